@@ -1,0 +1,145 @@
+// Package model holds the values that pass between the other packages. It imports none of them.
+package model
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Address names one resource instance. Equal addresses compare equal with ==.
+type Address struct {
+	Module string // `module.a["key"].module.b`; empty in the root module
+	Data   bool
+	Type   string
+	Name   string
+	Key    string // `[0]` or `["key"]`; empty without count and for_each
+}
+
+// ParseAddress reads an address as Terraform prints it.
+func ParseAddress(text string) (Address, error) {
+	steps, ok := parseSteps(text)
+	var address Address
+	for len(steps) > 2 && steps[0] == (step{name: "module"}) {
+		address.Module = Join(address.Module, "module."+steps[1].name+steps[1].key)
+		steps = steps[2:]
+	}
+	if len(steps) == 3 && steps[0] == (step{name: "data"}) {
+		address.Data, steps = true, steps[1:]
+	}
+	if !ok || len(steps) != 2 || steps[0].key != "" || steps[0].name == "module" {
+		return Address{}, fmt.Errorf("%q is not a resource address such as aws_vpc.main or module.kops.aws_vpc.main", text)
+	}
+	address.Type, address.Name, address.Key = steps[0].name, steps[1].name, steps[1].key
+	return address, nil
+}
+
+// String is empty for the zero Address.
+func (a Address) String() string {
+	if a.IsZero() {
+		return ""
+	}
+	resource := a.Type + "." + a.Name + a.Key
+	if a.Data {
+		resource = "data." + resource
+	}
+	return Join(a.Module, resource)
+}
+
+// MarshalText makes an address a plain string in JSON.
+func (a Address) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+// UnmarshalText is the inverse of MarshalText.
+func (a *Address) UnmarshalText(text []byte) (err error) {
+	*a, err = ParseAddress(string(text))
+	return err
+}
+
+// IsZero reports whether a names nothing.
+func (a Address) IsZero() bool { return a == Address{} }
+
+// Compare orders addresses as their text does.
+func (a Address) Compare(b Address) int { return strings.Compare(a.String(), b.String()) }
+
+// Block returns the address of the resource block that a is an instance of.
+func (a Address) Block() Address {
+	steps, _ := parseSteps(a.Module)
+	a.Module, a.Key = "", ""
+	for _, s := range steps {
+		a.Module = Join(a.Module, s.name)
+	}
+	return a
+}
+
+// Within reports whether prefix, the address of a module or a resource, contains a.
+func (a Address) Within(prefix string) bool {
+	rest, found := strings.CutPrefix(a.String(), prefix)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// Join puts an address inside a module.
+func Join(module, address string) string {
+	if module == "" {
+		return address
+	}
+	return module + "." + address
+}
+
+// Index spells an instance key or a map key as Terraform does.
+func Index(key cty.Value) string { return "[" + Literal(key) + "]" }
+
+// Literal spells a known value as HCL. Whatever a string holds stays text.
+func Literal(value cty.Value) string { return string(hclwrite.TokensForValue(value).Bytes()) }
+
+// TraversalText spells a traversal such as tags["Name"] or module.kops.aws_vpc.main.
+func TraversalText(traversal hcl.Traversal) string {
+	var text string
+	for _, part := range traversal {
+		switch part := part.(type) {
+		case hcl.TraverseRoot:
+			text = part.Name
+		case hcl.TraverseAttr:
+			text = Join(text, part.Name)
+		case hcl.TraverseIndex:
+			text += Index(part.Key)
+		}
+	}
+	return text
+}
+
+type step struct{ name, key string }
+
+func parseSteps(text string) ([]step, bool) {
+	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+	if diags.HasErrors() {
+		return nil, false
+	}
+	var steps []step
+	for _, part := range traversal {
+		switch part := part.(type) {
+		case hcl.TraverseRoot:
+			steps = append(steps, step{name: part.Name})
+		case hcl.TraverseAttr:
+			steps = append(steps, step{name: part.Name})
+		case hcl.TraverseIndex:
+			last := &steps[len(steps)-1]
+			if last.key != "" || !isInstanceKey(part.Key) {
+				return nil, false
+			}
+			last.key = Index(part.Key)
+		}
+	}
+	return steps, true
+}
+
+func isInstanceKey(key cty.Value) bool {
+	if key.Type() != cty.Number {
+		return key.Type() == cty.String
+	}
+	number := key.AsBigFloat()
+	return number.IsInt() && number.MantExp(nil) < 32
+}
