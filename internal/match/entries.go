@@ -1,0 +1,101 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+// placeEntries sorts the state's entries into those that Terraform keeps and the strays that it would destroy.
+func (m *matcher) placeEntries() {
+	m.held = map[model.Address]*model.Entry{}
+	stored := map[model.Address]bool{}
+	for _, entry := range m.State {
+		stored[entry.Address] = true
+	}
+	for _, entry := range sortedEntries(m.State) {
+		address := m.afterMoves(entry.Address)
+		if address != entry.Address && (stored[address] || m.held[address] != nil) {
+			address = entry.Address // Terraform does not move onto an occupied address
+		}
+		opaque := slices.ContainsFunc(m.Config.Opaque, func(o model.Opaque) bool { return address.Within(o.Prefix) })
+		if address.Data || opaque || m.declared[address] != nil {
+			m.held[address] = entry
+		} else {
+			m.strays = append(m.strays, entry)
+		}
+	}
+}
+
+// afterMoves follows the configuration's `moved` blocks, and the move that adding or dropping count implies.
+func (m *matcher) afterMoves(address model.Address) model.Address {
+	unused := slices.Clone(m.Config.Moved)
+	for {
+		i := slices.IndexFunc(unused, func(move model.Moved) bool { return applies(move, address) })
+		if i < 0 {
+			break
+		}
+		if moved, err := model.ParseAddress(unused[i].To + strings.TrimPrefix(address.String(), unused[i].From)); err == nil {
+			address = moved
+		}
+		unused = slices.Delete(unused, i, i+1)
+	}
+
+	counted := address
+	switch address.Key {
+	case "":
+		counted.Key = "[0]"
+	case "[0]":
+		counted.Key = ""
+	}
+	if m.declared[address] == nil && m.declared[counted] != nil {
+		return counted
+	}
+	return address
+}
+
+func applies(move model.Moved, address model.Address) bool {
+	// A key on either side makes it a move of one instance, not of a whole block.
+	single := strings.HasSuffix(move.From, "]") || strings.HasSuffix(move.To, "]")
+	keyed := strings.HasPrefix(address.String(), move.From+"[")
+	return address.Within(move.From) && (!single || !keyed)
+}
+
+// holds reports whether a state entry is the given object, of a resource type.
+func holds(entry *model.Entry, resourceType string, object *model.Object) bool {
+	if keyOfEntry(entry) != keyOf(resourceType, object) {
+		return false
+	}
+	// A name is only unique within an account and a region.
+	arn := strings.SplitN(entry.Attributes["arn"], ":", 6)
+	agree := func(held, live string) bool { return held == "" || live == "" || held == live }
+	return len(arn) < 6 || agree(arn[3], object.Region) && agree(arn[4], object.Account)
+}
+
+// objectKey is the same for the entries and live objects that may be one thing.
+type objectKey struct{ family, id string }
+
+func keyOf(resourceType string, object *model.Object) objectKey {
+	return objectKey{catalog.Family(resourceType), object.ID}
+}
+
+func keyOfEntry(entry *model.Entry) objectKey {
+	return objectKey{catalog.Family(entry.Address.Type), catalog.HeldID(entry.Address.Type, entry.Attributes)}
+}
+
+// matchesPattern reports whether pattern, in which * stands for any text, is the whole of text.
+func matchesPattern(pattern, text string) bool {
+	parts := strings.Split(pattern, "*")
+	rest, found := strings.CutPrefix(text, parts[0])
+	if len(parts) == 1 || !found {
+		return found && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if _, rest, found = strings.Cut(rest, part); !found {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, parts[len(parts)-1])
+}
