@@ -1,0 +1,102 @@
+package config
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// body is a block's content in either syntax, followed by what override files merge into it.
+// There is no provider schema here, so the caller says whether it expects an attribute or blocks.
+type body []hcl.Body
+
+func (b body) attribute(name string) hcl.Expression {
+	for _, layer := range slices.Backward(b) {
+		if native, ok := layer.(*hclsyntax.Body); ok {
+			if attribute := native.Attributes[name]; attribute != nil {
+				return attribute.Expr
+			}
+			continue
+		}
+		content, _, _ := layer.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
+		if attribute := content.Attributes[name]; attribute != nil {
+			return attribute.Expr
+		}
+	}
+	return nil
+}
+
+// attributes returns them all; in JSON, nested blocks look like attributes too.
+func (b body) attributes() map[string]hcl.Expression {
+	all := map[string]hcl.Expression{}
+	for _, layer := range b {
+		attributes, _ := layer.JustAttributes() // its error is only that there are blocks as well
+		for name, attribute := range attributes {
+			all[name] = attribute.Expr
+		}
+	}
+	return all
+}
+
+// blocks returns the nested blocks of a type. An override's replace all earlier ones.
+func (b body) blocks(blockType string) []body {
+	for _, layer := range slices.Backward(b) {
+		var bodies []body
+		for _, block := range blocksOf(layer, blockType) {
+			bodies = append(bodies, body{block.Body})
+		}
+		if len(bodies) > 0 {
+			return bodies
+		}
+	}
+	return nil
+}
+
+// lifecycle is the one nested block that overrides merge argument by argument.
+func (b body) lifecycle() body {
+	var merged body
+	for _, layer := range b {
+		for _, block := range blocksOf(layer, "lifecycle") {
+			merged = append(merged, block.Body)
+		}
+	}
+	return merged
+}
+
+func blocksOf(layer hcl.Body, blockType string, labels ...string) hcl.Blocks {
+	content, _, _ := layer.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: blockType, LabelNames: labels}}})
+	return content.Blocks
+}
+
+// locate finds the expression that holds a path, and the steps that remain inside its value.
+func (b body) locate(path hcl.Traversal) (hcl.Expression, hcl.Traversal) {
+	var name string
+	switch first := path[0].(type) {
+	case hcl.TraverseRoot:
+		name = first.Name
+	case hcl.TraverseAttr:
+		name = first.Name
+	}
+	if len(path) > 2 {
+		if index, ok := path[1].(hcl.TraverseIndex); ok && index.Key.Type() == cty.Number {
+			i, _ := index.Key.AsBigFloat().Int64()
+			if blocks := b.blocks(name); i < int64(len(blocks)) {
+				return blocks[i].locate(path[2:])
+			}
+			return nil, nil
+		}
+	}
+	return b.attribute(name), path[1:]
+}
+
+// constant returns an attribute's value if it is a string that needs no evaluation.
+func (b body) constant(name string) string {
+	if expr := b.attribute(name); expr != nil {
+		value, _ := expr.Value(nil)
+		text, _ := asString(value)
+		return text
+	}
+	return ""
+}

@@ -1,0 +1,163 @@
+// Package config reads a Terraform configuration: its files, modules, variables and provider blocks.
+// It evaluates an expression only when asked, so one that it cannot evaluate stops nothing else.
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+// Options say what to load.
+type Options struct {
+	Dir       string
+	Arguments []Argument // --var and --var-file, in command-line order
+	Environ   []string   // for TF_VAR_* and TF_DATA_DIR
+	OpenTofu  bool       // read .tofu files too
+	Without   []string   // file names to pass over
+}
+
+// Config is a loaded configuration. It leaves out the override files of kops-adopt, and so is as generated.
+type Config struct {
+	model.Configuration
+	Layout model.Layout
+
+	// Hash sums up what decides a plan and is not ours: the Terraform files, each module's data/ and the variables.
+	// It is the same wherever the directory is checked out.
+	Hash string
+	// Overrides are the contents of those override files.
+	Overrides model.Files
+
+	options   Options
+	modules   map[string]*module // by absolute directory
+	installed map[string]string  // the directories in Terraform's module manifest, by key
+	root      *call
+	variables map[string]cty.Value // of the root module, where one was given
+	instances map[model.Address]*instance
+	providers map[string]providerBlock
+	static    *evaluator // knows the configuration and nothing else
+	expanded  int        // instances so far
+}
+
+// Load reads the configuration in a directory.
+func Load(options Options) (*Config, error) {
+	root, err := resolveRoot(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &Config{
+		Configuration: model.Configuration{Blocks: map[model.BlockID]bool{}},
+		Layout:        model.Layout{Root: root, LocalModules: map[string]string{}},
+		Overrides:     model.Files{},
+		options:       options,
+		modules:       map[string]*module{},
+		instances:     map[model.Address]*instance{},
+		providers:     map[string]providerBlock{},
+	}
+	c.Layout.DataDir = c.abs(cmp.Or(getenv(options.Environ, "TF_DATA_DIR"), ".terraform"))
+	c.installed = readManifest(c.Layout.DataDir)
+
+	tree, err := c.loadTree(root, "", false, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(c.readSettings(tree.module), c.readVariables(tree.module)); err != nil {
+		return nil, err
+	}
+	for _, output := range tree.ofKind("output") {
+		c.Outputs = append(c.Outputs, output.first)
+	}
+	c.root = &call{tree: tree}
+	c.static = c.newEvaluator(func(model.Address) (model.Attributes, error) { return nil, errOnlyTerraform })
+	if err := c.expand(); err != nil {
+		return nil, err
+	}
+	slices.Sort(c.Layout.Providers)
+	c.Layout.Providers = slices.Compact(c.Layout.Providers)
+	c.Hash, err = c.hash()
+	return c, err
+}
+
+func resolveRoot(dir string) (string, error) {
+	root, err := filepath.Abs(dir)
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	if info, statErr := os.Stat(root); err != nil || statErr != nil || !info.IsDir() {
+		return "", model.Errorf(model.CodeUsage, "%s is not a directory.", dir).
+			Fixf("Point --dir at the directory that `kops update cluster --target=terraform` wrote, or at the root module that calls it.")
+	}
+	return root, nil
+}
+
+// abs resolves a path as Terraform would, from the root module.
+func (c *Config) abs(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(c.Layout.Root, name)
+}
+
+func (c *Config) rel(name string) string {
+	if relative, err := filepath.Rel(c.Layout.Root, name); err == nil {
+		name = relative
+	}
+	return filepath.ToSlash(name)
+}
+
+func (c *Config) hash() (string, error) {
+	var lines []string
+	add := func(name string, content []byte) {
+		lines = append(lines, fmt.Sprintf("%q %x", name, sha256.Sum256(content)))
+	}
+	for _, m := range c.modules {
+		for _, file := range m.files {
+			add(file.name, file.content)
+		}
+		entries, err := os.ReadDir(filepath.Join(m.dir, "data"))
+		if err != nil {
+			continue
+		}
+		for _, entry := range entries {
+			name := filepath.Join(m.dir, "data", entry.Name())
+			if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+				continue
+			}
+			content, err := os.ReadFile(name)
+			if err != nil {
+				return "", err
+			}
+			add(c.rel(name), content)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.variables)) {
+		add("var."+name, []byte(model.Literal(c.variables[name])))
+	}
+	slices.Sort(lines)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Append(nil, lines))), nil
+}
+
+// readOverride keeps the override file of a module's directory, if it has one.
+func (c *Config) readOverride(dir string) error {
+	name := filepath.Join(dir, model.OverrideFile)
+	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	content, err := c.readFile(name)
+	if err == nil {
+		err = checkNesting(c.rel(name), content)
+	}
+	c.Overrides[path.Join(c.rel(dir), model.OverrideFile)] = content
+	return err
+}

@@ -1,0 +1,273 @@
+package config
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+// module is the content of one directory, with its override files merged in.
+type module struct {
+	dir      string
+	files    []*file
+	blocks   map[blockKey]*block
+	locals   map[string]hcl.Expression
+	settings []*hcl.Block // the terraform blocks
+	moves    []*hcl.Block // the moved, removed and import blocks
+}
+
+// blockKey is a block's type and labels. A provider's second label is its alias.
+type blockKey struct{ kind, first, second string }
+
+type block struct {
+	blockKey
+	body   body
+	source model.Source
+}
+
+var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+	{Type: "resource", LabelNames: []string{"type", "name"}},
+	{Type: "data", LabelNames: []string{"type", "name"}},
+	{Type: "module", LabelNames: []string{"name"}},
+	{Type: "provider", LabelNames: []string{"name"}},
+	{Type: "variable", LabelNames: []string{"name"}},
+	{Type: "output", LabelNames: []string{"name"}},
+	{Type: "locals"}, {Type: "terraform"}, {Type: "moved"}, {Type: "removed"}, {Type: "import"},
+}}
+
+func (c *Config) loadModule(dir string, vendored bool) (*module, error) {
+	if m := c.modules[dir]; m != nil {
+		return m, nil
+	}
+	files, err := c.readFiles(dir, vendored)
+	if err != nil {
+		return nil, err
+	}
+	m := &module{dir: dir, files: files, blocks: map[blockKey]*block{}, locals: map[string]hcl.Expression{}}
+	for _, f := range files {
+		content, _, diags := f.body.PartialContent(fileSchema)
+		if diags.HasErrors() {
+			return nil, invalid(diags)
+		}
+		for _, b := range content.Blocks {
+			if err := m.add(b, f.override); err != nil {
+				return nil, err
+			}
+		}
+	}
+	c.modules[dir] = m
+	return m, m.checkLocals()
+}
+
+func (m *module) add(b *hcl.Block, override bool) error {
+	switch b.Type {
+	case "locals":
+		maps.Copy(m.locals, body{b.Body}.attributes())
+		return nil
+	case "terraform":
+		m.settings = append(m.settings, b)
+		return nil
+	case "moved", "removed", "import":
+		m.moves = append(m.moves, b)
+		return nil
+	}
+
+	key, source := blockKey{kind: b.Type, first: b.Labels[0]}, sourceOf(b.DefRange)
+	if len(b.Labels) == 2 {
+		key.second = b.Labels[1]
+	} else if b.Type == "provider" {
+		key.second = body{b.Body}.constant("alias")
+	}
+	name := strings.Join(b.Labels, ".")
+	switch existing := m.blocks[key]; {
+	case existing != nil && override:
+		existing.body = append(existing.body, b.Body)
+	case existing != nil:
+		return model.Errorf(model.CodeBadConfig, "The %s %s is declared twice; the first is at %s:%d.", b.Type, name, existing.source.File, existing.source.Line).
+			In(source).Fixf("Remove one. A copy of a generated file must not end in .tf, and each cluster needs a module of its own.")
+	case override && b.Type != "provider":
+		return model.Errorf(model.CodeBadConfig, "There is no %s %s to override.", b.Type, name).In(source).Fixf("Remove the block from the override file.")
+	default:
+		m.blocks[key] = &block{key, body{b.Body}, source}
+	}
+	return nil
+}
+
+// ofKind returns the blocks of one type, sorted by their labels.
+func (m *module) ofKind(kind string) []*block {
+	var blocks []*block
+	for key, b := range m.blocks {
+		if key.kind == kind {
+			blocks = append(blocks, b)
+		}
+	}
+	slices.SortFunc(blocks, func(a, b *block) int { return slices.Compare([]string{a.first, a.second}, []string{b.first, b.second}) })
+	return blocks
+}
+
+// checkLocals refuses a cycle among locals, as Terraform does, whether or not anything uses them.
+func (m *module) checkLocals() error {
+	done := map[string]bool{}
+	var visit func(trail []string) error
+	visit = func(trail []string) error {
+		name := trail[len(trail)-1]
+		expr := m.locals[name]
+		switch start := slices.Index(trail, name); {
+		case expr == nil || done[name]:
+			return nil
+		case start < len(trail)-1:
+			return model.Errorf(model.CodeBadConfig, "The locals form a cycle: local.%s.", strings.Join(trail[start:], ", local.")).
+				In(sourceOf(expr.Range())).Fixf("Break the cycle.")
+		case len(trail) > maxChain:
+			return pastLimit("A chain of locals is more than %d long.", maxChain).In(sourceOf(expr.Range()))
+		}
+		for _, traversal := range expr.Variables() {
+			if traversal.RootName() == "local" {
+				if err := visit(append(trail, nameAt(traversal, 1))); err != nil {
+					return err
+				}
+			}
+		}
+		done[name] = true
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.locals)) {
+		if err := visit([]string{name}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tree is a module at one place in the tree of calls, before count and for_each.
+type tree struct {
+	*module
+	vendored bool
+	children map[string]*tree // nil for a module that is not installed
+}
+
+func (c *Config) loadTree(dir, key string, vendored bool, callers []string) (*tree, error) {
+	m, err := c.loadModule(dir, vendored)
+	if err != nil {
+		return nil, err
+	}
+	c.noteProviders(m)
+	t := &tree{module: m, vendored: vendored, children: map[string]*tree{}}
+	callers = append(callers, dir)
+	for _, call := range m.ofKind("module") {
+		childKey, source := model.Join(key, call.first), call.body.constant("source")
+		local := strings.HasPrefix(filepath.ToSlash(source), "./") || strings.HasPrefix(filepath.ToSlash(source), "../")
+		childDir, installed := c.installed[childKey]
+		if local {
+			childDir = filepath.Join(dir, source)
+		}
+		childDir, err := filepath.EvalSymlinks(c.abs(childDir))
+		if !installed || err != nil {
+			c.Layout.MissingModules = append(c.Layout.MissingModules, childKey)
+		}
+		switch {
+		case local && err != nil:
+			return nil, model.Errorf(model.CodeBadConfig, "The source of module %s, %s, does not exist.", call.first, source).In(call.source).Fixf("Correct the path.")
+		case !local && (!installed || err != nil):
+			continue
+		case slices.Contains(callers, childDir):
+			return nil, model.Errorf(model.CodeBadConfig, "The modules form a cycle: %s calls %s again.", childKey, c.rel(childDir)).In(call.source).Fixf("Break the cycle.")
+		case len(callers) > maxModuleDepth:
+			return nil, pastLimit("Modules nest more than %d deep.", maxModuleDepth).In(call.source)
+		case len(c.Layout.LocalModules) > maxModules:
+			return nil, pastLimit("There are more than %d module calls.", maxModules).In(call.source)
+		case local && !vendored:
+			c.Layout.LocalModules[childKey] = c.rel(childDir)
+		}
+		if t.children[call.first], err = c.loadTree(childDir, childKey, vendored || !local, callers); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// noteProviders records which providers a module needs installed.
+func (c *Config) noteProviders(m *module) {
+	types := map[string]string{} // by local name
+	for key, b := range m.blocks {
+		switch key.kind {
+		case "resource", "data":
+			name, _ := providerOf(b)
+			types[name] = name
+		case "provider":
+			types[key.first] = key.first
+		}
+	}
+	for _, settings := range m.settings {
+		for _, required := range blocksOf(settings.Body, "required_providers") {
+			for name, expr := range (body{required.Body}).attributes() {
+				types[name] = name
+				pairs, _ := hcl.ExprMap(expr)
+				for _, pair := range pairs {
+					key, _ := pair.Key.Value(nil)
+					value, _ := pair.Value.Value(nil)
+					if source, ok := asString(value); ok && key.RawEquals(cty.StringVal("source")) {
+						types[name] = strings.ToLower(source[strings.LastIndex(source, "/")+1:])
+					}
+				}
+			}
+		}
+	}
+	delete(types, "terraform") // built in
+	c.Layout.Providers = slices.AppendSeq(c.Layout.Providers, maps.Values(types))
+}
+
+// providerOf returns the name and alias of the provider block that a resource asks for.
+func providerOf(b *block) (name, alias string) {
+	if expr := b.body.attribute("provider"); expr != nil {
+		if name, alias = providerReference(expr); name != "" {
+			return name, alias
+		}
+	}
+	name, _, _ = strings.Cut(b.first, "_")
+	return name, ""
+}
+
+func providerReference(expr hcl.Expression) (name, alias string) {
+	if traversal, diags := hcl.AbsTraversalForExpr(expr); !diags.HasErrors() {
+		return traversal.RootName(), nameAt(traversal, 1)
+	}
+	value, _ := expr.Value(nil) // Terraform still accepts the quoted form
+	text, _ := asString(value)
+	name, alias, _ = strings.Cut(text, ".")
+	return name, alias
+}
+
+// nameAt returns the name that one step of a traversal selects, or "".
+func nameAt(traversal hcl.Traversal, i int) string {
+	if i >= len(traversal) {
+		return ""
+	}
+	switch step := traversal[i].(type) {
+	case hcl.TraverseRoot:
+		return step.Name
+	case hcl.TraverseAttr:
+		return step.Name
+	case hcl.TraverseIndex:
+		if step.Key.Type() == cty.String {
+			return step.Key.AsString()
+		}
+	}
+	return ""
+}
+
+// text returns the source of an expression.
+func (m *module) text(expr hcl.Expression) string {
+	for _, f := range m.files {
+		if f.name == expr.Range().Filename {
+			return string(expr.Range().SliceBytes(f.content))
+		}
+	}
+	return ""
+}

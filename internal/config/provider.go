@@ -1,0 +1,204 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/dynblock"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+// providerBlock is a provider's configuration; its body is empty where the root module has none.
+type providerBlock struct {
+	call *call
+	body body
+}
+
+// providerFor follows `providers` arguments and inheritance up to the block that configures a resource, and names it.
+func (c *Config) providerFor(resource *instance) string {
+	name, alias := providerOf(resource.block)
+	in := resource.call
+	for ; in.parent != nil; in = in.parent {
+		if passedName, passedAlias := in.passed(name, alias); passedName != "" {
+			name, alias = passedName, passedAlias
+		} else if own := in.blocks[blockKey{"provider", name, alias}]; own != nil && configures(own.body) {
+			break
+		}
+	}
+
+	key := model.Join(in.address, strings.TrimSuffix(name+"."+alias, "."))
+	found := providerBlock{call: in}
+	if own := in.blocks[blockKey{"provider", name, alias}]; own != nil {
+		found.body = own.body
+	}
+	c.providers[key] = found
+	return key
+}
+
+// configures tells a provider block from an empty one that only stands in for the caller's.
+func configures(b body) bool {
+	attributes := b.attributes()
+	delete(attributes, "alias")
+	return len(attributes) > 0 || b.blocks("assume_role") != nil || b.blocks("endpoints") != nil
+}
+
+// passed returns the caller's provider that the module knows by this name.
+func (in *call) passed(name, alias string) (string, string) {
+	if expr := in.block.body.attribute("providers"); expr != nil {
+		pairs, _ := hcl.ExprMap(expr)
+		for _, pair := range pairs {
+			if innerName, innerAlias := providerReference(pair.Key); innerName == name && innerAlias == alias {
+				return providerReference(pair.Value)
+			}
+		}
+	}
+	return "", ""
+}
+
+// ProviderSite returns the directory of the module that holds a provider block, and the block's name in there.
+func (c *Config) ProviderSite(name string) (dir, localName string, vendored bool) {
+	in := c.providers[name].call
+	return c.rel(in.dir), strings.TrimPrefix(strings.TrimPrefix(name, in.address), "."), in.vendored
+}
+
+// Provider evaluates the settings of a provider block that decide whom it acts as, and where.
+func (c *Config) Provider(name string) (model.Provider, error) {
+	r, b := c.providerReader(name)
+	provider := model.Provider{
+		Name:             name,
+		Region:           r.text(b, "region"),
+		Profile:          r.text(b, "profile"),
+		AccessKey:        r.text(b, "access_key"),
+		SecretKey:        r.text(b, "secret_key"),
+		Token:            r.text(b, "token"),
+		ConfigFiles:      c.paths(r.list(b, "shared_config_files")),
+		CredentialsFiles: c.paths(r.list(b, "shared_credentials_files")),
+		S3PathStyle:      r.text(b, "s3_use_path_style") == "true",
+		FIPS:             r.text(b, "use_fips_endpoint") == "true",
+		DualStack:        r.text(b, "use_dualstack_endpoint") == "true",
+		STSRegion:        r.text(b, "sts_region"),
+		AllowedAccounts:  r.list(b, "allowed_account_ids"),
+		DeniedAccounts:   r.list(b, "forbidden_account_ids"),
+		CABundle:         c.path(r.text(b, "custom_ca_bundle")),
+		Endpoints:        map[string]string{},
+	}
+	for _, endpoints := range r.blocks(b, "endpoints") {
+		for service := range endpoints.attributes() {
+			provider.Endpoints[service] = r.text(endpoints, service)
+		}
+	}
+	for _, assume := range r.blocks(b, "assume_role") {
+		if role := r.role(assume); role.ARN != "" {
+			provider.Roles = append(provider.Roles, role)
+		}
+	}
+	for _, assume := range r.blocks(b, "assume_role_with_web_identity") {
+		role := r.role(assume)
+		role.Token, role.TokenFile = r.text(assume, "web_identity_token"), c.path(r.text(assume, "web_identity_token_file"))
+		provider.WebIdentity = &role
+	}
+	return provider, r.err
+}
+
+// TagRules returns those of a provider block, as far as they can be evaluated.
+func (c *Config) TagRules(name string) model.TagRules {
+	r, b := c.providerReader(name)
+	var rules model.TagRules
+	for _, defaults := range b.blocks("default_tags") {
+		rules.Defaults = knownStrings(r.value(defaults, "tags"))
+	}
+	for _, ignored := range b.blocks("ignore_tags") {
+		rules.IgnoredKeys, rules.IgnoredPrefixes = r.list(ignored, "keys"), r.list(ignored, "key_prefixes")
+	}
+	return rules
+}
+
+func (c *Config) path(name string) string {
+	if name == "" {
+		return ""
+	}
+	return c.abs(expandHome(name))
+}
+
+func (c *Config) paths(names []string) []string {
+	for i, name := range names {
+		names[i] = c.path(name)
+	}
+	return names
+}
+
+// providerReader keeps the first error: a setting that cannot be evaluated might name another account.
+type providerReader struct {
+	*evaluator
+	name string
+	at   scope
+	err  error
+}
+
+func (c *Config) providerReader(name string) (*providerReader, body) {
+	found := c.providers[name]
+	return &providerReader{evaluator: c.static, name: name, at: scope{call: found.call}}, found.body
+}
+
+func (r *providerReader) value(b body, attribute string) cty.Value {
+	expr := b.attribute(attribute)
+	if expr == nil {
+		return cty.NullVal(cty.DynamicPseudoType)
+	}
+	value, err := r.evaluate(expr, r.at)
+	if _, explained := errors.AsType[*model.Finding](err); err != nil && !explained {
+		err = model.Errorf(model.CodeBadConfig, "Cannot tell whom provider %s acts as: %s has no value before Terraform runs (%v).", r.name, attribute, err).
+			In(sourceOf(expr.Range())).Fixf("Give it as a literal, a local or a variable.")
+	}
+	r.err = cmp.Or(r.err, err)
+	return value
+}
+
+func (r *providerReader) text(b body, attribute string) string {
+	text, _ := asString(r.value(b, attribute))
+	return text
+}
+
+func (r *providerReader) list(b body, attribute string) []string {
+	var texts []string
+	if value := r.value(b, attribute); value.IsKnown() && !value.IsNull() && value.CanIterateElements() {
+		for _, element := range value.Elements() {
+			if text, ok := asString(element); ok {
+				texts = append(texts, text)
+			}
+		}
+	}
+	return texts
+}
+
+// blocks returns the nested blocks of a type, with `dynamic` blocks unrolled.
+func (r *providerReader) blocks(b body, blockType string) []body {
+	unrolled := make(body, len(b))
+	for i, layer := range b {
+		context := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: r.functions}
+		for _, dynamic := range blocksOf(layer, "dynamic", "type") {
+			if spec := (body{dynamic.Body}); dynamic.Labels[0] == blockType && r.value(spec, "for_each").IsWhollyKnown() && spec.attribute("for_each") != nil {
+				context.Variables, _ = r.symbols(spec.attribute("for_each"), r.at)
+			}
+		}
+		unrolled[i] = dynblock.Expand(layer, context)
+	}
+	return unrolled.blocks(blockType)
+}
+
+func (r *providerReader) role(b body) model.Role {
+	return model.Role{
+		ARN:            r.text(b, "role_arn"),
+		SessionName:    r.text(b, "session_name"),
+		ExternalID:     r.text(b, "external_id"),
+		SourceIdentity: r.text(b, "source_identity"),
+		Policy:         r.text(b, "policy"),
+		PolicyARNs:     r.list(b, "policy_arns"),
+		Tags:           knownStrings(r.value(b, "tags")),
+		TransitiveTags: r.list(b, "transitive_tag_keys"),
+	}
+}
