@@ -1,0 +1,212 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/kops-adopt/kops-adopt/internal/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+var networkListers = map[string]lister{
+	"aws_vpc":                             inCluster(fromVPCs(vpc)),
+	"aws_vpc_dhcp_options_association":    filteredBy("vpc-id", parentOf, fromVPCs(dhcpAssociation)),
+	"aws_vpc_ipv4_cidr_block_association": filteredBy("vpc-id", parentOf, fromVPCs(cidrAssociations)),
+	"aws_vpc_dhcp_options":                inCluster((*clients).dhcpOptions),
+	"aws_internet_gateway":                inCluster((*clients).internetGateways),
+	"aws_egress_only_internet_gateway":    inCluster((*clients).egressGateways),
+	"aws_subnet":                          inCluster((*clients).subnets),
+	"aws_route_table":                     inOrOwnedByCluster(fromRouteTables(routeTable)),
+	"aws_route":                           filteredBy("route-table-id", parentOf, fromRouteTables(routes)),
+	"aws_route_table_association":         filteredBy("route-table-id", parentOf, fromRouteTables(subnetAssociations)),
+	"aws_nat_gateway":                     filteredBy("subnet-id", parentOf, (*clients).natGateways),
+	"aws_eip":                             inCluster((*clients).addresses),
+	catalog.AddressByID:                   filteredBy("allocation-id", nameOf, (*clients).addresses),
+	"aws_security_group":                  inOrOwnedByCluster(fromSecurityGroups(securityGroup)),
+	"aws_security_group_rule":             filteredBy("group-id", parentOf, fromSecurityGroups(rules)),
+}
+
+func fromVPCs(objectsOf func(types.Vpc) []model.Object) describer {
+	return func(c *clients, ctx context.Context, filters []types.Filter) ([]model.Object, error) {
+		vpcs, err := collect(ctx, ec2.NewDescribeVpcsPaginator(c.ec2, &ec2.DescribeVpcsInput{Filters: filters}),
+			func(page *ec2.DescribeVpcsOutput) []types.Vpc { return page.Vpcs })
+		return slices.Concat(mapped(vpcs, objectsOf)...), err
+	}
+}
+
+func vpc(v types.Vpc) []model.Object {
+	attributes := model.Attributes{"cidr_block": text(v.CidrBlock), "ipv6_cidr_block": ""}
+	for _, block := range v.Ipv6CidrBlockAssociationSet {
+		if associated(block.Ipv6CidrBlockState) {
+			attributes["ipv6_cidr_block"] = text(block.Ipv6CidrBlock)
+		}
+	}
+	return []model.Object{ec2Object(v.VpcId, v.Tags, attributes)}
+}
+
+func dhcpAssociation(v types.Vpc) []model.Object {
+	return []model.Object{child(v.VpcId, text(v.VpcId), nil)}
+}
+
+func cidrAssociations(v types.Vpc) (objects []model.Object) {
+	for _, block := range v.CidrBlockAssociationSet {
+		if associated(block.CidrBlockState) {
+			objects = append(objects, child(v.VpcId, text(block.AssociationId), model.Attributes{"cidr_block": text(block.CidrBlock)}))
+		}
+	}
+	return objects
+}
+
+func associated(state *types.VpcCidrBlockState) bool {
+	return state != nil && (state.State == types.VpcCidrBlockStateCodeAssociated || state.State == types.VpcCidrBlockStateCodeAssociating)
+}
+
+func (c *clients) dhcpOptions(ctx context.Context, filters []types.Filter) ([]model.Object, error) {
+	sets, err := collect(ctx, ec2.NewDescribeDhcpOptionsPaginator(c.ec2, &ec2.DescribeDhcpOptionsInput{Filters: filters}),
+		func(page *ec2.DescribeDhcpOptionsOutput) []types.DhcpOptions { return page.DhcpOptions })
+	return mapped(sets, func(set types.DhcpOptions) model.Object { return ec2Object(set.DhcpOptionsId, set.Tags, nil) }), err
+}
+
+func (c *clients) internetGateways(ctx context.Context, filters []types.Filter) ([]model.Object, error) {
+	gateways, err := collect(ctx, ec2.NewDescribeInternetGatewaysPaginator(c.ec2, &ec2.DescribeInternetGatewaysInput{Filters: filters}),
+		func(page *ec2.DescribeInternetGatewaysOutput) []types.InternetGateway { return page.InternetGateways })
+	return mapped(gateways, func(g types.InternetGateway) model.Object { return gateway(g.InternetGatewayId, g.Tags, g.Attachments) }), err
+}
+
+func (c *clients) egressGateways(ctx context.Context, filters []types.Filter) ([]model.Object, error) {
+	gateways, err := collect(ctx, ec2.NewDescribeEgressOnlyInternetGatewaysPaginator(c.ec2, &ec2.DescribeEgressOnlyInternetGatewaysInput{Filters: filters}),
+		func(page *ec2.DescribeEgressOnlyInternetGatewaysOutput) []types.EgressOnlyInternetGateway {
+			return page.EgressOnlyInternetGateways
+		})
+	return mapped(gateways, func(g types.EgressOnlyInternetGateway) model.Object {
+		return gateway(g.EgressOnlyInternetGatewayId, g.Tags, g.Attachments)
+	}), err
+}
+
+func gateway(id *string, tags []types.Tag, attachments []types.InternetGatewayAttachment) model.Object {
+	object := ec2Object(id, tags, model.Attributes{"vpc_id": ""})
+	for _, attachment := range attachments {
+		object.Attributes["vpc_id"], object.Attachment = text(attachment.VpcId), text(attachment.VpcId)
+	}
+	return object
+}
+
+func (c *clients) subnets(ctx context.Context, filters []types.Filter) ([]model.Object, error) {
+	subnets, err := collect(ctx, ec2.NewDescribeSubnetsPaginator(c.ec2, &ec2.DescribeSubnetsInput{Filters: filters}),
+		func(page *ec2.DescribeSubnetsOutput) []types.Subnet { return page.Subnets })
+	return mapped(subnets, func(s types.Subnet) model.Object {
+		return ec2Object(s.SubnetId, s.Tags, model.Attributes{"vpc_id": text(s.VpcId), "availability_zone": text(s.AvailabilityZone)})
+	}), err
+}
+
+func fromRouteTables(objectsOf func(types.RouteTable) []model.Object) describer {
+	return func(c *clients, ctx context.Context, filters []types.Filter) ([]model.Object, error) {
+		tables, err := collect(ctx, ec2.NewDescribeRouteTablesPaginator(c.ec2, &ec2.DescribeRouteTablesInput{Filters: filters}),
+			func(page *ec2.DescribeRouteTablesOutput) []types.RouteTable { return page.RouteTables })
+		return slices.Concat(mapped(tables, objectsOf)...), err
+	}
+}
+
+func routeTable(t types.RouteTable) []model.Object {
+	return []model.Object{ec2Object(t.RouteTableId, t.Tags, model.Attributes{"vpc_id": text(t.VpcId)})}
+}
+
+func routes(t types.RouteTable) (objects []model.Object) {
+	for _, route := range t.Routes {
+		if text(route.GatewayId) == "local" || route.Origin == types.RouteOriginEnableVgwRoutePropagation {
+			continue
+		}
+		destination := catalog.CanonicalCIDR(cmp.Or(text(route.DestinationCidrBlock), text(route.DestinationIpv6CidrBlock), text(route.DestinationPrefixListId)))
+		attributes := model.Attributes{"destination": destination}
+		if route.State != types.RouteStateBlackhole {
+			attributes["nat_gateway_id"] = text(route.NatGatewayId)
+		}
+		objects = append(objects, child(t.RouteTableId, catalog.RouteID(text(t.RouteTableId), destination), attributes))
+	}
+	return objects
+}
+
+func subnetAssociations(t types.RouteTable) (objects []model.Object) {
+	for _, association := range t.Associations {
+		gone := association.AssociationState != nil && association.AssociationState.State == types.RouteTableAssociationStateCodeDisassociated
+		if subnet := text(association.SubnetId); subnet != "" && !gone {
+			objects = append(objects, child(t.RouteTableId, subnet+"/"+text(t.RouteTableId), model.Attributes{"subnet_id": subnet}))
+		}
+	}
+	return objects
+}
+
+func (c *clients) natGateways(ctx context.Context, filters []types.Filter) ([]model.Object, error) {
+	gateways, err := collect(ctx, ec2.NewDescribeNatGatewaysPaginator(c.ec2, &ec2.DescribeNatGatewaysInput{Filter: filters}),
+		func(page *ec2.DescribeNatGatewaysOutput) []types.NatGateway { return page.NatGateways })
+	gateways = slices.DeleteFunc(gateways, func(g types.NatGateway) bool {
+		return g.State != types.NatGatewayStateAvailable && g.State != types.NatGatewayStatePending
+	})
+	return mapped(gateways, func(g types.NatGateway) model.Object {
+		object := ec2Object(g.NatGatewayId, g.Tags, model.Attributes{})
+		object.Scope, object.Created = model.Scope{Parent: text(g.SubnetId)}, aws.ToTime(g.CreateTime)
+		for _, address := range g.NatGatewayAddresses {
+			if aws.ToBool(address.IsPrimary) || len(g.NatGatewayAddresses) == 1 {
+				object.Attributes["allocation_id"] = text(address.AllocationId)
+			}
+		}
+		return object
+	}), err
+}
+
+func (c *clients) addresses(ctx context.Context, filters []types.Filter) ([]model.Object, error) {
+	answer, err := c.ec2.DescribeAddresses(ctx, &ec2.DescribeAddressesInput{Filters: filters})
+	if err != nil {
+		return nil, err
+	}
+	return mapped(answer.Addresses, func(a types.Address) model.Object {
+		object := ec2Object(a.AllocationId, a.Tags, model.Attributes{"public_ip": text(a.PublicIp), "allocation_id": text(a.AllocationId)})
+		object.Attachment = text(a.NetworkInterfaceId)
+		return object
+	}), nil
+}
+
+func fromSecurityGroups(objectsOf func(types.SecurityGroup) []model.Object) describer {
+	return func(c *clients, ctx context.Context, filters []types.Filter) ([]model.Object, error) {
+		groups, err := collect(ctx, ec2.NewDescribeSecurityGroupsPaginator(c.ec2, &ec2.DescribeSecurityGroupsInput{Filters: filters}),
+			func(page *ec2.DescribeSecurityGroupsOutput) []types.SecurityGroup { return page.SecurityGroups })
+		return slices.Concat(mapped(groups, objectsOf)...), err
+	}
+}
+
+func securityGroup(g types.SecurityGroup) []model.Object {
+	return []model.Object{ec2Object(g.GroupId, g.Tags, model.Attributes{"name": text(g.GroupName), "vpc_id": text(g.VpcId), "description": text(g.Description)})}
+}
+
+// rules splits a group's permissions into one rule for each peer, as kOps declares them.
+func rules(g types.SecurityGroup) (objects []model.Object) {
+	for direction, permissions := range map[string][]types.IpPermission{"ingress": g.IpPermissions, "egress": g.IpPermissionsEgress} {
+		for _, p := range permissions {
+			add := func(peer, description *string) {
+				rule := catalog.Rule{
+					Group: text(g.GroupId), Direction: direction, Protocol: text(p.IpProtocol),
+					From: cmp.Or(text(p.FromPort), "-1"), To: cmp.Or(text(p.ToPort), "-1"), Peer: text(peer),
+				}
+				objects = append(objects, child(g.GroupId, rule.ID(), model.Attributes{"description": text(description)}))
+			}
+			for _, peer := range p.IpRanges {
+				add(peer.CidrIp, peer.Description)
+			}
+			for _, peer := range p.Ipv6Ranges {
+				add(peer.CidrIpv6, peer.Description)
+			}
+			for _, peer := range p.PrefixListIds {
+				add(peer.PrefixListId, peer.Description)
+			}
+			for _, peer := range p.UserIdGroupPairs {
+				add(peer.GroupId, peer.Description)
+			}
+		}
+	}
+	return objects
+}

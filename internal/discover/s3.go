@@ -1,0 +1,134 @@
+package discover
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/kops-adopt/kops-adopt/internal/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+// sharedPages bounds the listing that a bucket's keys share; etcd's backups lie between kOps's files.
+const sharedPages = 5
+
+// headSize is enough of a body for kops-version.txt.
+const headSize = 128
+
+var objectListers = map[string]lister{
+	catalog.ObjectType: global(lister{batch: math.MaxInt32, list: (*clients).objects}),
+	catalog.ObjectBody: global(each((*clients).objectBody)),
+	catalog.ObjectACL:  global(each((*clients).objectACL)),
+	catalog.BucketACL:  global(each((*clients).bucketOwner)),
+}
+
+func (c *clients) objects(ctx context.Context, scopes []model.Scope) ([]model.Object, error) {
+	// By bucket and top folder, so that the prefix that keys share is never empty.
+	groups := map[string][]model.Scope{}
+	for _, scope := range scopes {
+		top, _, _ := strings.Cut(scope.Name, "/")
+		groups[scope.Parent+"/"+top] = append(groups[scope.Parent+"/"+top], scope)
+	}
+	var objects []model.Object
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		bucket := groups[name][0].Parent
+		keys, err := c.existingKeys(ctx, bucket, slices.Sorted(slices.Values(mapped(groups[name], nameOf))))
+		if unless(err, "NoSuchBucket") != nil {
+			return nil, err
+		}
+		for _, key := range keys {
+			objects = append(objects, model.Object{ID: bucket + "/" + key, Scope: model.Scope{Parent: bucket, Name: key}})
+		}
+	}
+	return objects, nil
+}
+
+// existingKeys returns those of the sorted keys that the bucket holds. It lists under their common prefix;
+// if too much else lies there, it halves what remains, down to a listing for each key.
+func (c *clients) existingKeys(ctx context.Context, bucket string, wanted []string) ([]string, error) {
+	input := &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: aws.String(commonPrefix(wanted[0], wanted[len(wanted)-1]))}
+	pages, alone := s3.NewListObjectsV2Paginator(c.s3, input), len(wanted) == 1
+	var existing []string
+	for n := 0; n < sharedPages || alone; n++ {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range page.Contents {
+			// S3 lists in byte order, so a wanted key that has been passed is not there.
+			for key := text(object.Key); len(wanted) > 0 && wanted[0] <= key; wanted = wanted[1:] {
+				if wanted[0] == key {
+					existing = append(existing, key)
+				}
+			}
+		}
+		if len(wanted) == 0 || !pages.HasMorePages() {
+			return existing, nil
+		}
+	}
+	for half := range slices.Chunk(wanted, (len(wanted)+1)/2) {
+		more, err := c.existingKeys(ctx, bucket, half)
+		if err != nil {
+			return nil, err
+		}
+		existing = append(existing, more...)
+	}
+	return existing, nil
+}
+
+func commonPrefix(a, b string) string {
+	for i, r := range a {
+		if !strings.HasPrefix(b[i:], string(r)) {
+			return a[:i]
+		}
+	}
+	return a
+}
+
+// objectBody hashes the bytes: under SSE-KMS, the ETag is no digest of them.
+func (c *clients) objectBody(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+	object, err := c.s3.GetObject(ctx, &s3.GetObjectInput{Bucket: &scope.Parent, Key: &scope.Name})
+	if err != nil {
+		return nil, unless(err, "NoSuchKey")
+	}
+	digest := sha256.New()
+	head, headErr := io.ReadAll(io.TeeReader(io.LimitReader(object.Body, headSize), digest))
+	_, restErr := io.Copy(digest, object.Body)
+	attributes := model.Attributes{"sha256": hex.EncodeToString(digest.Sum(nil)), "head": string(head)}
+	return []model.Object{{Attributes: attributes}}, errors.Join(headErr, restErr, object.Body.Close())
+}
+
+func (c *clients) objectACL(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+	acl, err := c.s3.GetObjectAcl(ctx, &s3.GetObjectAclInput{Bucket: &scope.Parent, Key: &scope.Name})
+	if err != nil || acl.Owner == nil {
+		return nil, unless(err, "NoSuchKey")
+	}
+	attributes := model.Attributes{"owner": text(acl.Owner.ID)}
+	for i, grant := range acl.Grants {
+		grantee := "unknown"
+		if grant.Grantee != nil {
+			grantee = path.Base(text(grant.Grantee.ID) + text(grant.Grantee.URI))
+		}
+		attributes[fmt.Sprintf("grants.%d", i)] = grantee + " " + string(grant.Permission)
+	}
+	return []model.Object{{Attributes: attributes}}, nil
+}
+
+func (c *clients) bucketOwner(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+	acl, err := c.s3.GetBucketAcl(ctx, &s3.GetBucketAclInput{Bucket: &scope.Parent})
+	if err != nil || acl.Owner == nil {
+		return nil, err
+	}
+	return []model.Object{{Attributes: model.Attributes{"owner": text(acl.Owner.ID)}}}, nil
+}
