@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/config"
+	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/verdict"
+)
+
+// flags are those that several commands share.
+type flags struct {
+	dir           string
+	terraform     string
+	arguments     []config.Argument
+	backendConfig []string
+	lockTimeout   time.Duration
+	expect        []adopt.Expectation
+	choices       adopt.Choices
+	policy        verdict.Policy
+	format        report.Format
+	reportFile    string
+	verbose       bool
+}
+
+func (f *flags) options() adopt.Options {
+	return adopt.Options{
+		Config:        config.Options{Dir: f.dir, Arguments: f.arguments, Environ: os.Environ()},
+		BackendConfig: f.backendConfig, Expect: f.expect, Choices: f.choices,
+	}
+}
+
+// parsed is a flag whose values a function takes one by one.
+type parsed struct {
+	placeholder string
+	set         func(string) error
+}
+
+func (p parsed) Set(text string) error { return p.set(text) }
+func (p parsed) String() string        { return "" }
+func (p parsed) Type() string          { return p.placeholder }
+
+// oneOf adds a flag that takes one of some words, the first by default.
+func oneOf[T ~string](command *cobra.Command, into *T, name, usage string, words ...T) {
+	*into = words[0]
+	var texts []string
+	for _, word := range words {
+		texts = append(texts, string(word))
+	}
+	list := strings.Join(texts, ", ")
+	command.Flags().Var(parsed{"WORD", func(text string) error {
+		if !slices.Contains(texts, text) {
+			return fmt.Errorf("want one of %s", list)
+		}
+		*into = T(text)
+		return nil
+	}}, name, fmt.Sprintf("%s: %s (default %s)", usage, list, words[0]))
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(texts, cobra.ShellCompDirectiveNoFileComp))
+}
+
+var commonFormats = []report.Format{report.Text, report.JSON, report.Markdown}
+
+func (f *flags) addCommon(command *cobra.Command, formats ...report.Format) {
+	set := command.Flags()
+	set.StringVar(&f.dir, "dir", ".", "the root module's `DIR`")
+	_ = command.MarkFlagDirname("dir")
+	set.StringVar(&f.terraform, "terraform", "", "`PATH` of Terraform or OpenTofu (default terraform, else tofu)")
+	set.Var(parsed{"K=V", f.addVariable}, "var", "set a variable; repeatable")
+	set.Var(parsed{"FILE", f.addVarFile}, "var-file", "set variables from a file; repeatable")
+	set.StringArrayVar(&f.backendConfig, "backend-config", nil, "a `K=V` or a file for init, as in Terraform; repeatable")
+	set.DurationVar(&f.lockTimeout, "lock-timeout", 0, "wait this `DURATION` for the state lock, which only import takes")
+	set.Var(parsed{"K=V", f.addExpectation}, "expect", "refuse any other account, region, backend or workspace; repeatable")
+	oneOf(command, &f.format, "format", "the report's format", slices.Concat(commonFormats, formats)...)
+	f.addReport(command)
+	set.BoolVarP(&f.verbose, "verbose", "v", false, "list every resource, and time each phase")
+}
+
+func (f *flags) addReport(command *cobra.Command) {
+	command.Flags().StringVar(&f.reportFile, "report", "", "write the JSON report to `FILE`, on every exit")
+}
+
+func (f *flags) addChoices(command *cobra.Command) {
+	command.Flags().Var(parsed{"ADDR=ID", f.addBind}, "bind", "pick one of an address's candidates; repeatable")
+	command.Flags().StringArrayVar(&f.choices.Forget, "forget", nil, "drop the orphans that match `PATTERN` from the state and leave them running; * is a wildcard; repeatable")
+	oneOf(command, &f.choices.Pin, "pin", "which live values to pin", adopt.PinNeeded, adopt.PinAll, adopt.PinNone)
+}
+
+func (f *flags) addPolicy(command *cobra.Command) {
+	command.Flags().BoolVar(&f.policy.Strict, "strict", false, "refuse any change to a resource")
+	command.Flags().Var(parsed{"CODE:ADDR", f.addAllowance}, "allow", "accept one finding about one resource; repeatable")
+}
+
+func (f *flags) addVariable(text string) error {
+	name, value, found := strings.Cut(text, "=")
+	if !found || name == "" {
+		return errors.New("want NAME=VALUE")
+	}
+	f.arguments = append(f.arguments, config.Argument{Name: name, Value: value})
+	return nil
+}
+
+func (f *flags) addVarFile(name string) error {
+	if name == "" {
+		return errors.New("want a file")
+	}
+	f.arguments = append(f.arguments, config.Argument{File: name})
+	return nil
+}
+
+func (f *flags) addExpectation(text string) error {
+	expectation, err := adopt.ParseExpectation(text)
+	f.expect = append(f.expect, expectation)
+	return err
+}
+
+func (f *flags) addAllowance(text string) error {
+	allowance, err := verdict.ParseAllowance(text)
+	f.policy.Allow = append(f.policy.Allow, allowance)
+	return err
+}
+
+// addBind tries each = in turn, since both an instance key and an ID may hold one.
+func (f *flags) addBind(text string) error {
+	for i, c := range text {
+		if c != '=' || i == len(text)-1 {
+			continue
+		}
+		address, err := model.ParseAddress(text[:i])
+		if err != nil {
+			continue
+		}
+		if old, bound := f.choices.Binds[address]; bound && old != text[i+1:] {
+			return fmt.Errorf("%s is bound to %s already", address, old)
+		}
+		if f.choices.Binds == nil {
+			f.choices.Binds = map[model.Address]string{}
+		}
+		f.choices.Binds[address] = text[i+1:]
+		return nil
+	}
+	return errors.New("want ADDRESS=ID, such as aws_ebs_volume.a-etcd-main-example-com=vol-0123")
+}
+
+// rejectTogether is an error if any of the others is set along with a flag.
+func rejectTogether(command *cobra.Command, flag, why string, others ...string) error {
+	for _, other := range others {
+		if command.Flags().Changed(flag) && command.Flags().Changed(other) {
+			return model.Errorf(model.CodeUsage, "--%s cannot go with --%s: %s.", other, flag, why).Fixf("Leave one of them out.")
+		}
+	}
+	return nil
+}

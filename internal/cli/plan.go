@@ -1,0 +1,35 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *app) planCommand() *cobra.Command {
+	var out string
+	var offline bool
+	command := &cobra.Command{
+		Use:   "plan",
+		Short: "Preview which live object each resource would be bound to",
+		Long: `Matches the configuration with AWS and the state, and reports the mapping.
+It writes no state, and exits as import would on the same mapping.`,
+		Example: `  kops-adopt plan
+  kops-adopt plan --dir out/terraform --expect account=123456789012
+  kops-adopt plan --out mapping.json   # for import --mapping, once approved
+  kops-adopt plan --offline            # no AWS, no Terraform`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if !offline {
+				a.result = a.world().Plan(command.Context(), a.flags.options(), out)
+				return nil
+			}
+			if err := rejectTogether(command, "offline", "nothing is looked up", "out", "bind", "forget"); err != nil {
+				return err
+			}
+			a.result = a.world().PlanOffline(command.Context(), a.flags.options())
+			return nil
+		},
+	}
+	command.Flags().StringVar(&out, "out", "", "save the mapping to `FILE`, unless it is refused")
+	command.Flags().BoolVar(&offline, "offline", false, "only read the configuration")
+	a.flags.addChoices(command)
+	a.flags.addCommon(command)
+	return command
+}

@@ -1,0 +1,34 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+// The escapes of GitHub's workflow commands. Without them, a line break in a tag could start a command.
+var (
+	githubData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	githubProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+func renderGitHub(r *model.Report, style Style) string {
+	commands := map[model.Severity]string{model.SeverityError: "error", model.SeverityWarning: "warning", model.SeverityNote: "notice"}
+	var out strings.Builder
+	for _, f := range bySeverity(r.Findings) {
+		properties := "title=" + githubProperty.Replace("kops-adopt "+string(f.Code))
+		if f.Line > 0 {
+			properties = fmt.Sprintf("line=%d,%s", f.Line, properties)
+		}
+		if file := fileOf(f, style); file != "" {
+			properties = "file=" + githubProperty.Replace(file) + "," + properties
+		}
+		fmt.Fprintf(&out, "::%s %s::%s\n", commands[f.Severity], properties, githubData.Replace(sentence(f)))
+	}
+	for _, skipped := range r.Skipped {
+		fmt.Fprintf(&out, "::notice title=kops-adopt::Not checked: %s\n", githubData.Replace(skipped))
+	}
+	fmt.Fprintf(&out, "::notice title=kops-adopt::%s\n", githubData.Replace(conclusion(r)))
+	return out.String()
+}
