@@ -70,6 +70,8 @@ func (s *session) blocks() (hclgen.Blocks, error) {
 
 	for _, r := range s.mapping.Resources {
 		switch {
+		case r.Entry != nil && r.Status != model.StatusInState && model.Path(r.Entry.Address.String()).Traversal() == nil:
+			return blocks, model.Errorf(model.CodeConflict, "No block can name this entry, as its name starts with a digit.").At(r.Entry.Address).Fixf("Use `kops-adopt import`.")
 		case r.Status == model.StatusMove && r.From.Type == r.Address.Type:
 			blocks.Moves = append(blocks.Moves, model.Moved{From: r.From.String(), To: r.Address.String()})
 			continue

@@ -82,7 +82,7 @@ func (w Want) Holds(object model.Object) bool {
 }
 
 func (w Want) String() string {
-	field := strings.Replace(w.Field, "tag:", "tag ", 1)
+	field := strings.TrimPrefix(w.Field, "tag:")
 	if len(w.Values) == 0 {
 		return field
 	}

@@ -17,7 +17,7 @@ func (a *app) emitCommand() *cobra.Command {
 	}
 	blocks := &cobra.Command{
 		Use:   "blocks",
-		Short: "Write import, moved and removed blocks, for teams that may not push state",
+		Short: "Write import, moved and removed blocks in place of a state",
 		Long: `Writes the adoption to ` + model.BlocksFile + `, and the pins that it needs to
 ` + model.OverrideFile + `, once a real plan with both has passed check.
 Applying the blocks also applies the updates that the report lists.`,

@@ -3,10 +3,10 @@ package model
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -113,33 +113,25 @@ func TraversalText(traversal hcl.Traversal) string {
 
 type step struct{ name, key string }
 
+var stepPattern = regexp.MustCompile(`^([\p{L}\p{M}\p{N}_-]+)(\[(?:\d{1,9}|"(?:[^"\\]|\\.)*")\])?`)
+
+// parseSteps leaves only the keys to HCL: states from older kOps versions have names, such as 0-0-0-0--0, that HCL rejects.
 func parseSteps(text string) ([]step, bool) {
-	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
-	if diags.HasErrors() {
-		return nil, false
-	}
 	var steps []step
-	for _, part := range traversal {
-		switch part := part.(type) {
-		case hcl.TraverseRoot:
-			steps = append(steps, step{name: part.Name})
-		case hcl.TraverseAttr:
-			steps = append(steps, step{name: part.Name})
-		case hcl.TraverseIndex:
-			last := &steps[len(steps)-1]
-			if last.key != "" || !isInstanceKey(part.Key) {
+	for more := true; more; text, more = strings.CutPrefix(text, ".") {
+		found := stepPattern.FindStringSubmatch(text)
+		if found == nil {
+			return nil, false
+		}
+		next := step{name: found[1]}
+		if found[2] != "" {
+			indexed := Path("x" + found[2]).Traversal()
+			if len(indexed) != 2 {
 				return nil, false
 			}
-			last.key = Index(part.Key)
+			next.key = TraversalText(indexed[1:])
 		}
+		steps, text = append(steps, next), text[len(found[0]):]
 	}
-	return steps, true
-}
-
-func isInstanceKey(key cty.Value) bool {
-	if key.Type() != cty.Number {
-		return key.Type() == cty.String
-	}
-	number := key.AsBigFloat()
-	return number.IsInt() && number.MantExp(nil) < 32
+	return steps, text == ""
 }

@@ -59,7 +59,11 @@ func (p *page) styled(style, text string) {
 }
 
 func (p *page) line(indent int, text string) {
-	p.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+Printable(text), " ") + "\n")
+	// In a CI log, a line that starts with :: or holds ##[ is a command to the runner.
+	if text = strings.ReplaceAll(Printable(text), "##[", `##\[`); strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = `\` + text
+	}
+	p.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+text, " ") + "\n")
 }
 
 // pair puts two things on one line if they fit.

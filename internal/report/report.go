@@ -109,11 +109,11 @@ func conclusion(r *model.Report) string {
 	}
 }
 
-// bySeverity puts errors first, and among them the etcd ones, so that no bound on a report's size cuts those.
+// bySeverity puts errors first, and among them those about volumes, so that no bound on a report's size cuts those.
 func bySeverity(findings model.Findings) model.Findings {
 	rank := func(f *model.Finding) int {
 		rank := 2 * slices.Index([]model.Severity{model.SeverityError, model.SeverityWarning, model.SeverityNote}, f.Severity)
-		if !strings.HasPrefix(string(f.Code), "etcd-") && f.Code != model.CodeNothingMatches {
+		if !strings.HasPrefix(string(f.Code), "etcd-") && f.Code != model.CodeNothingMatches && f.Address.Type != model.VolumeType {
 			rank++
 		}
 		return rank

@@ -36,7 +36,7 @@ func Judge(plan *tfplan.Plan, policy Policy) model.Findings {
 func (p Policy) judge(change tfplan.Change) model.Findings {
 	var findings model.Findings
 	if id, exists := p.Existing[change.Address]; exists && change.Action == tfplan.Create {
-		findings = append(findings, model.Errorf(model.CodeDuplicate, "The plan creates it, but it already exists as %s.", id).
+		findings = append(findings, model.Errorf(model.CodeDuplicate, "To be created, but it exists: %s", id).
 			Fixf("Do not apply. Adopt what exists first:\n  kops-adopt import"))
 	} else if finding := judgeAction(change); finding != nil {
 		findings = append(findings, finding)

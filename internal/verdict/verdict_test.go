@@ -1,0 +1,102 @@
+package verdict
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+)
+
+func planOf(t *testing.T, address, actions, change string) *tfplan.Plan {
+	t.Helper()
+	plan, err := tfplan.Parse(fmt.Appendf(nil, `{"format_version": "1.2", "resource_changes": [{"address": %q, "change": {"actions": [%s], %s}}]}`, address, actions, change))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func summary(findings model.Findings) string {
+	var parts []string
+	for _, finding := range findings {
+		parts = append(parts, string(finding.Severity)+":"+string(finding.Code))
+	}
+	return strings.Join(parts, " ")
+}
+
+// The end-to-end tests cover each row on real plans; these are the edges that Terraform is hard to bring to.
+func TestEdges(t *testing.T) {
+	const etcd, volume = `{"tags": {"k8s.io/etcd/main": "a/a"}}`, "aws_ebs_volume.v"
+	for name, c := range map[string]struct{ address, actions, change, want string }{
+		"create, then forget":          {volume, `"create", "forget"`, `"before": ` + etcd, "error:etcd-replace"},
+		"an etcd tag only in tags_all": {volume, `"delete"`, `"before": {"tags_all": {"k8s.io/etcd/x": ""}}`, "error:etcd-destroy"},
+		"becoming an etcd volume":      {volume, `"update"`, `"before": {}, "after": ` + etcd, "error:etcd-retag"},
+		"tags that are unknown":        {volume, `"update"`, `"before": ` + etcd + `, "after": {}, "after_unknown": {"tags": true}`, "error:etcd-retag"},
+		"an update with no difference": {volume, `"update"`, `"before": ` + etcd + `, "after": ` + etcd, "error:etcd-update"},
+		"a snapshot with etcd tags":    {"aws_ebs_snapshot.s", `"delete"`, `"before": ` + etcd, "error:destroy"},
+		"forgetting anything else":     {"a.b", `"forget"`, `"before": {}`, ""},
+		"no action":                    {"a.b", ``, `"before": {}`, "error:unknown-action"},
+		"a read of a managed resource": {"a.b", `"read"`, `"before": {}`, "error:unknown-action"},
+		"attaching a target group":     {"aws_autoscaling_group.g", `"update"`, `"before": {"target_group_arns": ["a"]}, "after": {"target_group_arns": ["b", "a"]}`, ""},
+		"detaching one":                {"aws_autoscaling_group.g", `"update"`, `"before": {"target_group_arns": ["a", "b"]}, "after": {"target_group_arns": ["b"]}`, "warning:traffic"},
+		"detaching the last":           {"aws_autoscaling_group.g", `"update"`, `"before": {"load_balancers": ["a"]}, "after": {"load_balancers": null}`, "warning:traffic"},
+		"moving a gateway":             {"aws_internet_gateway.g", `"update"`, `"before": {"vpc_id": "a"}, "after": {}, "after_unknown": {"vpc_id": true}`, "warning:traffic"},
+	} {
+		if got := summary(Judge(planOf(t, c.address, c.actions, c.change), Policy{})); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestEtcdTagThatOnlyTheStateHad(t *testing.T) {
+	plan, _ := tfplan.Parse([]byte(`{"format_version": "1.2",
+		"resource_drift":   [{"address": "aws_ebs_volume.v", "change": {"actions": ["update"], "before": {"tags": {"k8s.io/etcd/main": "a/a"}}}}],
+		"resource_changes": [{"address": "aws_ebs_volume.v", "change": {"actions": ["delete"], "before": {"tags": {}}}}]}`))
+	if got := summary(Judge(plan, Policy{})); got != "error:etcd-destroy" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestDuplicateCannotBeAllowed(t *testing.T) {
+	plan := planOf(t, "aws_ebs_volume.v", `"create"`, `"after": {"tags": {"k8s.io/etcd/main": "a/a"}}`)
+	address := plan.Changes[0].Address
+	policy := Policy{Existing: map[model.Address]string{address: "vol-1"}}
+	for _, info := range model.Codes {
+		policy.Allow = append(policy.Allow, Allowance{info.Code, address})
+	}
+	if got := summary(Judge(plan, policy)); !strings.HasPrefix(got, "error:duplicate warning:unused-allow") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestContentsAreWithheld(t *testing.T) {
+	for address, change := range map[string]string{
+		"aws_s3_object.o":       `"before": {"content": "SECRET"}, "after": {"content": "SECRET2"}`,
+		"aws_launch_template.t": `"before": {"user_data": "SECRET"}, "after": {"user_data": "SECRET2"}, "replace_paths": [["user_data"]]`,
+		"aws_vpc.marked":        `"before": {"tags": {"a": "SECRET"}}, "after": {"tags": {"a": "SECRET2"}}, "before_sensitive": {"tags": true}`,
+		"helm_release.other":    `"before": {"values": "SECRET"}, "after": {"values": "SECRET2"}, "replace_paths": [["values"]]`,
+	} {
+		plan := planOf(t, address, `"delete", "create"`, change)
+		if text, _ := json.Marshal([]any{Judge(plan, Policy{}), Outlook(plan)}); strings.Contains(string(text), "SECRET") || !strings.Contains(string(text), "not shown") {
+			t.Errorf("%s: %s", address, text)
+		}
+	}
+}
+
+func TestPaired(t *testing.T) {
+	plan, _ := tfplan.Parse([]byte(`{"format_version": "1.2", "resource_changes": [
+		{"address": "aws_vpc.right", "change": {"actions": ["no-op"], "before": {"id": "1"}}},
+		{"address": "aws_vpc.wrong", "change": {"actions": ["no-op"], "before": {"id": "9"}}},
+		{"address": "aws_vpc.gone", "change": {"actions": ["create"]}},
+		{"address": "aws_vpc.shared", "change": {"actions": ["no-op"], "before": {"id": "4"}}},
+		{"address": "aws_vpc.own", "change": {"actions": ["no-op"], "before": {"id": "4"}}}]}`))
+	for i, name := range []string{"right", "wrong", "gone", "shared"} {
+		row := model.Resource{Address: model.Address{Type: "aws_vpc", Name: name}, Status: model.StatusImport, Object: &model.Object{ID: fmt.Sprint(i + 1)}}
+		if findings := Paired(plan, model.Mapping{Resources: []model.Resource{row}}); findings.HasErrors() != (name != "right") {
+			t.Errorf("%s: got %v", name, findings)
+		}
+	}
+}
