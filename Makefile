@@ -1,0 +1,50 @@
+# The same flags everywhere, so that tests, lint and releases share one compilation of the AWS SDK.
+export CGO_ENABLED := 0
+export GOFLAGS := $(GOFLAGS) -trimpath
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+LDFLAGS := -s -w -X main.version=$(VERSION)
+TOOLS   := testdata/lab/install-tools
+
+.PHONY: build install demo test test-unit test-shared lint docs bench snapshot tools
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/kops-adopt ./cmd/kops-adopt
+
+# Into PREFIX/bin if that is set, and else wherever `go install` puts programs.
+install:
+	$(if $(PREFIX),GOBIN='$(abspath $(PREFIX))/bin') go install -ldflags '$(LDFLAGS)' ./cmd/kops-adopt
+
+tools:
+	@$(TOOLS) current >/dev/null
+
+demo: tools build
+	@testdata/lab/with-cluster fixture '$(CURDIR)/testdata/lab/demo' '$(CURDIR)/bin/kops-adopt'
+
+# The end-to-end tests build the binary themselves, which the test cache cannot see.
+test: tools test-unit
+	go test -count=1 -timeout 30m ./internal/e2e
+
+test-unit:
+	go test $$(go list ./... | grep -v /e2e)
+
+# Needs recorded clusters and schemas in ../shared; docs/architecture.md describes them.
+test-shared: tools
+	go test -count=1 -timeout 30m -tags shared -run '^TestShared' ./internal/e2e
+
+lint:
+	go vet -tags shared ./...
+	tools=$$($(TOOLS) lint) && "$$tools/bin/golangci-lint" run
+
+docs:
+	go run ./internal/docsgen
+
+# BENCH takes the flags of internal/lab/bench, such as BENCH='-cluster DIR -latency 50ms'.
+bench: tools build
+	go run ./internal/lab/bench $(BENCH)
+
+# All six targets, or one with TARGET=linux/amd64.
+snapshot:
+	@mkdir -p .build
+	sed $(if $(TARGET),-e 's/goos: \[.*/goos: [$(word 1,$(subst /, ,$(TARGET)))]/' -e 's/goarch: \[.*/goarch: [$(notdir $(TARGET))]/',-e '') .goreleaser.yaml >.build/goreleaser.yaml
+	tools=$$($(TOOLS) release) && "$$tools/bin/goreleaser" release --snapshot --clean --config .build/goreleaser.yaml
