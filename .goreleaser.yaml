@@ -22,7 +22,7 @@ archives:
     files:
       - LICENSE
       - README.md
-      - docs/**/*
+      - docs
       - src: .build/man/*
         dst: man
       - src: .build/completions/*

@@ -167,9 +167,10 @@ func (s *session) findServiceBalancers(ctx context.Context) error {
 	s.report.Add(failures(mapping.Findings)...)
 	for _, finding := range mapping.Findings {
 		// Either would pass for a cluster with no Services, and so delete the file.
-		if finding.Code == model.CodeNothingMatches {
+		switch finding.Code {
+		case model.CodeNothingMatches:
 			s.report.Add(finding)
-		} else if finding.Code == model.CodeLeftOutIncomplete {
+		case model.CodeLeftOutIncomplete:
 			s.report.Add(model.Errorf(model.CodeUnknown, "%s", finding.Message).Fixf("%s", finding.Fix))
 		}
 	}

@@ -82,7 +82,7 @@ func (a *app) execute(ctx context.Context, args []string) {
 	a.salvageOutputFlags(command, args)
 	finding := model.AsFinding(err, model.CodeUsage)
 	if finding.Fix == "" {
-		finding.Fixf("See `%s --help`.", command.CommandPath())
+		finding.Fix = "See `" + command.CommandPath() + " --help`."
 	}
 	a.fail(strings.TrimSpace(strings.TrimPrefix(command.CommandPath(), root.Name())), finding)
 }

@@ -14,10 +14,10 @@ import (
 
 const fixtureDir = "../../testdata/cluster"
 
-func run(t *testing.T, stdin string, args ...string) (status int, stdout, stderr string) {
+func run(t *testing.T, args ...string) (status int, stdout, stderr string) {
 	t.Helper()
 	var out, errOut strings.Builder
-	status = Run(t.Context(), "1.2.3", args, Streams{strings.NewReader(stdin), &out, &errOut})
+	status = Run(t.Context(), "1.2.3", args, Streams{strings.NewReader(""), &out, &errOut})
 	return status, out.String(), errOut.String()
 }
 
@@ -37,7 +37,7 @@ func TestBadCommandLinesStillWriteTheReport(t *testing.T) {
 		"import --yes --lock-timeout soon":       "soon",
 		"import --yes --mapping nowhere":         "plan --out",
 		"import --yes --mapping cli_test.go":     "not a saved mapping",
-		"check --allow destory:a.b":              "CODE:ADDRESS",
+		"check --allow nonsense:a.b":              "CODE:ADDRESS",
 		"check --plan-json nowhere":              "show -json",
 		"check --plan-json -":                    "empty",
 		"check --plan-json - --expect region=eu": "--expect",
@@ -45,7 +45,7 @@ func TestBadCommandLinesStillWriteTheReport(t *testing.T) {
 		"webhook":                                "tls-cert",
 	} {
 		name := filepath.Join(t.TempDir(), "report.json")
-		status, stdout, stderr := run(t, "", append(strings.Fields(line), "--report", name)...)
+		status, stdout, stderr := run(t, append(strings.Fields(line), "--report", name)...)
 		content, _ := os.ReadFile(name)
 		var report model.Report
 		if err := json.Unmarshal(content, &report); err != nil || status != 1 || report.Result != model.ResultError || stdout != "" {
@@ -58,14 +58,14 @@ func TestBadCommandLinesStillWriteTheReport(t *testing.T) {
 }
 
 func TestJSONOnAnError(t *testing.T) {
-	status, stdout, _ := run(t, "", "check", "--nonsense", "--format", "json")
+	status, stdout, _ := run(t, "check", "--nonsense", "--format", "json")
 	if status != 1 || !strings.Contains(stdout, `"result": "error"`) {
 		t.Errorf("status %d:\n%s", status, stdout)
 	}
 }
 
 func TestUnwritableReportIsAnError(t *testing.T) {
-	if status, _, stderr := run(t, "", "plan", "--offline", "--dir", fixtureDir, "--report", "nowhere/report.json"); status != 1 || !strings.Contains(stderr, "nowhere") {
+	if status, _, stderr := run(t, "plan", "--offline", "--dir", fixtureDir, "--report", "nowhere/report.json"); status != 1 || !strings.Contains(stderr, "nowhere") {
 		t.Errorf("status %d:\n%s", status, stderr)
 	}
 }
@@ -77,7 +77,7 @@ func TestOfflineNeedsNothingButTheConfiguration(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", "")
-	status, stdout, _ := run(t, "", "plan", "--offline", "--dir", dir, "--format", "json")
+	status, stdout, _ := run(t, "plan", "--offline", "--dir", dir, "--format", "json")
 	if entries, _ := os.ReadDir(dir); status != 0 || strings.Count(stdout, `"status": "declared"`) != strings.Count(string(content), "\nresource ") || len(entries) != 1 {
 		t.Errorf("status %d:\n%s", status, stdout)
 	}
@@ -85,13 +85,13 @@ func TestOfflineNeedsNothingButTheConfiguration(t *testing.T) {
 
 func TestHelpVersionAndCompletions(t *testing.T) {
 	for line, want := range map[string]string{"--version": "1.2.3", "completion bash": "kops-adopt", "__complete check --format s": "sarif"} {
-		if status, stdout, _ := run(t, "", strings.Fields(line)...); status != 0 || !strings.Contains(stdout, want) {
+		if status, stdout, _ := run(t, strings.Fields(line)...); status != 0 || !strings.Contains(stdout, want) {
 			t.Errorf("%s: status %d:\n%s", line, status, stdout)
 		}
 	}
 	var visit func(*cobra.Command)
 	visit = func(command *cobra.Command) {
-		_, help, _ := run(t, "", append(strings.Fields(command.CommandPath())[1:], "--help")...)
+		_, help, _ := run(t, append(strings.Fields(command.CommandPath())[1:], "--help")...)
 		for line := range strings.Lines(help) {
 			if len(line) > 81 {
 				t.Errorf("the help of %s is wider than 80 columns: %s", command.CommandPath(), line)

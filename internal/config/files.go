@@ -130,7 +130,7 @@ func invalid(diags hcl.Diagnostics) *model.Finding {
 	first := diags[slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })]
 	finding := model.Errorf(model.CodeBadConfig, "%s: %s", first.Summary, first.Detail).Fixf("Correct it; `terraform validate` shows all such errors.")
 	if first.Subject != nil {
-		finding.In(sourceOf(*first.Subject))
+		finding.Source = sourceOf(*first.Subject)
 	}
 	return finding
 }

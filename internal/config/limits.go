@@ -2,7 +2,6 @@ package config
 
 import (
 	"encoding/json"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -11,7 +10,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/model"
 )
 
-// docs/limits.md states these.
+// docs/configurations.md states these.
 const (
 	maxFileSize    = 16 << 20
 	maxNesting     = 256
@@ -103,10 +102,11 @@ func checkJSONNesting(name string, content []byte) error {
 
 // checkTemplate looks into a JSON string, which HCL parses as a template.
 func checkTemplate(name string, quoted []byte) error {
-	var text string
-	if len(quoted) < maxNesting || json.Unmarshal(quoted, &text) != nil || !strings.Contains(text, "{") {
+	if len(quoted) < maxNesting {
 		return nil
 	}
+	var text string
+	_ = json.Unmarshal(quoted, &text) // a malformed string is for the parser to report
 	tokens, _ := hclsyntax.LexTemplate([]byte(text), name, hcl.InitialPos)
 	return checkTokens(name, tokens)
 }

@@ -13,7 +13,7 @@ import (
 // filterValues is the most that EC2 takes in one call.
 const filterValues = 200
 
-// describer is one EC2 Describe call. None sets MaxResults: with it, EC2 may page through the whole account to filter it.
+// describer is one EC2 Describe call. Most leave MaxResults out: with it, EC2 may page through the whole account to filter it.
 type describer func(*clients, context.Context, []types.Filter) ([]model.Object, error)
 
 var wildcards = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`)

@@ -49,7 +49,8 @@ func (c *clients) keyPairs(ctx context.Context, filters []types.Filter) ([]model
 }
 
 func (c *clients) launchTemplates(ctx context.Context, filters []types.Filter) ([]model.Object, error) {
-	templates, err := collect(ctx, ec2.NewDescribeLaunchTemplatesPaginator(c.ec2, &ec2.DescribeLaunchTemplatesInput{Filters: filters}),
+	input := &ec2.DescribeLaunchTemplatesInput{Filters: filters, MaxResults: aws.Int32(filterValues)} // a page holds a whole batch
+	templates, err := collect(ctx, ec2.NewDescribeLaunchTemplatesPaginator(c.ec2, input),
 		func(page *ec2.DescribeLaunchTemplatesOutput) []types.LaunchTemplate { return page.LaunchTemplates })
 	return mapped(templates, func(t types.LaunchTemplate) model.Object {
 		object := ec2Object(t.LaunchTemplateId, t.Tags, model.Attributes{"name": text(t.LaunchTemplateName)})

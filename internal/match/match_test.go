@@ -178,6 +178,10 @@ func TestStatuses(t *testing.T) {
 			state: []model.Entry{entry(`x_y.each["k"]`, "id=1"), entry("x_y.counted", "id=2"), entry("x_y.gone", "id=3"), entry("aws_vpc.old", "id=vpc-1")},
 			want:  pairs(`x_y.each["k"]=in_state 1`, "x_y.counted[0]=in_state 2", "x_y.gone=in_state 3", "aws_vpc.v=in_state vpc-1"),
 		},
+		"an etcd volume of the user's own": {
+			hcl: `resource "aws_ebs_volume" "own" { tags = { "k8s.io/etcd/own" = "a" } }`, live: liveNetwork,
+			state: []model.Entry{entry("aws_ebs_volume.own", "id=vol-1")}, want: pairs("aws_ebs_volume.own=in_state vol-1"),
+		},
 		"somebody else's expression stops nothing": {
 			hcl: `resource "aws_iam_role" "own" { name = uuid() }`, live: liveNetwork, want: pairs("aws_iam_role.own=unsupported"), codes: "unsupported",
 		},

@@ -91,7 +91,7 @@ func (l *ledger) decide(row *model.Resource) {
 			"Finish that replacement, or drop the entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s", quoted(entry.Address))
 	case row.Object != nil:
 		l.decideFound(row)
-	case entry != nil && row.Etcd:
+	case entry != nil && row.Etcd && seen.status == model.StatusAbsent:
 		l.conflict(row, fmt.Sprintf("the state binds it to %s, but %s", entry.Attributes["id"], seen.evidence),
 			"Check the account, the region and the volume's tags. If the entry is wrong:\n  terraform state rm %s", quoted(entry.Address))
 	case entry != nil:

@@ -26,7 +26,7 @@ func (s *Settler) Evidence(mapping model.Mapping) []model.Listing {
 		if _, set := s.text(resource, "content"); set && lacks(resource, "content") {
 			listings = append(listings, listingOf(resource, catalog.ObjectBody))
 		}
-		if acl, set := s.text(resource, "acl"); set && lacks(resource, "acl") {
+		if acl, set := s.acl(resource); set && lacks(resource, "acl") {
 			listings = append(listings, listingOf(resource, catalog.ObjectACL))
 			if strings.HasPrefix(acl, "bucket-owner-") {
 				listings = append(listings, listingOf(resource, catalog.BucketACL))
@@ -82,7 +82,7 @@ func (s *Settler) Fills(mapping model.Mapping, unset map[model.Address][]string,
 		if content, set := s.text(resource, "content"); set && sameBytes(content, live(catalog.ObjectBody)) {
 			fill("content", cty.StringVal(content), "the live object has the same bytes")
 		}
-		if acl, set := s.text(resource, "acl"); set && isCanned(acl, live(catalog.ObjectACL), live(catalog.BucketACL)["owner"]) {
+		if acl, set := s.acl(resource); set && isCanned(acl, live(catalog.ObjectACL), live(catalog.BucketACL)["owner"]) {
 			fill("acl", cty.StringVal(acl), "the live object has the same grants")
 		}
 	}
@@ -95,6 +95,14 @@ func (s *Settler) text(resource model.Resource, attribute model.Path) (string, b
 		return "", false
 	}
 	return value.AsString(), true
+}
+
+// acl returns the canned ACL that Terraform will want. The older resource type has a default.
+func (s *Settler) acl(resource model.Resource) (string, bool) {
+	if value, err := s.values.Value(resource.Address, "acl"); err == nil && value.IsNull() && resource.Address.Type != catalog.ObjectType {
+		return "private", true
+	}
+	return s.text(resource, "acl")
 }
 
 func sameBytes(content string, live model.Attributes) bool {

@@ -67,43 +67,39 @@ func (s *Settler) Unpinned(pin model.Pin) *model.Finding {
 func (s *Settler) Declared(address model.Address) *model.Declared { return s.declared[address] }
 
 // Stale finds the pins that no longer fit the configuration. Where a resource is gone, Terraform cannot run at all.
-func (s *Settler) Stale(overrides []model.Override) (findings model.Findings, breaksTerraform bool) {
+func (s *Settler) Stale(overrides []model.Override) (findings model.Findings, stopsTerraform bool) {
 	for _, override := range overrides {
-		block := override.Block
-		if !s.blocks[block] {
-			breaksTerraform = true
-			findings = append(findings, gone(override))
-			continue
-		}
-		if len(s.instances[block]) == 0 {
-			continue
-		}
-		declared := s.instances[block][0]
-		stale := func(format string, args ...any) *model.Finding {
-			finding := model.Errorf(model.CodeStalePin, format, args...).At(declared.Address).In(override.Source)
-			findings = append(findings, finding)
-			return finding
-		}
-
-		ignored := slices.Clone(declared.Ignored)
-		for _, pin := range override.Pins {
-			if ignores(pin) {
-				ignored = append(ignored, pin.Path)
+		if !s.blocks[override.Block] {
+			findings, stopsTerraform = append(findings, gone(override)), true
+		} else if instances := s.instances[override.Block]; len(instances) > 0 {
+			for _, finding := range s.hidden(override, instances[0]) {
+				findings = append(findings, finding.At(instances[0].Address).In(override.Source))
 			}
-			if pin.Path == model.GuardPath {
-				continue
-			}
-			if now := s.generated(declared, pin.Path); now != pin.Generated && (ignores(pin) || now != pin.Live) {
-				stale("The pin of %s hides a change: it stands in for %s, and the configuration now says %s.", pin.Path, pin.Generated, now).
-					Fixf("To make the change, delete the pin from %s. To keep the live value, run `kops-adopt import`, which renews the pin.", override.Source.File)
-			}
-		}
-		if override.Ignored != nil && !slices.Equal(sortedSet(ignored), sortedSet(override.Ignored)) {
-			stale("The override's ignore_changes replaces the resource's own, which has changed since.").
-				Fixf("Run `kops-adopt import`, which rewrites %s.", override.Source.File)
 		}
 	}
-	return findings, breaksTerraform
+	return findings, stopsTerraform
+}
+
+// hidden finds the changes of the configuration that an override hides.
+func (s *Settler) hidden(override model.Override, declared *model.Declared) (findings model.Findings) {
+	ignored := slices.Clone(declared.Ignored)
+	for _, pin := range override.Pins {
+		if pin.Path == model.GuardPath {
+			continue
+		}
+		if ignores(pin) {
+			ignored = append(ignored, pin.Path)
+		}
+		if now := s.generated(declared, pin.Path); now != pin.Generated && (ignores(pin) || now != pin.Live) {
+			findings = append(findings, model.Errorf(model.CodeStalePin, "The pin of %s hides a change: it stands in for %s, and the configuration now says %s.", pin.Path, pin.Generated, now).
+				Fixf("To make the change, delete the pin from %s. To keep the live value, run `kops-adopt import`, which renews the pin.", override.Source.File))
+		}
+	}
+	if override.Ignored != nil && !slices.Equal(sortedSet(ignored), sortedSet(override.Ignored)) {
+		findings = append(findings, model.Errorf(model.CodeStalePin, "The override's ignore_changes replaces the resource's own, which has changed since.").
+			Fixf("Run `kops-adopt import`, which rewrites %s.", override.Source.File))
+	}
+	return findings
 }
 
 func gone(override model.Override) *model.Finding {

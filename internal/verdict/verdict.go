@@ -49,7 +49,7 @@ func (p Policy) judge(change tfplan.Change) model.Findings {
 			Fixf("Make sure that the new path serves before you apply."))
 	}
 	for _, finding := range findings {
-		finding.At(change.Address)
+		finding.Address = change.Address
 	}
 	return findings
 }
