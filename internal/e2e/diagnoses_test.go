@@ -1,0 +1,62 @@
+package e2e
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+func TestDiagnoses(t *testing.T) {
+	t.Parallel()
+	expired := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusForbidden)
+		_, _ = io.WriteString(w, "<ErrorResponse><Error><Code>ExpiredToken</Code></Error></ErrorResponse>")
+	}))
+	defer expired.Close()
+
+	for name, c := range map[string]struct {
+		prepare  func(*site)
+		code     model.Code
+		mentions []string
+	}{
+		"Terraform 0.11 syntax": {func(s *site) { s.replace("kubernetes.tf", `locals \{`, "locals = {") }, model.CodeOldSyntax, []string{"0.11", "generate"}},
+		"vpc = true under provider 6": {
+			func(s *site) { s.replace("kubernetes.tf", `domain = "vpc"`, "vpc = true") }, model.CodeProviderVersion, []string{"vpc = true", "~> 5.0"},
+		},
+		"a missing data file": {func(s *site) { s.remove("data/role_policy.json") }, model.CodeMissingFile, []string{"data/role_policy.json", "kops update cluster"}},
+		"another cloud": {func(s *site) {
+			s.write("kubernetes.tf", "locals { cluster_name = \"a\" }\nresource \"google_compute_disk\" \"etcd\" {}\n")
+		}, model.CodeOtherCloud, []string{"Google Cloud", "AWS only"}},
+		"no kOps resources":  {func(s *site) { s.write("kubernetes.tf", `resource "aws_vpc" "own" {}`) }, model.CodeNoCluster, []string{"no kOps resources", "--dir"}},
+		"an empty directory": {func(s *site) { s.remove("kubernetes.tf") }, model.CodeNoCluster, []string{"--target=terraform"}},
+		"a syntax error":     {func(s *site) { s.write("own.tf", "resource \"a\" {\n") }, model.CodeBadConfig, []string{"Unclosed"}},
+		"no Terraform":       {func(s *site) { s.setenv("PATH=" + s.t.TempDir()) }, model.CodeNoTerraform, []string{"Install Terraform or OpenTofu"}},
+		"no credentials": {
+			func(s *site) { s.setenv("AWS_ACCESS_KEY_ID=", "AWS_SECRET_ACCESS_KEY=") }, model.CodeCredentials, []string{"no usable AWS credentials", "AWS_PROFILE"},
+		},
+		"expired credentials": {func(s *site) { s.setenv("AWS_ENDPOINT_URL=" + expired.URL) }, model.CodeCredentials, []string{"expired", "Renew"}},
+		"an unknown profile": {
+			func(s *site) {
+				s.replace("kubernetes.tf", `alias  = "files"`, "alias = \"files\"\nprofile = \"nobody\"")
+			}, model.CodeCredentials, []string{"aws.files", "nobody"},
+		},
+		"a variable with no value": {func(s *site) {
+			s.write("variables.tf", `variable "region" {}`)
+			s.replace("kubernetes.tf", `region = "eu-central-1"`, "region = var.region")
+		}, model.CodeBadConfig, []string{"--var region=VALUE"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := fixture(t)
+			c.prepare(s)
+			for _, command := range []string{"plan", "import --yes", "check"} {
+				o := s.stops(1, c.code, strings.Fields(command)...)
+				o.finding(c.code, c.mentions...)
+				contains(t, o.stderr, "Fix: ")
+			}
+		})
+	}
+}

@@ -1,0 +1,192 @@
+//go:build shared
+
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kops-adopt/kops-adopt/internal/lab"
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+func shared(parts ...string) string {
+	return filepath.Join(append([]string{lab.Root(), "..", "shared"}, parts...)...)
+}
+
+func recording(name string) lab.Cluster { return lab.Cluster{Recording: shared("clusters", name)} }
+
+// recorded is a directory of a cluster that real kOps made, not yet initialised.
+func recorded(t *testing.T, name, dir string) *site {
+	t.Helper()
+	return newSite(t, commonLab(t, recording(name)), shared("clusters", name, dir))
+}
+
+func TestSharedClusters(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name, dir         string
+		resources         int
+		hasService, check bool
+	}{
+		{"ha-private-1.36", "tf", 169, true, true}, {"seed-1.21", "tf", 57, true, true}, {"minimal-1.36", "tf", 88, false, false},
+		{"ipv6-1.36", "tf", 97, false, false}, {"shared-vpc-1.36", "tf", 84, true, false}, {"shared-vpc-1.36", "tf-next", 84, false, false},
+	} {
+		t.Run(c.name+"/"+c.dir, func(t *testing.T) {
+			t.Parallel()
+			s := recorded(t, c.name, c.dir).initialised()
+			if c.check {
+				s.stops(2, model.CodeDuplicate, "check")
+			}
+			plan := s.ok("plan")
+			equal(t, "mapped", plan.count(model.StatusImport), c.resources)
+			equal(t, "findings", len(plan.Findings), 0)
+
+			adopted := s.ok("import", "--yes")
+			s.requireAdopted()
+			equal(t, "in the state", len(s.state().ids()), c.resources)
+			requirePolicyCovers(t, s.lab)
+			if c.hasService {
+				requireLeftOut(t, s, adopted, "aws_ebs_volume", "aws_ebs_volume", "aws_ebs_volume", "aws_elb", "aws_security_group")
+			}
+			first := s.read(stateFile)
+			if c.check {
+				s.ok("check")
+			}
+
+			// The second run only has pins to add.
+			s.ok("import", "--yes", "--pin", "all")
+			equal(t, "the state after a second import", s.read(stateFile), first)
+			if c.name != "shared-vpc-1.36" {
+				s.requireNoChanges()
+				return
+			}
+			neighbour := recorded(t, c.name, map[string]string{"tf": "tf-next", "tf-next": "tf"}[c.dir]).initialised().ok("plan")
+			for _, theirs := range neighbour.Resources {
+				if strings.Contains(first, `"`+theirs.ID+`"`) || strings.Contains(adopted.stdout, theirs.ID+"\n") {
+					t.Errorf("%s of the neighbour is in the state or the report", theirs.ID)
+				}
+			}
+		})
+	}
+}
+
+func TestSharedTerraformerState(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "seed-1.21", "tf")
+	original := string(must(os.ReadFile(shared("clusters", "seed-1.21", "terraformer.tfstate")))(t))
+	s.write(stateFile, original)
+	var old struct {
+		Lineage string
+		Modules []struct {
+			Resources map[string]struct {
+				Primary struct{ Attributes map[string]string }
+			}
+		}
+	}
+	noError(t, json.Unmarshal([]byte(original), &old))
+
+	s.stops(2, model.CodeLegacyState, "check")
+	refused := s.stops(2, model.CodeOrphan, "import", "--yes")
+	for _, resource := range refused.Resources {
+		if resource.Status == model.StatusOrphan {
+			contains(t, refused.stdout, resource.Address.String())
+		}
+	}
+	equal(t, "entries that move or are orphans", refused.count(model.StatusMove)+refused.count(model.StatusOrphan), len(old.Modules[0].Resources))
+
+	o := s.ok("import", "--yes", "--forget", "*", "--pin", "all")
+	equal(t, "the backup", s.read(o.Backup), original)
+	equal(t, "lineage", s.state().Lineage, old.Lineage)
+	ids, volumes := s.state().ids(), 0
+	equal(t, "in the state", len(ids), 57)
+	for _, resource := range old.Modules[0].Resources {
+		if name := resource.Primary.Attributes["tags.Name"]; strings.Contains(name, ".etcd-") {
+			equal(t, name, ids["aws_ebs_volume."+strings.ReplaceAll(name, ".", "-")], resource.Primary.Attributes["id"])
+			volumes++
+		}
+	}
+	equal(t, "etcd volumes", volumes, 6)
+	equal(t, "the plan has no changes", s.requireAdopted().noChanges, true)
+}
+
+func TestSharedRemadeLoadBalancer(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "upgraded-nlb-1.36", "tf").initialised()
+	s.stops(2, model.CodeReplace, "plan", "--pin", "none")
+	o := s.ok("import", "--yes")
+	plan := s.requireAdopted()
+	if !slices.ContainsFunc(o.Findings, func(f *model.Finding) bool {
+		return f.Code == model.CodeTraffic && f.Address.Type == "aws_route53_record" && plan.actions[f.Address.String()] == "update"
+	}) {
+		t.Errorf("no DNS record is said to move traffic:\n%s", o.stdout)
+	}
+	for address := range s.state().ids() {
+		if strings.HasPrefix(address, "aws_lb.") {
+			contains(t, s.state().attribute(address, "tags"), model.RevisionTag)
+		}
+	}
+}
+
+func TestSharedEmitBlocks(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "ha-private-1.36", "tf").initialised()
+	s.ok("emit", "blocks")
+	plan := s.plan()
+	equal(t, "to import", plan.Import, 169)
+	equal(t, "to add or destroy", plan.Add+plan.Remove, 0)
+	equal(t, "a state exists", s.exists(stateFile), false)
+	s.requireNoWrites()
+}
+
+func TestSharedEmitData(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "seed-1.21", "tf").initialised()
+	s.ok("emit", "data")
+	s.write("own.tf", `output "ingress" { value = data.aws_elb.ingress_nginx.dns_name }`)
+	contains(t, s.terraform("plan", "-no-color"), "data.aws_elb.ingress_nginx: Read complete", `"a6354917323264f0c9be1d2a7c3e5b80`)
+}
+
+func TestSharedFaults(t *testing.T) {
+	t.Parallel()
+	l := ownLab(t, recording("ha-private-1.36"))
+	requireFaultsChangeNothing(t, newSite(t, l, l.Config).initialised(), "us-east-1")
+}
+
+func TestSharedLargeClusterTakesFewCalls(t *testing.T) {
+	t.Parallel()
+	l := ownLab(t, recording("large-1.36"))
+	equal(t, "mapped", newSite(t, l, l.Config).initialised().ok("plan").count(model.StatusImport), 1014)
+	if calls := must(l.Calls())(t).Total; calls >= 1014 {
+		t.Errorf("%d calls", calls)
+	}
+}
+
+func TestSharedCorpus(t *testing.T) {
+	t.Parallel()
+	names := must(filepath.Glob(shared("corpus", "*", "*", "kubernetes.tf*")))(t)
+	outcomes := map[model.Code]int{}
+	for _, name := range names {
+		s := &site{t: t, dir: filepath.Dir(name), env: []string{"PATH="}, binary: binary}
+		content := s.read(filepath.Base(name))
+		switch {
+		case strings.HasPrefix(content, "locals = {"):
+			outcomes[s.run(1, "plan", "--offline").finding(model.CodeOldSyntax, "0.11").Code]++
+		case !strings.Contains(content, `"aws_ebs_volume"`):
+			outcomes[s.run(1, "plan", "--offline").finding(model.CodeOtherCloud, "AWS only").Code]++
+		default:
+			o := s.ok("plan", "--offline")
+			equal(t, name+": understood", o.count(model.StatusDeclared), len(o.Resources))
+			if strings.HasSuffix(name, ".tf") {
+				equal(t, name+": resources", len(o.Resources), strings.Count(content, "\nresource "))
+			}
+			outcomes["understood"]++
+		}
+	}
+	equal(t, "kinds of outcome", len(outcomes), 3)
+	t.Log(outcomes)
+}

@@ -1,0 +1,116 @@
+//go:build shared
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+func TestSharedChildModuleUnderOpenTofu(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "minimal-1.36", "tf")
+	s.replace("kubernetes.tf", `provider "aws" \{[^}]*\}\n`, "")
+	s.write("kubernetes.tf", "\ufeff"+strings.ReplaceAll(s.read("kubernetes.tf"), "\n", "\r\n"))
+	top := filepath.Join(filepath.Dir(s.dir), "my infra é")
+	noError(t, os.Mkdir(top, 0o755))
+	noError(t, os.Rename(s.dir, filepath.Join(top, "kops")))
+	s.dir = filepath.Join(top, "live root")
+	s.write("main.tf", `
+variable "region" {}
+variable "files_region" {}
+provider "aws" { region = var.region }
+provider "aws" {
+  alias  = "state_store"
+  region = var.files_region
+}
+module "kops" {
+  source    = "../kops"
+  providers = { aws = aws, aws.files = aws.state_store }
+}`)
+	s.setenv("TF_VAR_region=us-east-1")
+	s.program = "tofu"
+	noError(t, os.Symlink(s.dir, filepath.Join(top, "link")))
+
+	s.ok("import", "--yes", "--terraform", "tofu", "--dir", "../link", "--var", "files_region=us-east-1")
+	s.requireAdopted("-var", "files_region=us-east-1")
+	contains(t, s.read("../kops/"+model.OverrideFile), "prevent_destroy")
+	s.ok("check", "--terraform", "tofu", "--var", "files_region=us-east-1")
+}
+
+func TestSharedSplitBesideOtherResources(t *testing.T) {
+	t.Parallel()
+	l := ownLab(t, recording("minimal-1.36"))
+	s := newSite(t, l, l.Config).initialised()
+	generated := s.read("kubernetes.tf")
+	s.remove("kubernetes.tf")
+	s.write("own.tf", `
+data "aws_caller_identity" "me" {}
+resource "terraform_data" "names" { input = ["a", "b"] }
+resource "aws_iam_role" "own" {
+  for_each           = toset(terraform_data.names.input)
+  name               = "own-${each.key}-${substr(sha1(data.aws_caller_identity.me.account_id), 0, 6)}"
+  assume_role_policy = file("data/aws_iam_role_nodes.dev.k8s.local_policy")
+}
+resource "aws_ssm_parameter" "own" {
+  for_each = { for name in ["a", "b"] : name => upper(name) }
+  name     = each.key
+  type     = "String"
+  value    = each.value
+}`)
+	s.write("provider.tf", `provider "aws" { region = "us-east-1" }`)
+	s.terraform("apply", "-auto-approve")
+	noError(t, l.ResetCalls())
+	s.remove("provider.tf")
+	own := s.state()
+	for i, block := range strings.SplitAfter(generated, "\n}\n") {
+		s.write(fmt.Sprintf("part-%03d.tf", i), block)
+	}
+
+	equal(t, "in_state", s.ok("import", "--yes").count(model.StatusInState), 5)
+	s.requireAdopted()
+	for _, resource := range own.Resources {
+		equal(t, resource.address(), fmt.Sprintf("%s", s.state().resource(resource.address()).Instances), fmt.Sprintf("%s", resource.Instances))
+	}
+}
+
+func TestSharedTwoClustersInOneRoot(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "shared-vpc-1.36", ".").initialised()
+	s.write("main.tf", `
+provider "aws" { region = "us-east-1" }
+module "app" { source = "./tf" }
+module "next" { source = "./tf-next" }`)
+	for _, dir := range []string{"tf", "tf-next"} {
+		s.replace(dir+"/kubernetes.tf", `"configuration_aliases".*`, "")
+	}
+	contains(t, s.ok("import", "--yes").Target.Cluster, ", ")
+	s.requireAdopted()
+	equal(t, "in the state", len(s.state().ids()), 2*84)
+}
+
+func TestSharedTerraform15WithProvider5(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "minimal-1.36", "tf")
+	s.setenv(s.lab.Environ(tools(t, "old"))...)
+	s.ok("import", "--yes")
+	equal(t, "the state's version", s.state().TerraformVersion, "1.5.7")
+	contains(t, s.read(".terraform.lock.hcl"), "5.100.0")
+	s.requireAdopted()
+	requirePolicyCovers(t, s.lab)
+}
+
+func TestSharedFallbackBeforeImportBlocks(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "seed-1.21", "tf")
+	s.setenv(s.lab.Environ(tools(t, "old"))...)
+	s.program = filepath.Join(tools(t, "pre-import-blocks"), "bin", "terraform")
+	s.stops(1, model.CodeNoTerraform, "emit", "blocks", "--terraform", s.program)
+	contains(t, s.ok("import", "--yes", "--terraform", s.program).stderr, "one by one: 57 of 57")
+	s.requireAdopted()
+}

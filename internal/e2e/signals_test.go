@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+var signals = []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL}
+
+// interrupt starts an import, sends a signal to its process group as a terminal would, and returns the exit status.
+// The signal comes once the progress lines reach a phase, and then ready returns.
+func (s *site) interrupt(signal syscall.Signal, phase string, ready func(), args ...string) int {
+	s.t.Helper()
+	command := s.command(binary, append([]string{"import", "--yes"}, args...)...)
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	stderr := must(command.StderrPipe())(s.t)
+	noError(s.t, command.Start())
+
+	var seen strings.Builder
+	for lines := bufio.NewScanner(stderr); !strings.Contains(seen.String(), phase); seen.WriteString(lines.Text() + "\n") {
+		if !lines.Scan() {
+			s.t.Fatalf("import ended before %q:\n%s", phase, &seen)
+		}
+	}
+	ready()
+	noError(s.t, syscall.Kill(-command.Process.Pid, signal))
+	_, _ = io.Copy(io.Discard, stderr)
+	_ = command.Wait()
+	return command.ProcessState.ExitCode()
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("it never happened that %s", what)
+		}
+	}
+}
+
+func TestSignalBeforeThePush(t *testing.T) {
+	t.Parallel()
+	s := adoptedFixture(t)
+	s.editState(func(st *state) { st.resource(etcdMain).Name = "old" })
+	s.remove(model.OverrideFile)
+	s.remove(".terraform")
+	before := s.read(stateFile)
+
+	for _, phase := range []string{"Reading the configuration", "Installing", "Reading the state", "Matching", "Importing", "Proving"} {
+		for _, signal := range signals {
+			// The wait lands the signal inside Terraform's work, where there is any.
+			wait := map[string]time.Duration{"Installing": 500 * time.Millisecond, "Importing": 1500 * time.Millisecond, "Proving": time.Second}[phase]
+			status := s.interrupt(signal, phase, func() { time.Sleep(wait) })
+			if signal != syscall.SIGKILL {
+				equal(t, signal.String()+" in "+phase+": exit status", status, 1)
+			}
+			if s.read(stateFile) != before || s.exists(model.OverrideFile) {
+				t.Fatalf("%s in %q changed the state or the pins", signal, phase)
+			}
+		}
+	}
+	equal(t, "the next run writes", s.ok("import", "--yes").StateWritten, true)
+	s.requireAdopted()
+}
+
+func TestSignalDuringThePush(t *testing.T) {
+	t.Parallel()
+	for _, signal := range signals {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			s := adoptedFixture(t)
+			s.addOrphan()
+			s.remove(model.OverrideFile)
+			// The push has begun, and lasts until well after the signal.
+			slow := s.intercept("state push", 1, "touch pushing && sleep 2")
+			status := s.interrupt(signal, "Writing", func() { eventually(t, "the push began", func() bool { return s.exists("pushing") }) },
+				"--forget", orphan, "--terraform", slow)
+			if signal != syscall.SIGKILL {
+				equal(t, "exit status", status, 0)
+			}
+
+			eventually(t, "the push ended", func() bool {
+				content, _ := os.ReadFile(s.path(stateFile))
+				return len(content) > 0 && !strings.Contains(string(content), `"deploy"`) && !s.exists("."+stateFile+".lock.info")
+			})
+			equal(t, "in the state", len(s.state().ids()), fixtureSize)
+			equal(t, "the next run writes", s.ok("import", "--yes").StateWritten, false)
+		})
+	}
+}

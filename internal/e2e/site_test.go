@@ -1,0 +1,270 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kops-adopt/kops-adopt/internal/lab"
+	"github.com/kops-adopt/kops-adopt/internal/model"
+)
+
+// site is a user's directory, with the environment that leads to a lab.
+type site struct {
+	t       *testing.T
+	lab     *lab.Lab
+	dir     string
+	env     []string
+	program string // terraform or tofu
+	binary  string
+}
+
+// newSite copies a configuration into a directory that is not initialised.
+func newSite(t *testing.T, l *lab.Lab, config string) *site {
+	t.Helper()
+	s := &site{t: t, lab: l, dir: filepath.Join(t.TempDir(), "tf"), program: "terraform", binary: binary}
+	s.env = append(l.Environ(tools(t, "current")), "TMPDIR="+shortTempDir(t))
+	noError(t, os.CopyFS(s.dir, os.DirFS(config)))
+	return s
+}
+
+// shortTempDir leaves room for the providers' sockets, whose paths are limited to about a hundred bytes.
+func shortTempDir(t *testing.T) string {
+	t.Helper()
+	dir := must(os.MkdirTemp("", "t"))(t)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+// initialised saves the seconds of `terraform init` by copying its result.
+func (s *site) initialised() *site {
+	s.t.Helper()
+	template := once(s.t, "an initialised directory", func() string {
+		first := *s
+		first.dir = filepath.Join(suiteDir, "initialised")
+		first.write("main.tf", `provider "aws" {}`)
+		first.terraform("init")
+		return first.dir
+	})
+	s.write(".terraform.lock.hcl", string(must(os.ReadFile(filepath.Join(template, ".terraform.lock.hcl")))(s.t)))
+	noError(s.t, os.CopyFS(s.path(".terraform"), os.DirFS(filepath.Join(template, ".terraform"))))
+	return s
+}
+
+func fixture(t *testing.T) *site {
+	t.Helper()
+	l := commonLab(t, lab.Cluster{})
+	return newSite(t, l, l.Config).initialised()
+}
+
+// ownFixture is for tests that change AWS or inject faults.
+func ownFixture(t *testing.T) *site {
+	t.Helper()
+	l := ownLab(t, lab.Cluster{})
+	return newSite(t, l, l.Config).initialised()
+}
+
+// adoptedFixture is the fixture after `import --pin all`, whose plan has no changes.
+func adoptedFixture(t *testing.T) *site {
+	t.Helper()
+	files := once(t, "the adopted fixture", func() map[string]string {
+		first := fixture(t)
+		first.ok("import", "--yes", "--pin", "all")
+		return map[string]string{stateFile: first.read(stateFile), model.OverrideFile: first.read(model.OverrideFile)}
+	})
+	s := fixture(t)
+	for name, content := range files {
+		s.write(name, content)
+	}
+	return s
+}
+
+func (s *site) path(name string) string { return filepath.Join(s.dir, name) }
+
+func (s *site) setenv(pairs ...string) { s.env = append(slices.Clone(s.env), pairs...) }
+
+func (s *site) exists(name string) bool {
+	_, err := os.Stat(s.path(name))
+	return err == nil
+}
+
+func (s *site) read(name string) string {
+	s.t.Helper()
+	return string(must(os.ReadFile(s.path(name)))(s.t))
+}
+
+func (s *site) write(name, content string) {
+	s.t.Helper()
+	noError(s.t, os.MkdirAll(filepath.Dir(s.path(name)), 0o755))
+	noError(s.t, os.WriteFile(s.path(name), []byte(content), 0o755))
+}
+
+func (s *site) remove(name string) {
+	s.t.Helper()
+	noError(s.t, os.RemoveAll(s.path(name)))
+}
+
+// replace edits a file by regular expression, which must match.
+func (s *site) replace(name, pattern, replacement string) {
+	s.t.Helper()
+	content, expression := s.read(name), regexp.MustCompile(pattern)
+	if !expression.MatchString(content) {
+		s.t.Fatalf("%s has no %s", name, pattern)
+	}
+	s.write(name, expression.ReplaceAllString(content, replacement))
+}
+
+func blockPattern(address string) string {
+	resourceType, name, _ := strings.Cut(address, ".")
+	return fmt.Sprintf(`resource "%s" "%s" \{\n(?:  .*\n|\n)*?`, resourceType, name)
+}
+
+// set changes the first attribute of a name inside a block of kubernetes.tf.
+func (s *site) set(address, attribute, value string) {
+	s.t.Helper()
+	s.replace("kubernetes.tf", "("+blockPattern(address)+" +"+regexp.QuoteMeta(attribute)+` +=) .*`, "${1} "+strings.ReplaceAll(value, "$", "$$"))
+}
+
+func (s *site) undeclare(addresses ...string) {
+	s.t.Helper()
+	for _, address := range addresses {
+		s.replace("kubernetes.tf", blockPattern(address)+`\}\n`, "")
+	}
+}
+
+// aws runs Python with boto3 clients for the fixture's region, and returns what it prints.
+func (s *site) aws(code string) string {
+	s.t.Helper()
+	const prelude = `import boto3
+client = lambda name, region="eu-west-1": boto3.client(name, region_name=region)
+ec2 = client("ec2")
+def volume(name): return ec2.describe_volumes(Filters=[{"Name": "tag:Name", "Values": [name + ".demo.example.com"]}])["Volumes"][0]
+`
+	output := must(s.lab.Python("-c", prelude+code))(s.t)
+	noError(s.t, s.lab.ResetCalls())
+	return output
+}
+
+func (s *site) command(program string, args ...string) *exec.Cmd {
+	// The shell finds the program on the site's PATH, not on ours.
+	command := exec.Command("/bin/sh", append([]string{"-c", `exec "$0" "$@"`, program}, args...)...)
+	command.Dir, command.Env = s.dir, s.env
+	return command
+}
+
+// outcome is how a command ended.
+type outcome struct {
+	t              *testing.T
+	status         int
+	stdout, stderr string
+	model.Report
+}
+
+func (s *site) finish(command *exec.Cmd) outcome {
+	s.t.Helper()
+	var stdout, stderr bytes.Buffer
+	command.Stdout, command.Stderr = &stdout, &stderr
+	if err := command.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
+		s.t.Fatal(err)
+	}
+	return outcome{t: s.t, status: command.ProcessState.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}
+}
+
+// run runs kops-adopt, and requires an exit status and a report that agrees with it.
+func (s *site) run(status int, args ...string) outcome {
+	s.t.Helper()
+	reportFile := filepath.Join(s.t.TempDir(), "report.json")
+	o := s.finish(s.command(s.binary, append(args, "--report", reportFile)...))
+	if o.status != status {
+		s.t.Fatalf("kops-adopt %s exited with %d, want %d\n%s\n%s", strings.Join(args, " "), o.status, status, o.stdout, o.stderr)
+	}
+	noError(s.t, json.Unmarshal(must(os.ReadFile(reportFile))(s.t), &o.Report))
+	if o.Result.ExitStatus() != status {
+		s.t.Errorf("the report says %s, and the exit status %d", o.Result, status)
+	}
+	return o
+}
+
+func (s *site) ok(args ...string) outcome {
+	s.t.Helper()
+	return s.run(0, args...)
+}
+
+// stops requires that a command ends with a status and a finding, and leaves the state and the pins as they were.
+func (s *site) stops(status int, code model.Code, args ...string) outcome {
+	s.t.Helper()
+	snapshot := func() string {
+		state, stateErr := os.ReadFile(s.path(stateFile))
+		pins, pinsErr := os.ReadFile(s.path(model.OverrideFile))
+		return fmt.Sprint(string(state), stateErr, string(pins), pinsErr)
+	}
+	before := snapshot()
+	o := s.run(status, args...)
+	o.finding(code)
+	if snapshot() != before || o.StateWritten {
+		s.t.Fatalf("kops-adopt %s wrote the state or the pins", strings.Join(args, " "))
+	}
+	return o
+}
+
+// finding returns the first with a code, whose message and fix must mention each of some texts.
+func (o outcome) finding(code model.Code, mentions ...string) model.Finding {
+	o.t.Helper()
+	i := slices.IndexFunc(o.Findings, func(f *model.Finding) bool { return f.Code == code })
+	if i < 0 {
+		o.t.Fatalf("there is no %s finding\n%s\n%s", code, o.stdout, o.stderr)
+	}
+	contains(o.t, o.Findings[i].Message+"\n"+o.Findings[i].Fix, mentions...)
+	return *o.Findings[i]
+}
+
+func (o outcome) resource(address string) model.Resource {
+	o.t.Helper()
+	i := slices.IndexFunc(o.Resources, func(r model.Resource) bool { return r.Address.String() == address })
+	if i < 0 {
+		o.t.Fatalf("the report lacks %s\n%s", address, o.stdout)
+	}
+	return o.Resources[i]
+}
+
+func (o outcome) count(status model.Status) int {
+	return len(slices.DeleteFunc(slices.Clone(o.Resources), func(r model.Resource) bool { return r.Status != status }))
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%s", part, text)
+		}
+	}
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+// intercept returns a --terraform that runs shell code before the nth real command that starts with some words.
+func (s *site) intercept(words string, nth int, code string) string {
+	s.t.Helper()
+	script := filepath.Join(s.t.TempDir(), "terraform")
+	noError(s.t, os.WriteFile(script, fmt.Appendf(nil, `#!/bin/sh
+case "$*" in "%s"*)
+	echo >>"$0.count"
+	if [ "$(wc -l <"$0.count")" -eq %d ]; then (unset TF_DATA_DIR; cd %s && %s) >&2 || exit 1; fi
+esac
+exec terraform "$@"
+`, words, nth, model.ShellQuote(s.dir), code), 0o755))
+	return script
+}
