@@ -121,7 +121,7 @@ func (s *session) requireOurs(files model.Files) error {
 func (w World) EmitData(ctx context.Context, options Options) *model.Report {
 	options.Config.Without = []string{model.DataFile}
 	s := w.newSession("emit data", options)
-	return s.run(ctx, s.open, s.findServiceBalancers, func(context.Context) error {
+	return s.run(ctx, s.openToRead, s.findServiceBalancers, func(context.Context) error {
 		// Each goes beside its provider block, the one place where that is sure to be known by its name.
 		byFile := map[string][]hclgen.LoadBalancer{}
 		for _, provider := range s.config.Providers {

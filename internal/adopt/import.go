@@ -9,6 +9,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/model"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
 // ImportOptions are those of import alone.
@@ -81,6 +82,7 @@ func (i *importer) rehearseAndProve(ctx context.Context) (err error) {
 	if i.replay && i.changed {
 		return outdated("the state has been written since, and not by this mapping")
 	}
+	i.report.Add(verdict.Kept(i.state.Entries(), i.adopted.Entries())...)
 	refreshed, err := i.prove(ctx, i.adopted, nil)
 	if refreshed != nil {
 		// Outputs take the plan's values, which are only the present ones if it changes nothing.

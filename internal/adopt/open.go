@@ -2,6 +2,7 @@ package adopt
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/config"
@@ -12,6 +13,19 @@ import (
 // open does what every command that runs Terraform starts with. The cheap checks come first.
 func (s *session) open(ctx context.Context) error {
 	return s.take(ctx, s.openDirectory, s.identify, s.install, s.connectBackend)
+}
+
+// openToRead is open for a command that loads no provider, and so can do without one that cannot be installed.
+func (s *session) openToRead(ctx context.Context) error {
+	return s.take(ctx, s.openDirectory, s.identify, func(ctx context.Context) error {
+		err := s.install(ctx)
+		if finding, ok := errors.AsType[*model.Finding](err); ok && finding.Code == model.CodeTerraform {
+			finding.Severity, finding.Fix = model.SeverityWarning, "This command needs no provider, but `import` and `check` will stop here."
+			s.report.Add(finding)
+			return nil
+		}
+		return err
+	}, s.connectBackend)
 }
 
 func (s *session) load(context.Context) (err error) {

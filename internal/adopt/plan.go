@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -12,7 +13,7 @@ import (
 // Plan previews the mapping, and saves it to out, if that is set and the mapping is sound.
 func (w World) Plan(ctx context.Context, options Options, out string) *model.Report {
 	s := w.newSession("plan", options)
-	return s.run(ctx, s.open, s.requirePush, s.pull, s.preview, func(context.Context) error {
+	return s.run(ctx, s.openToRead, s.requirePush, s.pull, s.preview, func(context.Context) error {
 		s.report.Summary, s.report.Next = "No state was written. "+s.operations()+".", "Rehearse, prove and write the state:\n  kops-adopt import"
 		if len(s.mapping.Imports())+len(s.mapping.Removals()) == 0 {
 			s.report.Next = "See what Terraform would change:\n  kops-adopt check"
@@ -37,11 +38,8 @@ func (w World) PlanOffline(ctx context.Context, options Options) *model.Report {
 			provider, _ := s.config.Provider(home.Provider) // offline, only the region matters, and only if it is there
 			regions = append(regions, provider.Region)
 		}
-		target, backend := &s.report.Target, s.config.Layout.Backend.Type
-		if backend == "" {
-			backend = "local"
-		}
-		target.Region, target.Backend, target.Workspace = distinct(regions), backend, s.config.Layout.Workspace
+		target, layout := &s.report.Target, s.config.Layout
+		target.Region, target.Backend, target.Workspace = distinct(regions), cmp.Or(layout.Backend.Type, "local"), layout.Workspace
 		s.expect("account", "region", "backend", "workspace")
 
 		mapping := match.Offline(s.config.Configuration, s.config.Evaluator)

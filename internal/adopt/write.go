@@ -80,6 +80,9 @@ func (i *importer) backUp() error {
 		name = filepath.Join(i.Config.Dir, model.BackupPrefix(i.backend.Workspace)+i.Now().UTC().Format("20060102T150405.000Z")+".backup")
 	}
 
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() || i.isLocalState(name) {
+		return model.Errorf(model.CodeUsage, "--backup names %s, which is the state itself or no plain file. Nothing was written.", name).Fixf("Give it a new file's name.")
+	}
 	if old, _ := os.ReadFile(name); len(old) > 0 && !bytes.Equal(old, content) {
 		return model.Errorf(model.CodeUsage, "%s exists, and a backup is never overwritten. Nothing was written.", name).Fixf("Give --backup another name.")
 	}
@@ -88,6 +91,13 @@ func (i *importer) backUp() error {
 	}
 	i.report.Backup = name
 	return nil
+}
+
+func (i *importer) isLocalState(name string) bool {
+	state := filepath.Join(i.config.Layout.Root, i.backend.Location)
+	dir, dirErr := os.Stat(filepath.Dir(name))
+	stateDir, stateErr := os.Stat(filepath.Dir(state))
+	return i.backend.Type == "local" && filepath.Base(name) == filepath.Base(state) && dirErr == nil && stateErr == nil && os.SameFile(dir, stateDir)
 }
 
 var errUnsure = errors.New("the outcome of the push is not known")
@@ -175,8 +185,8 @@ func (s *session) writeFiles(files model.Files) error {
 
 // WriteFile replaces a file in one step, once its content is on disk.
 func WriteFile(name string, content []byte, mode fs.FileMode) error {
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(name, content, mode) // a pipe or a device must not be replaced
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(name, content, mode) // a link, a pipe or a device must not be replaced
 	}
 	temp, err := os.CreateTemp(filepath.Dir(name), ".kops-adopt-*.tmp")
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

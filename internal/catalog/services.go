@@ -42,9 +42,10 @@ var services = []*Kind{
 	},
 	{
 		Type: "aws_cloudwatch_event_rule", Identity: "name", ImportID: "NAME",
-		Find:  onDefaultBus(findByName("name")),
-		Lists: of("events", "DescribeRule"),
-		Reads: of("events", "ListTagsForResource"),
+		Find:    onDefaultBus(findByName("name")),
+		StateID: func(held model.Attributes) string { return strings.TrimPrefix(held["id"], "default/") },
+		Lists:   of("events", "DescribeRule"),
+		Reads:   of("events", "ListTagsForResource"),
 	},
 	{
 		Type: "aws_cloudwatch_event_target", Identity: "its rule and the ARN that it targets", ImportID: "RULE/TARGET_ID",

@@ -97,9 +97,9 @@ func (a *app) salvageOutputFlags(command *cobra.Command, args []string) {
 	set := pflag.NewFlagSet("", pflag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	set.ParseErrorsAllowlist.UnknownFlags = true
-	reportFile, format := set.String("report", a.flags.reportFile, ""), set.String("format", "", "")
+	set.Var(outputFile(&a.flags.reportFile), "report", "")
+	format := set.String("format", "", "")
 	_ = set.Parse(args)
-	a.flags.reportFile = *reportFile
 	if flag := command.Flags().Lookup("format"); flag != nil {
 		_ = flag.Value.Set(*format)
 	}

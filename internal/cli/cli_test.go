@@ -37,7 +37,7 @@ func TestBadCommandLinesStillWriteTheReport(t *testing.T) {
 		"import --yes --lock-timeout soon":       "soon",
 		"import --yes --mapping nowhere":         "plan --out",
 		"import --yes --mapping cli_test.go":     "not a saved mapping",
-		"check --allow nonsense:a.b":              "CODE:ADDRESS",
+		"check --allow nonsense:a.b":             "CODE:ADDRESS",
 		"check --plan-json nowhere":              "show -json",
 		"check --plan-json -":                    "empty",
 		"check --plan-json - --expect region=eu": "--expect",
@@ -61,6 +61,18 @@ func TestJSONOnAnError(t *testing.T) {
 	status, stdout, _ := run(t, "check", "--nonsense", "--format", "json")
 	if status != 1 || !strings.Contains(stdout, `"result": "error"`) {
 		t.Errorf("status %d:\n%s", status, stdout)
+	}
+}
+
+func TestOutputFlagsSpareTerraformsFiles(t *testing.T) {
+	for _, name := range []string{"terraform.tfstate", "kubernetes.tf", "kubernetes.tf.json"} {
+		for _, flag := range []string{"--report", "--out"} {
+			path := filepath.Join(t.TempDir(), name)
+			status, _, stderr := run(t, "plan", "--offline", "--dir", fixtureDir, flag, path)
+			if _, err := os.Stat(path); status != 1 || err == nil || !strings.Contains(stderr, "overwritten") {
+				t.Errorf("%s %s: status %d:\n%s", flag, name, status, stderr)
+			}
+		}
 	}
 }
 

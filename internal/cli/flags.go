@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -85,7 +86,18 @@ func (f *flags) addCommon(command *cobra.Command, formats ...report.Format) {
 }
 
 func (f *flags) addReport(command *cobra.Command) {
-	command.Flags().StringVar(&f.reportFile, "report", "", "write the JSON report to `FILE`, on every exit")
+	command.Flags().Var(outputFile(&f.reportFile), "report", "write the JSON report to this file, on every exit")
+}
+
+// outputFile is a flag for a file to write, which a slip of tab completion must not turn on a state or a configuration.
+func outputFile(into *string) parsed {
+	return parsed{"FILE", func(name string) error {
+		if slices.Contains([]string{".tf", ".tofu", ".tfvars", ".tfstate", ".backup"}, filepath.Ext(strings.TrimSuffix(name, ".json"))) {
+			return errors.New("that is the name of a Terraform file, which would be overwritten")
+		}
+		*into = name
+		return nil
+	}}
 }
 
 func (f *flags) addChoices(command *cobra.Command) {

@@ -164,10 +164,11 @@ func (c *Config) loadTree(dir, key string, vendored bool, callers []string) (*tr
 		childKey, source := model.Join(key, call.first), call.body.constant("source")
 		local := strings.HasPrefix(filepath.ToSlash(source), "./") || strings.HasPrefix(filepath.ToSlash(source), "../")
 		childDir, installed := c.installed[childKey]
-		if local {
-			childDir = filepath.Join(dir, source)
-		}
 		childDir, err := filepath.EvalSymlinks(c.abs(childDir))
+		if recorded := childDir; local {
+			childDir, err = filepath.EvalSymlinks(filepath.Join(dir, source))
+			installed = installed && childDir == recorded
+		}
 		if !installed || err != nil {
 			c.Layout.MissingModules = append(c.Layout.MissingModules, childKey)
 		}

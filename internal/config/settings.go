@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,9 @@ import (
 func (c *Config) readSettings(root *module) error {
 	selected, _ := os.ReadFile(filepath.Join(c.Layout.DataDir, "environment"))
 	c.Layout.Workspace = cmp.Or(getenv(c.options.Environ, "TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
+	if name := c.Layout.Workspace; url.PathEscape(name) != name || strings.Trim(name, ".") == "" {
+		return model.Errorf(model.CodeUsage, "%q is not a workspace's name.", name).Fixf("Correct TF_WORKSPACE.")
+	}
 	c.Layout.Encrypted = c.options.OpenTofu && getenv(c.options.Environ, "TF_ENCRYPTION") != ""
 	for _, settings := range root.settings {
 		c.Layout.Encrypted = c.Layout.Encrypted || len(blocksOf(settings.Body, "encryption")) > 0

@@ -106,7 +106,9 @@ moved {
 	equal(t, "the plan", cmp.Diff(map[string]string{"terraform_data.renamed": "move"}, s.plan().actions), "")
 
 	s.addOrphan()
-	s.stops(1, model.CodeUsage, "import", "--yes", "--forget", orphan, "--backup", "before.tfstate")
+	for _, name := range []string{"before.tfstate", stateFile} {
+		s.stops(1, model.CodeUsage, "import", "--yes", "--forget", orphan, "--backup", name)
+	}
 	equal(t, "the backup", s.read("before.tfstate"), before)
 }
 

@@ -60,3 +60,26 @@ func TestDiagnoses(t *testing.T) {
 		})
 	}
 }
+
+// kops-adopt checks the providers' checksums itself, to spare Terraform doing it three times.
+func TestProviderWithAnotherChecksumIsNotRun(t *testing.T) {
+	t.Parallel()
+	s := fixture(t)
+	s.replace(".terraform.lock.hcl", `"h1:....`, `"h1:AAAA`)
+	s.stops(1, model.CodeTerraform, "import", "--yes").finding(model.CodeTerraform, "checksums")
+}
+
+func TestPlanNeedsNoProviderOfOthers(t *testing.T) {
+	t.Parallel()
+	s := fixture(t)
+	s.write("own.tf", `
+provider "kubernetes" {
+  alias = "cluster"
+  host  = aws_lb.api-demo-example-com.dns_name
+}
+resource "kubernetes_namespace" "own" { provider = kubernetes.cluster }`)
+	o := s.ok("plan") // the lab has no such provider to install
+	o.finding(model.CodeTerraform, "kubernetes")
+	equal(t, "mapped", o.count(model.StatusImport), fixtureSize)
+	equal(t, "the namespace", o.resource("kubernetes_namespace.own").Status, model.StatusUnsupported)
+}

@@ -15,6 +15,9 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
+// parallelism is three times Terraform's default: a plan only reads, and mostly waits for AWS.
+const parallelism = 30
+
 // PlanInPlace plans the directory as it is, against the real state. It takes no lock, which would be a write.
 // If Terraform stops on an error but leaves a plan, as it does for prevent_destroy, both are returned.
 func (d *Directory) PlanInPlace(ctx context.Context) (*tfplan.Plan, error) {
@@ -64,7 +67,7 @@ func (d *Directory) plan(ctx context.Context, s site, doing string) error {
 	if err != nil {
 		return err
 	}
-	options := []tfexec.PlanOption{tfexec.Out(d.planFile()), tfexec.Lock(false)}
+	options := []tfexec.PlanOption{tfexec.Out(d.planFile()), tfexec.Lock(false), tfexec.Parallelism(parallelism)}
 	for _, file := range d.varFiles() {
 		options = append(options, file)
 	}

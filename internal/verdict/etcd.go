@@ -28,6 +28,22 @@ func judgeEtcd(change tfplan.Change) *model.Finding {
 	}
 }
 
+// Kept is the other half of the rule: an etcd volume that was in the state is still there afterwards.
+func Kept(before, after []model.Entry) model.Findings {
+	var findings model.Findings
+	for _, old := range before {
+		id := old.Attributes["id"]
+		holdsIt := func(e model.Entry) bool {
+			return !e.Address.Data && e.Address.Type == model.VolumeType && e.Attributes["id"] == id
+		}
+		if holdsIt(old) && model.IsEtcdVolume(old.Address.Type, old.Attributes.Tags()) && !slices.ContainsFunc(after, holdsIt) {
+			findings = append(findings, model.Errorf(model.CodeEtcdForget, "The adopted state would lack etcd volume %s.", id).At(old.Address).
+				Fixf("Matching should have refused this already; please report it."))
+		}
+	}
+	return findings
+}
+
 func judgeEtcdUpdate(change tfplan.Change) *model.Finding {
 	id := change.Before["id"]
 	retags := slices.DeleteFunc(slices.Clone(change.Diffs), func(diff tfplan.Diff) bool {

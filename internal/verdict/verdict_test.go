@@ -86,6 +86,18 @@ func TestContentsAreWithheld(t *testing.T) {
 	}
 }
 
+func TestKept(t *testing.T) {
+	volume := func(name, id string) []model.Entry {
+		return []model.Entry{{Address: model.Address{Type: model.VolumeType, Name: name}, Attributes: model.Attributes{"id": id, "tags.k8s.io/etcd/main": "a/a"}}}
+	}
+	if findings := Kept(volume("old", "vol-1"), volume("new", "vol-1")); len(findings) > 0 {
+		t.Errorf("a move is refused: %v", findings)
+	}
+	if got := summary(Kept(volume("old", "vol-1"), volume("old", "vol-2"))); got != "error:etcd-forget" {
+		t.Errorf("another volume at the address gives %q", got)
+	}
+}
+
 func TestPaired(t *testing.T) {
 	plan, _ := tfplan.Parse([]byte(`{"format_version": "1.2", "resource_changes": [
 		{"address": "aws_vpc.right", "change": {"actions": ["no-op"], "before": {"id": "1"}}},
