@@ -1,0 +1,78 @@
+// Command bench times kops-adopt beside plain Terraform on the emulator, and prints medians as Markdown tables.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/kops-adopt/kops-adopt/internal/lab"
+)
+
+type settings struct {
+	runs, sample int
+	latency      time.Duration
+}
+
+func main() {
+	var clusters []lab.Cluster
+	var s settings
+	flag.Func("cluster", "a recorded cluster's `directory`; repeatable (default: the fixture at two sizes)", func(dir string) error {
+		clusters = append(clusters, lab.Cluster{Recording: dir})
+		return nil
+	})
+	flag.IntVar(&s.runs, "runs", 3, "runs of each command")
+	flag.IntVar(&s.sample, "sample", 3, "resources to import one by one")
+	flag.DurationVar(&s.latency, "latency", 0, "added to every AWS call")
+	flag.Parse()
+	if s.runs < 1 || s.sample < 1 {
+		log.Fatal("-runs and -sample must be at least 1")
+	}
+	if clusters == nil {
+		clusters = []lab.Cluster{{Groups: 1}, {Groups: 114}}
+	}
+
+	for _, cluster := range clusters {
+		results, err := measureCluster(cluster, s)
+		if err != nil {
+			log.Fatal(err)
+		}
+		name := "fixture"
+		if cluster.Recording != "" {
+			name = filepath.Base(cluster.Recording)
+		}
+		fmt.Printf("\n%s, %d resources; %v of latency; medians of %d runs\n\n", name, results.resources, s.latency, s.runs)
+		results.print(s)
+	}
+}
+
+func median(samples []sample, of func(sample) float64) float64 {
+	var values []float64
+	for _, s := range samples {
+		values = append(values, of(s))
+	}
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+func (r results) print(s settings) {
+	seconds := func(s sample) float64 { return s.took.Seconds() }
+	plain := median(r.samples[plainPlan], seconds)
+	fmt.Println("| Command | Seconds | × plain plan | AWS calls | Terraform processes | Own CPU seconds | Own peak MiB |\n|---|--:|--:|--:|--:|--:|--:|")
+	for _, command := range slices.Sorted(maps.Keys(r.samples)) {
+		samples, label, scale, own := r.samples[command], "`"+command+"`", 1.0, "| |"
+		if command == importLoop {
+			label, scale = fmt.Sprintf("%s loop (%d sampled, and scaled)", label, s.sample), float64(r.resources)
+		} else if command != plainPlan {
+			own = fmt.Sprintf("%.1f | %.0f |", median(samples, func(s sample) float64 { return s.cpu.Seconds() }), median(samples, func(s sample) float64 { return s.peakMiB }))
+		}
+		took := scale * median(samples, seconds)
+		fmt.Printf("| %s | %.1f | %.2f | %.0f | %.0f | %s\n", label, took, took/plain,
+			scale*median(samples, func(s sample) float64 { return float64(s.calls) }), scale*median(samples, func(s sample) float64 { return float64(s.processes) }), own)
+	}
+	fmt.Printf("\nimport is %.0f times as fast as the loop.\n", float64(r.resources)*median(r.samples[importLoop], seconds)/median(r.samples[ourImport], seconds))
+}
