@@ -111,7 +111,7 @@ func (w World) newSession(command string, options Options) *session {
 func (s *session) run(ctx context.Context, steps ...step) *model.Report {
 	err := s.take(ctx, steps...)
 	switch {
-	case err != nil && ctx.Err() != nil && !s.report.StateWritten:
+	case err != nil && ctx.Err() != nil && !s.report.StateWritten && !errors.Is(err, errUnsure):
 		// What the signal cut short has failed for no other reason, and would mislead.
 		s.report = &model.Report{FormatVersion: s.report.FormatVersion, Command: s.report.Command, Target: s.report.Target}
 		s.report.Add(model.Errorf(model.CodeInterrupted, "Interrupted. The state is as it was.").Fixf("Run the command again."))

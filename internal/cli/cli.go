@@ -133,7 +133,7 @@ func (a *app) world() adopt.World {
 	return adopt.World{
 		Cloud: a.cloud, Step: a.progress.step, Now: time.Now,
 		FindTerraform: func(ctx context.Context) (adopt.Terraform, error) {
-			binary, err := terraform.Find(ctx, a.flags.terraform)
+			binary, err := terraform.Find(ctx, a.flags.terraform, a.flags.dir)
 			if err != nil {
 				return adopt.Terraform{}, err
 			}

@@ -276,6 +276,9 @@ func TestHashFollowsContentAndNotPlace(t *testing.T) {
 		return files.Load(t).Hash
 	}
 	base := hash("README", "")
+	if base != "sha256:b756598c86477d1f913b6b096a32682aefa68b2135282131c9028dd4a1650946" {
+		t.Errorf("saved mappings hold this hash, so its method must not change: %s", base)
+	}
 	if hash(model.OverrideFile, "") != base {
 		t.Error("the hash follows the directory or the pins")
 	}

@@ -31,14 +31,18 @@ type Binary struct {
 var versionLine = regexp.MustCompile(`(?m)^(Terraform|OpenTofu) v(\d+\.\d+\.\d+)`)
 
 // Find identifies the program at path; with no path, terraform on PATH, or else tofu.
-func Find(ctx context.Context, path string) (*Binary, error) {
+// It asks in the root module, since a version manager picks the version by the directory.
+func Find(ctx context.Context, path, root string) (*Binary, error) {
 	found, err := lookPath(path)
 	if err != nil {
 		return nil, err
 	}
 	binary := &Binary{path: found}
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		root = "" // loading the configuration will say so
+	}
 	// Only the plain form tells OpenTofu from Terraform.
-	command := binary.command(ctx, "", map[string]string{"CHECKPOINT_DISABLE": "1"}, "version")
+	command := binary.command(ctx, root, map[string]string{"CHECKPOINT_DISABLE": "1"}, "version")
 	command.Env = append(os.Environ(), command.Env...)
 	output, err := command.Output()
 	line := versionLine.FindStringSubmatch(string(output))
