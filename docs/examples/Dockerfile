@@ -10,5 +10,5 @@ FROM hashicorp/terraform:1.15.5
 COPY --from=build /src/bin/kops-adopt /usr/local/bin/kops-adopt
 ENV HOME=/tmp
 USER 65532:65532
-WORKDIR /work
+WORKDIR /workspace
 ENTRYPOINT ["kops-adopt"]

@@ -58,7 +58,7 @@ spec:
         parameters: [{ name: repo }, { name: revision }, { name: dir }, { name: account }]
         artifacts:
           - name: config
-            path: /work/repo
+            path: /workspace/repo
             git: { repo: "{{inputs.parameters.repo}}", revision: "{{inputs.parameters.revision}}" }
       retryStrategy: &retry
         limit: "2"
@@ -68,10 +68,10 @@ spec:
         command: [kops-adopt] # no shell, so a parameter is only ever one argument
         args:
           - plan
-          - --dir=/work/repo/{{inputs.parameters.dir}}
+          - --dir=/workspace/repo/{{inputs.parameters.dir}}
           - --expect=account={{inputs.parameters.account}}
-          - --out=/work/mapping.json
-          - --report=/work/report.json
+          - --out=/workspace/mapping.json
+          - --report=/workspace/report.json
         env: &env
           - { name: HOME, value: /tmp }
           - { name: TF_DATA_DIR, value: /tmp/terraform } # keeps the providers out of the artifacts
@@ -80,13 +80,13 @@ spec:
           allowPrivilegeEscalation: false
           capabilities: { drop: [ALL] }
         volumeMounts: &mounts
-          - { name: work, mountPath: /work }
+          - { name: work, mountPath: /workspace }
           - { name: tmp, mountPath: /tmp }
       outputs:
         artifacts:
-          - { name: report, path: /work/report.json }
-          - { name: mapping, path: /work/mapping.json, optional: true }
-          - { name: config, path: /work/repo } # now with the lock file
+          - { name: report, path: /workspace/report.json }
+          - { name: mapping, path: /workspace/mapping.json, optional: true }
+          - { name: config, path: /workspace/repo } # now with the lock file
 
     # Resuming alone approves nothing: somebody has to set the parameter.
     - name: approve
@@ -105,47 +105,47 @@ spec:
       inputs:
         parameters: [{ name: dir }, { name: account }]
         artifacts:
-          - { name: config, path: /work/repo }
-          - { name: mapping, path: /work/mapping.json }
+          - { name: config, path: /workspace/repo }
+          - { name: mapping, path: /workspace/mapping.json }
       retryStrategy: *retry
       container:
         image: "{{workflow.parameters.image}}"
         command: [kops-adopt]
         args:
           - import
-          - --dir=/work/repo/{{inputs.parameters.dir}}
+          - --dir=/workspace/repo/{{inputs.parameters.dir}}
           - --expect=account={{inputs.parameters.account}}
-          - --mapping=/work/mapping.json
+          - --mapping=/workspace/mapping.json
           - --yes
           - --lock-timeout=5m
-          - --backup=/work/backup.tfstate
-          - --report=/work/report.json
+          - --backup=/workspace/backup.tfstate
+          - --report=/workspace/report.json
         env: *env
         securityContext: *confined
         volumeMounts: *mounts
       outputs:
         artifacts:
-          - { name: report, path: /work/report.json }
-          - { name: backup, path: /work/backup.tfstate, optional: true } # holds what the state holds
-          - { name: config, path: /work/repo } # now with the pins: commit them
+          - { name: report, path: /workspace/report.json }
+          - { name: backup, path: /workspace/backup.tfstate, optional: true } # holds what the state holds
+          - { name: config, path: /workspace/repo } # now with the pins: commit them
 
     - name: check
       inputs:
         parameters: [{ name: dir }, { name: account }]
         artifacts:
-          - { name: config, path: /work/repo }
+          - { name: config, path: /workspace/repo }
       retryStrategy: *retry
       container:
         image: "{{workflow.parameters.image}}"
         command: [kops-adopt]
         args:
           - check
-          - --dir=/work/repo/{{inputs.parameters.dir}}
+          - --dir=/workspace/repo/{{inputs.parameters.dir}}
           - --expect=account={{inputs.parameters.account}}
-          - --report=/work/report.json
+          - --report=/workspace/report.json
         env: *env
         securityContext: *confined
         volumeMounts: *mounts
       outputs:
         artifacts:
-          - { name: report, path: /work/report.json }
+          - { name: report, path: /workspace/report.json }

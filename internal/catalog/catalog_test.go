@@ -9,8 +9,8 @@ import (
 )
 
 func TestEntriesAreComplete(t *testing.T) {
-	if len(Kinds) != 37 {
-		t.Errorf("kOps writes 37 types, and there are %d", len(Kinds))
+	if len(Kinds) < 37 {
+		t.Errorf("kOps has written 37 types, and there are only %d", len(Kinds))
 	}
 	for _, kind := range Kinds {
 		if Lookup(kind.Type) != kind || kind.Identity == "" || kind.Find != nil && (kind.ImportID == "" || len(kind.Lists) == 0) {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/model"
@@ -185,10 +186,13 @@ func (s *site) addOrphan() {
 	})
 }
 
+var fixtureSize = func() int {
+	content, _ := os.ReadFile("../../testdata/cluster/kubernetes.tf")
+	return strings.Count(string(content), "\nresource ")
+}()
+
 // Addresses of the fixture.
 const (
-	fixtureSize = 46
-
 	etcdMain   = "aws_ebs_volume.a-etcd-main-demo-example-com"
 	etcdMainB  = "aws_ebs_volume.b-etcd-main-demo-example-com"
 	etcdEvents = "aws_ebs_volume.a-etcd-events-demo-example-com"

@@ -133,9 +133,9 @@ func TestSharedArgoSteps(t *testing.T) {
 			continue
 		}
 		pod := newSite(t, l, t.TempDir())
-		inPod := strings.NewReplacer("/work", pod.path("work"), "/tmp", pod.path("tmp")).Replace
+		inPod := strings.NewReplacer("/workspace", pod.path("work"), "/tmp", pod.path("tmp")).Replace
 		noError(t, os.MkdirAll(inPod("/tmp"), 0o755))
-		noError(t, os.MkdirAll(inPod("/work"), 0o755))
+		noError(t, os.MkdirAll(inPod("/workspace"), 0o755))
 		for _, artifact := range spec.Inputs.Artifacts {
 			source := repo.dir // a Git artifact
 			if i := slices.IndexFunc(step.Arguments.Artifacts, func(a argoValue) bool { return a.Name == artifact.Name }); i >= 0 {
