@@ -99,7 +99,7 @@ func (a *app) asker() func(context.Context, string) (bool, error) {
 	answers := bufio.NewReader(a.In)
 	return func(ctx context.Context, question string) (bool, error) {
 		a.progress.pause()
-		_, _ = io.WriteString(a.Err, report.Prose(question, a.style(a.Err))+"Only \"yes\" agrees: ")
+		_, _ = io.WriteString(a.Err, report.Prose(question, a.style(a.Err))+"Type \"yes\" to go on: ")
 		answer := make(chan string, 1)
 		go func() {
 			line, _ := answers.ReadString('\n') // the end of the input is a no

@@ -67,7 +67,7 @@ func describeUnreadable(data []byte, err error) string {
 	case data[0] == '{':
 		return "malformed JSON"
 	default:
-		return "not JSON; it may be a plan as text, or a wrapper's log"
+		return "not JSON: perhaps a plan as text, or a wrapper's log"
 	}
 }
 
