@@ -160,10 +160,16 @@ func TestSharedFaults(t *testing.T) {
 func TestSharedLargeClusterTakesFewCalls(t *testing.T) {
 	t.Parallel()
 	l := ownLab(t, recording("large-1.36"))
-	equal(t, "mapped", newSite(t, l, l.Config).initialised().ok("plan").count(model.StatusImport), 1014)
-	if calls := must(l.Calls())(t).Total; calls >= 1014 {
-		t.Errorf("%d calls", calls)
+	s := newSite(t, l, l.Config).initialised()
+	calls := func() int {
+		noError(t, l.ResetCalls())
+		equal(t, "mapped", s.ok("plan").count(model.StatusImport), 1014)
+		return must(l.Calls())(t).Total
 	}
+	alone := calls()
+	equal(t, "fewer calls than resources", alone < 1014, true)
+	noError(t, l.AddVolumes("us-east-1", 10_000))
+	equal(t, "calls among unrelated volumes", calls(), alone)
 }
 
 func TestSharedCorpus(t *testing.T) {
