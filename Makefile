@@ -32,6 +32,8 @@ test-unit:
 test-shared: tools
 	go test -count=1 -timeout 30m -tags shared -run '^TestShared' ./internal/e2e
 
+# The linter's cache holds absolute paths, so each checkout has its own.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint-cache
 lint:
 	go vet -tags shared ./...
 	tools=$$($(TOOLS) lint) && "$$tools/bin/golangci-lint" run
