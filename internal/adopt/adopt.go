@@ -93,6 +93,7 @@ type session struct {
 	inventory   model.Inventory
 
 	state   *tfstate.State // as pulled; never edited
+	entries []model.Entry  // of state, decoded once
 	stored  []byte
 	mapping model.Mapping
 	pins    []model.Pin

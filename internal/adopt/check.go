@@ -2,7 +2,6 @@ package adopt
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -104,7 +103,6 @@ func (w World) CheckPlan(ctx context.Context, options Options, policy verdict.Po
 }
 
 func (s *session) declareSafe(context.Context) error {
-	outlook := s.report.Plan
-	s.report.Summary = fmt.Sprintf("The plan is safe: %d to add, %d to change, %d to destroy.", outlook.Add, outlook.Change, outlook.Destroy)
+	s.report.Summary = "The plan is safe: " + s.report.Plan.Counts() + "."
 	return nil
 }

@@ -47,8 +47,7 @@ func (w World) EmitBlocks(ctx context.Context, options Options) *model.Report {
 		}
 		s.report.Summary = "There is nothing to import, move or forget."
 		if outlook := s.report.Plan; files[model.BlocksFile] != nil {
-			s.report.Summary = fmt.Sprintf("The blocks are proved: %d to import, %d to add, %d to change, %d to destroy. Applying them also applies the updates listed above.",
-				outlook.Import, outlook.Add, outlook.Change, outlook.Destroy)
+			s.report.Summary = fmt.Sprintf("The blocks are proved: %d to import, %s. Applying them also applies the updates listed above.", outlook.Import, outlook.Counts())
 			s.report.Next = "Commit the files, and let your pipeline plan and apply. Then delete " + model.BlocksFile + "."
 		}
 		return nil
@@ -63,7 +62,7 @@ func (s *session) pinKeys(context.Context) error {
 // blocks says the mapping in Terraform's own words, where they can say it.
 func (s *session) blocks() (hclgen.Blocks, error) {
 	blocks := hclgen.Blocks{BareRemoved: s.tool.OpenTofu && !s.tool.AtLeast(10)}
-	if slices.ContainsFunc(s.state.Entries(), func(entry model.Entry) bool { return entry.Legacy }) {
+	if slices.ContainsFunc(s.entries, func(entry model.Entry) bool { return entry.Legacy }) {
 		return blocks, model.Errorf(model.CodeLegacyState, "The state predates Terraform 0.13, as Terraformer's does, and no block can convert it.").
 			Fixf("Use `kops-adopt import`, or start from an empty state.")
 	}

@@ -47,7 +47,7 @@ func (i *importer) offerToForget(ctx context.Context) error {
 		return nil
 	}
 	i.Step("Looking for orphans")
-	mapping := i.match(ctx, i.state.Entries())
+	mapping := i.match(ctx, i.entries)
 	var orphans, lines []string
 	for _, resource := range mapping.Resources {
 		if resource.Status == model.StatusOrphan && !resource.Etcd {
@@ -55,8 +55,7 @@ func (i *importer) offerToForget(ctx context.Context) error {
 			lines = append(lines, "  "+resource.Address.String()+"  "+resource.ID)
 		}
 	}
-	refusals := slices.DeleteFunc(mapping.Findings, func(f *model.Finding) bool { return f.Severity != model.SeverityError })
-	if len(orphans) == 0 || len(refusals) > len(orphans) {
+	if len(orphans) == 0 || len(mapping.Findings.Errors()) > len(orphans) {
 		return nil
 	}
 	agreed, err := i.Ask(ctx, fmt.Sprintf("These are in the state but not in the configuration, so Terraform would destroy them:\n%s\nDrop %s from the state, and leave them running?",
@@ -82,7 +81,7 @@ func (i *importer) rehearseAndProve(ctx context.Context) (err error) {
 	if i.replay && i.changed {
 		return outdated("the state has been written since, and not by this mapping")
 	}
-	i.report.Add(verdict.Kept(i.state.Entries(), i.adopted.Entries())...)
+	i.report.Add(verdict.Kept(i.entries, i.adopted.Entries())...)
 	refreshed, err := i.prove(ctx, i.adopted, nil)
 	if refreshed != nil {
 		// Outputs take the plan's values, which are only the present ones if it changes nothing.
@@ -92,8 +91,7 @@ func (i *importer) rehearseAndProve(ctx context.Context) (err error) {
 }
 
 func (i *importer) finish(ctx context.Context) error {
-	outlook := i.report.Plan
-	proof := fmt.Sprintf("%s's plan: %d to add, %d to change, %d to destroy.", i.tool.Name(), outlook.Add, outlook.Change, outlook.Destroy)
+	proof := fmt.Sprintf("%s's plan: %s.", i.tool.Name(), i.report.Plan.Counts())
 	overrides := i.overrideChanges()
 	switch {
 	case !i.changed && len(overrides) == 0:

@@ -115,7 +115,9 @@ func (s *session) pull(ctx context.Context) (err error) {
 			Fixf("Adopt before you turn encryption on. `kops-adopt check` works with it.")
 	}
 	s.Step("Reading the state")
-	s.state, s.stored, err = s.dir.Pull(ctx)
+	if s.state, s.stored, err = s.dir.Pull(ctx); err == nil {
+		s.entries = s.state.Entries()
+	}
 	return err
 }
 

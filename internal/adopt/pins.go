@@ -57,7 +57,6 @@ func (s *session) adoptPins(foreseen []model.Pin) {
 				Fixf("Run `kops-adopt check` before every apply."))
 		}
 	}
-	s.pins = nil
 	s.addPins(foreseen)
 }
 

@@ -62,7 +62,7 @@ func (s *session) match(ctx context.Context, state []model.Entry) model.Mapping 
 // preview matches, and foresees what import will have to pin or refuse.
 func (s *session) preview(ctx context.Context) error {
 	s.Step("Matching " + model.Count(len(s.config.Resources), "resource") + " with AWS")
-	s.mapping = s.match(ctx, s.state.Entries())
+	s.mapping = s.match(ctx, s.entries)
 	s.report.Resources, s.report.LeftOut = s.mapping.Resources, s.mapping.LeftOut
 	s.report.Add(s.mapping.Findings...)
 

@@ -23,7 +23,7 @@ func (s *session) rehearse(ctx context.Context) (adopted *tfstate.State, changed
 	if len(removals) > 0 {
 		adopted.KeepOutputs(s.config.Outputs) // the rest described what is being dropped
 	}
-	for _, entry := range s.state.Entries() {
+	for _, entry := range s.entries {
 		if entry.Address.Data && entry.Legacy {
 			removals = append(removals, entry.Address)
 		}

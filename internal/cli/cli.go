@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"time"
 
@@ -161,8 +160,7 @@ func (a *app) deliver() {
 	}
 
 	failed := r.Result == model.ResultError
-	onlyErrors := failed && len(r.Resources) == 0 && r.Plan == nil &&
-		!slices.ContainsFunc(r.Findings, func(f *model.Finding) bool { return f.Severity != model.SeverityError })
+	onlyErrors := failed && len(r.Resources) == 0 && r.Plan == nil && len(r.Findings.Errors()) == len(r.Findings)
 	if r.Command != "webhook" && (format != report.Text || !onlyErrors) {
 		if err := report.Write(a.Out, r, format, a.style(a.Out)); err != nil {
 			r.Add(model.Errorf(model.CodeSystem, "Cannot write to standard output: %v.", err))

@@ -76,8 +76,11 @@ func (a Address) Block() Address {
 }
 
 // Within reports whether prefix, the address of a module or a resource, contains a.
-func (a Address) Within(prefix string) bool {
-	rest, found := strings.CutPrefix(a.String(), prefix)
+func (a Address) Within(prefix string) bool { return startsWithSteps(a.String(), prefix) }
+
+// startsWithSteps is strings.HasPrefix for whole steps: a.b starts a.b[0], and not a.bc.
+func startsWithSteps(text, prefix string) bool {
+	rest, found := strings.CutPrefix(text, prefix)
 	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 

@@ -116,10 +116,7 @@ func (p Path) Root() Path {
 }
 
 // Within reports whether p is outer or lies inside it.
-func (p Path) Within(outer Path) bool {
-	rest, found := strings.CutPrefix(string(p), string(outer))
-	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
-}
+func (p Path) Within(outer Path) bool { return startsWithSteps(string(p), string(outer)) }
 
 // TagKey returns the key if the path is that of one tag.
 func (p Path) TagKey() (string, bool) {

@@ -69,10 +69,13 @@ func AsFinding(err error, fallback Code) *Finding {
 // Findings is a list of findings.
 type Findings []*Finding
 
-// HasErrors reports whether any finding is an error.
-func (list Findings) HasErrors() bool {
-	return slices.ContainsFunc(list, func(f *Finding) bool { return f.Severity == SeverityError })
+// Errors returns the findings that are errors.
+func (list Findings) Errors() Findings {
+	return slices.DeleteFunc(slices.Clone(list), func(f *Finding) bool { return f.Severity != SeverityError })
 }
+
+// HasErrors reports whether any finding is an error.
+func (list Findings) HasErrors() bool { return len(list.Errors()) > 0 }
 
 // ShellQuote makes text one word of a POSIX shell command.
 func ShellQuote(text string) string {

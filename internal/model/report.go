@@ -1,6 +1,10 @@
 package model
 
-import "github.com/zclconf/go-cty/cty"
+import (
+	"fmt"
+
+	"github.com/zclconf/go-cty/cty"
+)
 
 // Result is the outcome of a command.
 type Result string
@@ -82,6 +86,11 @@ type Outlook struct {
 	Change  int      `json:"change"`
 	Destroy int      `json:"destroy"`
 	Changes []Change `json:"changes"`
+}
+
+// Counts words the plan's totals as Terraform does.
+func (o Outlook) Counts() string {
+	return fmt.Sprintf("%d to add, %d to change, %d to destroy", o.Add, o.Change, o.Destroy)
 }
 
 // Change is what a plan does to one resource.

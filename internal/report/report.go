@@ -87,12 +87,7 @@ func Printable(text string) string {
 
 // conclusion is the report in one sentence. When all is well it avoids the word that Atlantis looks for, "fail".
 func conclusion(r *model.Report) string {
-	errors := 0
-	for _, finding := range r.Findings {
-		if finding.Severity == model.SeverityError {
-			errors++
-		}
-	}
+	errors := len(r.Findings.Errors())
 	state := ""
 	if r.Command == "import" && !r.StateWritten {
 		state = " No state was written."

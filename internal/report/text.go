@@ -51,7 +51,7 @@ func renderText(r *model.Report, style Style) string {
 // Errors renders only what stopped a command, for stderr.
 func Errors(r *model.Report, style Style) string {
 	p := &page{Style: style}
-	p.findings(slices.DeleteFunc(slices.Clone(r.Findings), func(f *model.Finding) bool { return f.Severity != model.SeverityError }))
+	p.findings(r.Findings.Errors())
 	return p.String()
 }
 

@@ -122,8 +122,7 @@ func isCanned(acl string, live model.Attributes, bucketOwner string) bool {
 	if strings.HasPrefix(acl, "bucket-owner-") && bucketOwner == live["owner"] {
 		further = nil
 	}
-	set := func(grants []string) []string { return slices.Compact(slices.Sorted(slices.Values(grants))) }
-	return known && live != nil && slices.Equal(set(append(further, live["owner"]+" FULL_CONTROL")), set(live.List("grants")))
+	return known && live != nil && slices.Equal(sortedSet(append(further, live["owner"]+" FULL_CONTROL")), sortedSet(live.List("grants")))
 }
 
 // verifiedKey returns a key pair's public key as the provider stores it, if it is the live one. Comments do not count.

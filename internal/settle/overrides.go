@@ -112,6 +112,6 @@ func gone(override model.Override) *model.Finding {
 		Fixf("Do not just delete the pin. This rebinds a renamed resource and rewrites %s:\n  kops-adopt import", override.Source.File)
 }
 
-func sortedSet(paths []model.Path) []model.Path {
-	return slices.Compact(slices.Sorted(slices.Values(paths)))
+func sortedSet[T ~string](items []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
 }

@@ -77,10 +77,9 @@ func (h *handler) judge(body io.Reader) Reply {
 
 	findings := verdict.Judge(plan, h.Policy)
 	if findings.HasErrors() {
-		return refusal(slices.DeleteFunc(findings, func(f *model.Finding) bool { return f.Severity != model.SeverityError })...)
+		return refusal(findings.Errors()...)
 	}
-	outlook := verdict.Outlook(plan)
-	return Reply{true, fmt.Sprintf("The plan is safe: %d to add, %d to change, %d to destroy.", outlook.Add, outlook.Change, outlook.Destroy), codesOf(findings)}
+	return Reply{true, "The plan is safe: " + verdict.Outlook(plan).Counts() + ".", codesOf(findings)}
 }
 
 // planIn takes a PlanOnly payload, which is the plan, or a SpecAndPlan one, which has it at status.tfplan.
