@@ -2,6 +2,7 @@ package adopt
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,10 +41,13 @@ func (w World) Check(ctx context.Context, options Options, policy verdict.Policy
 	}, s.declareSafe)
 }
 
+// legacyProvider has "-" for its namespace. So do GitLab's URLs, but not right after a registry's host.
+var legacyProvider = regexp.MustCompile(`\bregistry\.(terraform\.io|opentofu\.org)/-/`)
+
 // explainNoPlan tells the errors that are verdicts from those that are failures.
 func explainNoPlan(err error) error {
 	switch output := err.Error(); {
-	case strings.Contains(output, "/-/"):
+	case legacyProvider.MatchString(output):
 		return model.Errorf(model.CodeLegacyState, "The state has provider addresses from before Terraform 0.13, as Terraformer writes them, so it cannot be planned.").
 			Fixf("Convert it:\n  kops-adopt import")
 	case strings.Contains(output, "Instance cannot be destroyed"): // before 1.5, no plan is left to show which
