@@ -2,111 +2,133 @@ package adopt
 
 import (
 	"context"
-	"regexp"
+	"errors"
 	"slices"
-	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Check has Terraform plan the directory, and judges that plan.
-func (w World) Check(ctx context.Context, options Options, policy verdict.Policy) *model.Report {
-	s := w.newSession("check", options)
-	return s.run(ctx, s.open, func(ctx context.Context) error {
-		stale, stopsTerraform := s.settler.Stale(s.overrides.blocks)
-		if s.report.Add(stale...); stopsTerraform {
-			return nil
-		}
-
-		s.Step("Planning")
-		plan, planErr := s.dir.PlanInPlace(ctx)
-		if plan == nil {
-			return explainNoPlan(planErr)
-		}
-		var unknown model.Findings
-		policy.Existing, unknown = s.lookUpCreates(ctx, plan)
-		if err := s.judge(plan, planErr, policy); err != nil {
+func Check(ctx context.Context, ports port.Ports, options open.Options, policy verdict.Policy) *report.Report {
+	return run(ctx, ports, "check", func(r *recorder) error {
+		workspace, err := open.Open(ctx, ports, options, open.Needs{Providers: true})
+		if r.opened(workspace); err != nil {
 			return err
 		}
-		// A plan that is known to be unsafe stays a refusal, whatever else could not be found out.
-		if !s.report.OK() {
-			for _, finding := range unknown {
-				finding.Severity = model.SeverityWarning
-			}
+		stalePins := workspace.Settler.Stale(workspace.Overrides.Blocks)
+		if stopsTerraform := len(workspace.Settler.Gone(workspace.Overrides.Blocks)) > 0; stopsTerraform {
+			return stalePins.Err()
 		}
-		s.report.Add(unknown...)
-		return nil
-	}, s.declareSafe)
+		plan, findings, err := judgeLivePlan(ctx, workspace, policy, ports.Progress)
+		if err != nil {
+			return errors.Join(stalePins.Err(), err)
+		}
+		return r.concludeCheck(plan, append(stalePins, findings...))
+	})
 }
 
-// legacyProvider has "-" for its namespace. So do GitLab's URLs, but not right after a registry's host.
-var legacyProvider = regexp.MustCompile(`\bregistry\.(terraform\.io|opentofu\.org)/-/`)
+// CheckPlan judges a plan that was made elsewhere. It reads the configuration only if that is at hand.
+func CheckPlan(ctx context.Context, ports port.Ports, options open.Options, policy verdict.Policy, plan *tfplan.Plan) *report.Report {
+	return run(ctx, ports, "check", func(r *recorder) error {
+		r.Skipped = []string{"duplicate: AWS was not read, so what the plan creates may exist already"}
+		sources, err := open.ReadSources(ports.Files, options.Config)
+		r.opened(open.Workspace{Sources: sources, Target: report.Target{Cluster: verdict.Clusters(plan)}})
+
+		var stalePins diag.Findings
+		switch {
+		case err != nil:
+			r.Skipped = append(r.Skipped, "stale-pin: the configuration cannot be read: "+err.Error())
+		case !isConfigurationOf(plan, sources):
+			r.Skipped = append(r.Skipped, "stale-pin: the plan's configuration is not at hand; name it with --dir")
+		default:
+			stalePins = sources.Settler.Stale(sources.Overrides.Blocks)
+		}
+		return r.concludeCheck(plan, append(stalePins, verdict.Judge(plan, policy)...))
+	})
+}
+
+func isConfigurationOf(plan *tfplan.Plan, sources open.Sources) bool {
+	isDeclared := func(change tfplan.Change) bool { return sources.Settler.Declared(change.Address) != nil }
+	return len(sources.Overrides.Blocks) > 0 || slices.ContainsFunc(plan.Changes, isDeclared)
+}
+
+// judgeLivePlan plans against the real state, and judges that plan with what AWS says of the things it creates.
+func judgeLivePlan(ctx context.Context, w open.Workspace, policy verdict.Policy, progress port.Progress) (*tfplan.Plan, diag.Findings, error) {
+	progress("Planning")
+	planned, err := w.Backend.Plan(ctx)
+	if err != nil {
+		return nil, nil, explainNoPlan(err)
+	}
+	var unanswered diag.Findings
+	policy.Existing, unanswered = lookUpCreates(ctx, w, planned.Plan, progress)
+	findings, err := verdict.JudgeOurs(planned.Plan, planned.Stopped, policy)
+	if err != nil {
+		return nil, nil, err
+	}
+	// A plan that is known to be unsafe stays a refusal, whatever else could not be found out.
+	isUnsafe := findings.HasErrors()
+	for _, finding := range unanswered {
+		if isUnsafe {
+			finding = finding.Warning()
+		}
+		findings = append(findings, finding)
+	}
+	return planned.Plan, findings, nil
+}
 
 // explainNoPlan tells the errors that are verdicts from those that are failures.
 func explainNoPlan(err error) error {
-	switch output := err.Error(); {
-	case legacyProvider.MatchString(output):
-		return model.Errorf(model.CodeLegacyState, "The state has provider addresses from before Terraform 0.13, as Terraformer writes them, so it cannot be planned.").
+	switch port.CauseOf(err) {
+	case port.LegacyProvider:
+		return diag.Errorf(diag.CodeLegacyState, "The state has provider addresses from before Terraform 0.13, "+
+			"as Terraformer writes them, so it cannot be planned.").
 			Fixf("Convert it:\n  kops-adopt import")
-	case strings.Contains(output, "Instance cannot be destroyed"): // before 1.5, no plan is left to show which
-		return model.Errorf(model.CodePlanIncomplete, "%s", model.AsFinding(err, model.CodeTerraform).Message).Fixf("Do not lift prevent_destroy. Run `kops-adopt import`.")
+	case port.DestroyPrevented: // before Terraform 1.5, no plan is left to show which resource
+		return diag.Errorf(diag.CodePlanIncomplete, "%v", err).Fixf("Do not lift prevent_destroy. Run `kops-adopt import`.")
 	default:
 		return err
 	}
 }
 
-// lookUpCreates finds out which of the things that the plan creates exist already.
-func (s *session) lookUpCreates(ctx context.Context, plan *tfplan.Plan) (map[model.Address]string, model.Findings) {
-	created := map[model.Address]bool{}
-	var state []model.Entry
+// lookUpCreates finds out which of the things that the plan creates exist already, and which look-ups failed.
+func lookUpCreates(ctx context.Context, w open.Workspace, plan *tfplan.Plan, progress port.Progress) (map[addrs.Address]string, diag.Findings) {
+	created := map[addrs.Address]bool{}
+	var state []tfstate.Entry
 	for _, change := range plan.Changes {
 		if change.Action == tfplan.Create {
 			created[change.Address] = true
-		} else if !change.Deposed && s.settler.Declared(change.Address) != nil {
-			state = append(state, model.Entry{Address: change.Address, Attributes: change.Before})
+		} else if !change.Deposed && w.Settler.Declared(change.Address) != nil {
+			state = append(state, tfstate.Entry{Address: change.Address, Attributes: change.Before})
 		}
 	}
 	if len(created) == 0 {
 		return nil, nil
 	}
 
-	s.Step("Looking in AWS for " + model.Count(len(created), "resource") + " that the plan creates")
-	mapping := s.match(ctx, state)
-	if !slices.ContainsFunc(mapping.Resources, func(r model.Resource) bool { return created[r.Address] && r.Status == model.StatusUnknown }) {
-		return existing(mapping), nil
+	progress("Looking in AWS for " + words.Count(len(created), "resource") + " that the plan creates")
+	mapping := w.Match(ctx, state, match.Choices{})
+	isCreated := func(resource match.Resource) bool { return created[resource.Address] }
+	if slices.ContainsFunc(mapping.WithStatus(match.StatusUnknown), isCreated) {
+		return mapping.LiveIDs(), mapping.Findings.Failures()
 	}
-	return existing(mapping), failures(mapping.Findings)
+	return mapping.LiveIDs(), nil
 }
 
-// failures returns the findings which say that a look-up could not be made.
-func failures(findings model.Findings) model.Findings {
-	return slices.DeleteFunc(slices.Clone(findings), func(f *model.Finding) bool {
-		info, _ := f.Code.Info()
-		return info.Result != model.ResultError
-	})
-}
-
-// CheckPlan judges a plan that was made elsewhere. It reads the configuration only if that is at hand.
-func (w World) CheckPlan(ctx context.Context, options Options, policy verdict.Policy, plan *tfplan.Plan) *model.Report {
-	s := w.newSession("check", options)
-	return s.run(ctx, func(ctx context.Context) error {
-		s.report.Skipped = []string{"duplicate: AWS was not read, so what the plan creates may exist already"}
-		if err := s.load(ctx); err != nil {
-			s.report.Skipped = append(s.report.Skipped, "stale-pin: the configuration cannot be read: "+err.Error())
-		} else if !slices.ContainsFunc(plan.Changes, func(c tfplan.Change) bool { return s.settler.Declared(c.Address) != nil }) && len(s.overrides.blocks) == 0 {
-			s.report.Skipped = append(s.report.Skipped, "stale-pin: the plan's configuration is not at hand; name it with --dir")
-		} else {
-			stale, _ := s.settler.Stale(s.overrides.blocks)
-			s.report.Add(stale...)
-		}
-		s.report.Target.Cluster = verdict.Clusters(plan)
-		return s.judge(plan, nil, policy)
-	}, s.declareSafe)
-}
-
-func (s *session) declareSafe(context.Context) error {
-	s.report.Summary = "The plan is safe: " + s.report.Plan.Counts() + "."
+func (r *recorder) concludeCheck(plan *tfplan.Plan, findings diag.Findings) error {
+	r.Plan = verdict.Summarise(plan)
+	warnings, err := findings.Split()
+	if r.Add(warnings...); err != nil {
+		return err
+	}
+	r.Summary = "The plan is safe: " + r.Plan.Counts() + "."
 	return nil
 }

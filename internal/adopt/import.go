@@ -2,134 +2,109 @@ package adopt
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
-// ImportOptions are those of import alone.
+// ImportOptions are those of import.
 type ImportOptions struct {
+	open.Options
+	Choices     propose.Choices
+	Approved    *saved.Mapping // if set, its choices count, and any other outcome is refused
 	DryRun      bool
-	Mapping     *SavedMapping
 	Backup      string // empty for a new file in the root module
 	LockTimeout time.Duration
-
-	// Ask puts a question to the user. It is nil under --yes, which agrees to the write and to nothing else.
-	Ask func(ctx context.Context, question string) (bool, error)
-}
-
-type importer struct {
-	*session
-	ImportOptions
-
-	adopted *tfstate.State
-	changed bool
-	replay  bool // the saved mapping has been carried out before
+	Ask         Ask
 }
 
 // Import rehearses the adoption on a copy, proves it, and then writes the state once.
-func (w World) Import(ctx context.Context, options Options, own ImportOptions) *model.Report {
-	if own.Mapping != nil {
-		options.Choices = own.Mapping.Choices
-	}
-	i := &importer{session: w.newSession("import", options), ImportOptions: own}
-	return i.run(ctx, i.open, i.requirePush, i.warm, i.pull, i.offerToForget, i.previewAndCompare, i.rehearseAndProve, i.finish)
-}
-
-// offerToForget lets somebody at a terminal name the orphans by answering a question.
-func (i *importer) offerToForget(ctx context.Context) error {
-	if i.Ask == nil || i.Mapping != nil {
-		return nil
-	}
-	i.Step("Looking for orphans")
-	mapping := i.match(ctx, i.entries)
-	var orphans, lines []string
-	for _, resource := range mapping.Resources {
-		if resource.Status == model.StatusOrphan && !resource.Etcd {
-			orphans = append(orphans, resource.Address.String())
-			lines = append(lines, "  "+resource.Address.String()+"  "+resource.ID)
+func Import(ctx context.Context, ports port.Ports, options ImportOptions) *report.Report {
+	return run(ctx, ports, "import", func(r *recorder) error {
+		workspace, err := open.Open(ctx, ports, options.Options, open.Needs{Providers: true, State: true, Push: true})
+		if r.opened(workspace); err != nil {
+			return err
 		}
-	}
-	if len(orphans) == 0 || len(mapping.Findings.Errors()) > len(orphans) {
+		sandbox := workspace.Directory.Sandbox()
+
+		proposal, err := proposeToUser(ctx, workspace, options, ports.Progress)
+		if r.proposed(proposal); err != nil {
+			return err
+		}
+		rehearsal, err := rehearse.OnCopy(ctx, proposal, sandbox, ports.Progress)
+		if r.rehearsed(rehearsal); err != nil {
+			return err
+		}
+		if err := options.Approved.RequireRehearsal(rehearsal); err != nil {
+			return err
+		}
+		proof, verdict, err := prove.Rehearsed(ctx, rehearsal, sandbox, ports.Progress)
+		if r.judged(verdict); err != nil {
+			return err
+		}
+
+		if proof.ChangesAnything() && !options.DryRun {
+			if err := options.Ask.confirm(ctx, r.Report, proposal); err != nil {
+				return err
+			}
+			receipt, err := commit.Proved(ctx, proof, workspace.Backend, ports.Files, options.forCommit(ports))
+			if r.committed(receipt); err != nil {
+				return err
+			}
+		}
+		r.Summary, r.Next = concludeImport(proof, planLine(workspace.Tool, verdict.Plan), options.DryRun)
 		return nil
-	}
-	agreed, err := i.Ask(ctx, fmt.Sprintf("These are in the state but not in the configuration, so Terraform would destroy them:\n%s\nDrop %s from the state, and leave them running?",
-		strings.Join(lines, "\n"), model.Count(len(orphans), "orphan")))
-	if agreed {
-		i.Forget = slices.Concat(i.Forget, orphans)
-	}
-	return err
+	})
 }
 
-func (i *importer) previewAndCompare(ctx context.Context) (err error) {
-	if err = i.preview(ctx); err != nil || i.Mapping == nil || i.report.Result == model.ResultError {
-		return err
+// proposeToUser proposes with the choices of the approved mapping, or of the flags and the user's answer.
+func proposeToUser(ctx context.Context, w open.Workspace, options ImportOptions, progress port.Progress) (propose.Proposal, error) {
+	if options.Approved == nil {
+		choices, err := options.Ask.offerToForget(ctx, w, options.Choices, progress)
+		if err != nil {
+			return propose.Proposal{}, err
+		}
+		return propose.Adoption(ctx, w, choices, progress)
 	}
-	i.replay, err = i.Mapping.compare(i.snapshot())
-	return err
+	proposal, err := propose.Adoption(ctx, w, options.Approved.Choices, progress)
+	if len(diag.Of(err).Failures()) > 0 {
+		return proposal, err // an incomplete proposal differs for no other reason
+	}
+	return proposal, errors.Join(err, options.Approved.Require(proposal))
 }
 
-func (i *importer) rehearseAndProve(ctx context.Context) (err error) {
-	if i.adopted, i.changed, err = i.rehearse(ctx); err != nil {
-		return err
-	}
-	if i.replay && i.changed {
-		return outdated("the state has been written since, and not by this mapping")
-	}
-	i.report.Add(verdict.Kept(i.entries, i.adopted.Entries())...)
-	refreshed, err := i.prove(ctx, i.adopted, nil)
-	if refreshed != nil {
-		// Outputs take the plan's values, which are only the present ones if it changes nothing.
-		i.adopted.TakeOutputs(refreshed, len(i.report.Plan.Changes) == 0)
-	}
-	return err
+func (o ImportOptions) forCommit(ports port.Ports) commit.Options {
+	return commit.Options{Backup: o.Backup, LockTimeout: o.LockTimeout, Clock: ports.Clock, Progress: ports.Progress}
 }
 
-func (i *importer) finish(ctx context.Context) error {
-	proof := fmt.Sprintf("%s's plan: %s.", i.tool.Name(), i.report.Plan.Counts())
-	overrides := i.overrideChanges()
+func planLine(tool port.Tool, plan *verdict.PlanSummary) string {
+	return fmt.Sprintf("%s's plan: %s.", tool.Name(), plan.Counts())
+}
+
+func concludeImport(proof prove.Proof, plan string, dryRun bool) (summary, next string) {
+	afterAdoption := "Commit the configuration, with data/, the lock file and any " + tfconfig.OverrideFile + ". " +
+		"From now on, use `kops update cluster --target=terraform`, never --yes, and gate each apply with:\n" +
+		"  kops-adopt check"
 	switch {
-	case !i.changed && len(overrides) == 0:
-		i.report.Summary = "Already adopted; nothing was written. " + proof
-		return nil
-	case i.DryRun:
-		i.report.Summary, i.report.Next = "Dry run; nothing was written. "+proof, "Write the state:\n  kops-adopt import"
-		return nil
+	case !proof.ChangesAnything():
+		return "Already adopted; nothing was written. " + plan, ""
+	case dryRun:
+		return "Dry run; nothing was written. " + plan, "Write the state:\n  kops-adopt import"
+	case proof.ChangesState():
+		return "Adopted. " + plan, afterAdoption
+	default:
+		return "The state was right already; only the pins were written. " + plan, afterAdoption
 	}
-
-	if err := i.confirm(ctx, proof); err != nil {
-		return err
-	}
-	if err := i.write(ctx, overrides); err != nil {
-		return err
-	}
-	i.report.Summary = "Adopted. " + proof
-	if !i.changed {
-		i.report.Summary = "The state was right already; only the pins were written. " + proof
-	}
-	i.report.Next = "Commit the configuration, with data/, the lock file and any " + model.OverrideFile +
-		". From now on, use `kops update cluster --target=terraform`, never --yes, and gate each apply with:\n  kops-adopt check"
-	return nil
-}
-
-func (i *importer) confirm(ctx context.Context, proof string) error {
-	if i.Ask == nil {
-		return nil
-	}
-	target := i.report.Target
-	question := fmt.Sprintf("  Cluster    %s\n  Account    %s\n  Region     %s\n  Backend    %s (%s)\n  Workspace  %s\n\n%s, %s.\n%s\n",
-		target.Cluster, target.Account, target.Region, target.Backend, target.State, target.Workspace, i.operations(), model.Count(len(i.pins), "pin"), proof)
-	for _, finding := range i.report.Findings {
-		question += strings.Join(strings.Fields(fmt.Sprintf("Warning (%s): %s %s", finding.Code, finding.Address, finding.Message)), " ") + "\n"
-	}
-	agreed, err := i.Ask(ctx, question+"Write this?")
-	if err == nil && !agreed {
-		return model.Errorf(model.CodeDeclined, "Not confirmed, so nothing was written.")
-	}
-	return err
 }

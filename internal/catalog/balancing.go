@@ -1,10 +1,15 @@
 package catalog
 
-import "github.com/kops-adopt/kops-adopt/internal/model"
+import (
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+)
 
 var remade = []Pinnable{
 	{Path: "name", Replaces: true, Reason: "kOps keeps the name that it gave the live object, and renaming replaces it"},
-	{Path: model.TagPath(model.RevisionTag), Reason: "kOps tells the current object from its predecessors by this tag"},
+	{Path: addrs.TagPath(attrs.RevisionTag), Reason: "kOps tells the current object from its predecessors by this tag"},
 }
 
 func elb(actions ...string) []string { return of("elasticloadbalancing", actions...) }
@@ -12,32 +17,47 @@ func elb(actions ...string) []string { return of("elasticloadbalancing", actions
 var balancing = []*Kind{
 	{
 		Type: "aws_elb", Identity: tagIdentity, ImportID: "NAME",
-		Find:     findByTags(),
-		Surveyed: true,
-		Pins:     remade[:1],
-		Traffic:  []model.Path{"listener", "subnets", "instances", "security_groups"},
-		Lists:    elb("DescribeLoadBalancers", "DescribeTags"),
-		Reads:    elb("DescribeLoadBalancerAttributes"),
+		Find:           findByTags(),
+		AlwaysListed:   true,
+		Pins:           remade[:1],
+		Traffic:        []addrs.Path{"listener", "subnets", "instances", "security_groups"},
+		ServesServices: true,
+		Shown: strings.Fields(`listener health_check access_logs subnets instances security_groups
+			availability_zones internal idle_timeout connection_draining
+			connection_draining_timeout cross_zone_load_balancing desync_mitigation_mode
+			dns_name zone_id source_security_group source_security_group_id`),
+		Lists: elb("DescribeLoadBalancers", "DescribeTags"),
+		Reads: elb("DescribeLoadBalancerAttributes"),
 	},
 	{
 		Type: "aws_lb", Identity: tagIdentity + "; the highest revision", ImportID: "ARN",
-		Find:     findByTags(),
-		Revised:  true,
-		Surveyed: true,
+		Find:         findByTags(),
+		HasRevisions: true,
+		AlwaysListed: true,
 		Pins: append([]Pinnable{{
-			Path: "security_groups", Replaces: true, Ignore: true,
+			Path: "security_groups", Replaces: true, IgnoreOnly: true,
 			Reason: "a network load balancer made without security groups cannot be given any",
 		}}, remade...),
-		Traffic: []model.Path{"subnets", "subnet_mapping", "security_groups", "ip_address_type"},
-		Lists:   elb("DescribeLoadBalancers", "DescribeTags"),
-		Reads:   elb("DescribeLoadBalancerAttributes", "DescribeCapacityReservation"),
+		Traffic:        []addrs.Path{"subnets", "subnet_mapping", "security_groups", "ip_address_type"},
+		Aliases:        []string{"aws_alb"},
+		ServesServices: true,
+		Shown: strings.Fields(`load_balancer_type internal ip_address_type subnets subnet_mapping security_groups
+			access_logs enable_cross_zone_load_balancing enable_deletion_protection
+			enable_zonal_shift dns_record_client_routing_policy
+			enforce_security_group_inbound_rules_on_private_link_traffic idle_timeout arn_suffix
+			dns_name zone_id`),
+		Lists: elb("DescribeLoadBalancers", "DescribeTags"),
+		Reads: elb("DescribeLoadBalancerAttributes", "DescribeCapacityReservation"),
 	},
 	{
 		Type: "aws_lb_listener", Identity: "its load balancer and port", ImportID: "ARN",
 		Find:    findInParent("load_balancer_arn", "port"),
-		Traffic: []model.Path{"default_action", "port", "protocol"},
-		Lists:   elb("DescribeListeners"),
-		Reads:   elb("DescribeListenerAttributes"),
+		Traffic: []addrs.Path{"default_action", "port", "protocol"},
+		Aliases: []string{"aws_alb_listener"},
+		Shown: strings.Fields(`load_balancer_arn port protocol default_action certificate_arn ssl_policy
+			alpn_policy tcp_idle_timeout_seconds`),
+		Lists: elb("DescribeListeners"),
+		Reads: elb("DescribeListenerAttributes"),
 	},
 	{
 		Type: "aws_lb_target_group", Identity: tagIdentity + ", else name; the highest revision", ImportID: "ARN",
@@ -49,10 +69,15 @@ var balancing = []*Kind{
 			}
 			return []Search{tagged, {Scope: tagged.Scope, Wants: append([]Want{is("name", name)}, tagged.Wants[1:]...)}}
 		},
-		Revised:  true,
-		Surveyed: true,
-		Pins:     remade,
-		Lists:    elb("DescribeTargetGroups", "DescribeTags"),
-		Reads:    elb("DescribeTargetGroupAttributes"),
+		HasRevisions: true,
+		AlwaysListed: true,
+		Pins:         remade,
+		Aliases:      []string{"aws_alb_target_group"},
+		Shown: strings.Fields(`port protocol target_type ip_address_type health_check stickiness
+			connection_termination deregistration_delay preserve_client_ip proxy_protocol_v2
+			lambda_multi_value_headers_enabled slow_start load_balancing_cross_zone_enabled
+			load_balancer_arns arn_suffix`),
+		Lists: elb("DescribeTargetGroups", "DescribeTags"),
+		Reads: elb("DescribeTargetGroupAttributes"),
 	},
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 )
 
 func TestEntriesAreComplete(t *testing.T) {
@@ -35,36 +35,36 @@ func TestEveryActionIsARead(t *testing.T) {
 
 func TestRuleSpellings(t *testing.T) {
 	for _, c := range []struct {
-		declared, live Rule
+		declared, live rule
 		importID       string
 	}{
-		{Rule{"sg-1", "egress", "-1", "0", "0", "0.0.0.0/0"}, Rule{"sg-1", "egress", "-1", "-1", "-1", "0.0.0.0/0"}, "sg-1_egress_all_0_0_0.0.0.0/0"},
-		{Rule{"sg-1", "ingress", "4", "0", "65535", "sg-2"}, Rule{"sg-1", "ingress", "4", "-1", "-1", "sg-2"}, "sg-1_ingress_4_0_65535_sg-2"},
-		{Rule{"sg-1", "ingress", "icmpv6", "-1", "-1", "2001:DB8:0::/32"}, Rule{"sg-1", "ingress", "58", "-1", "-1", "2001:db8::/32"}, "sg-1_ingress_icmpv6_-1_-1_2001:DB8:0::/32"},
-		{Rule{"sg-1", "ingress", "6", "443", "443", "pl-1"}, Rule{"sg-1", "ingress", "tcp", "443", "443", "pl-1"}, "sg-1_ingress_tcp_443_443_pl-1"},
+		{rule{"sg-1", "egress", "-1", "0", "0", "0.0.0.0/0"}, rule{"sg-1", "egress", "-1", "-1", "-1", "0.0.0.0/0"}, "sg-1_egress_all_0_0_0.0.0.0/0"},
+		{rule{"sg-1", "ingress", "4", "0", "65535", "sg-2"}, rule{"sg-1", "ingress", "4", "-1", "-1", "sg-2"}, "sg-1_ingress_4_0_65535_sg-2"},
+		{rule{"sg-1", "ingress", "icmpv6", "-1", "-1", "2001:DB8:0::/32"}, rule{"sg-1", "ingress", "58", "-1", "-1", "2001:db8::/32"}, "sg-1_ingress_icmpv6_-1_-1_2001:DB8:0::/32"},
+		{rule{"sg-1", "ingress", "6", "443", "443", "pl-1"}, rule{"sg-1", "ingress", "tcp", "443", "443", "pl-1"}, "sg-1_ingress_tcp_443_443_pl-1"},
 	} {
-		if c.declared.ID() != c.live.ID() || c.declared.importID() != c.importID {
-			t.Errorf("%v: ID %s against %s; import ID %s", c.declared, c.declared.ID(), c.live.ID(), c.declared.importID())
+		if c.declared.id() != c.live.id() || c.declared.importID() != c.importID {
+			t.Errorf("%v: ID %s against %s; import ID %s", c.declared, c.declared.id(), c.live.id(), c.declared.importID())
 		}
 	}
-	if (Rule{"sg-1", "ingress", "-1", "0", "0", "::/0"}).ID() == (Rule{"sg-1", "egress", "-1", "0", "0", "::/0"}).ID() {
+	if (rule{"sg-1", "ingress", "-1", "0", "0", "::/0"}).id() == (rule{"sg-1", "egress", "-1", "0", "0", "::/0"}).id() {
 		t.Error("the direction is not part of a rule's identity")
 	}
 }
 
-func TestHeldID(t *testing.T) {
+func TestObjectID(t *testing.T) {
 	for _, c := range []struct {
 		resourceType string
-		held         model.Attributes
+		held         map[string]string
 		want         string
 	}{
-		{"aws_alb", model.Attributes{"id": "arn:lb"}, "arn:lb"},
-		{"aws_s3_bucket_object", model.Attributes{"id": "k", "bucket": "b", "key": "/k"}, "b/k"},
-		{"aws_autoscaling_lifecycle_hook", model.Attributes{"id": "kops-warmpool", "autoscaling_group_name": "g", "name": "kops-warmpool"}, "g/kops-warmpool"},
-		{"aws_route53_record", model.Attributes{"zone_id": "/hostedzone/Z1", "fqdn": `\052.Example.com.`, "type": "A"}, "Z1_*.example.com_A"},
-		{"aws_security_group_rule", model.Attributes{"security_group_id": "sg-1", "type": "ingress", "protocol": "-1", "self": "true"}, "sg-1_ingress_all_0_0_sg-1"},
+		{"aws_alb", map[string]string{"id": "arn:lb"}, "arn:lb"},
+		{"aws_s3_bucket_object", map[string]string{"id": "k", "bucket": "b", "key": "/k"}, "b/k"},
+		{"aws_autoscaling_lifecycle_hook", map[string]string{"id": "kops-warmpool", "autoscaling_group_name": "g", "name": "kops-warmpool"}, "g/kops-warmpool"},
+		{"aws_route53_record", map[string]string{"zone_id": "/hostedzone/Z1", "fqdn": `\052.Example.com.`, "type": "A"}, "Z1_*.example.com_A"},
+		{"aws_security_group_rule", map[string]string{"security_group_id": "sg-1", "type": "ingress", "protocol": "-1", "self": "true"}, "sg-1_ingress_all_0_0_sg-1"},
 	} {
-		if got := HeldID(c.resourceType, c.held); got != c.want {
+		if got := ObjectID(c.resourceType, attrs.OfStrings(c.held)); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.resourceType, got, c.want)
 		}
 	}

@@ -3,8 +3,11 @@ package catalog
 import (
 	"cmp"
 	"net/netip"
+	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
 
 const tagIdentity = "Name and cluster tags"
@@ -12,31 +15,37 @@ const tagIdentity = "Name and cluster tags"
 var network = []*Kind{
 	{
 		Type: "aws_vpc", Identity: tagIdentity, ImportID: "vpc-…",
-		Find:  findByTags(),
+		Find: findByTags(),
+		Shown: strings.Fields(`cidr_block ipv6_cidr_block ipv6_association_id assign_generated_ipv6_cidr_block
+			instance_tenancy enable_dns_hostnames enable_dns_support
+			enable_network_address_usage_metrics`),
 		Lists: of("ec2", "DescribeVpcs"),
 		Reads: of("ec2", "DescribeVpcAttribute", "DescribeNetworkAcls", "DescribeRouteTables", "DescribeSecurityGroups"),
 	},
 	{
 		Type: "aws_vpc_dhcp_options", Identity: tagIdentity, ImportID: "dopt-…",
 		Find:  findByTags(),
+		Shown: strings.Fields("domain_name domain_name_servers ntp_servers netbios_name_servers netbios_node_type"),
 		Lists: of("ec2", "DescribeDhcpOptions"),
 	},
 	{
 		Type: "aws_vpc_dhcp_options_association", Identity: "its VPC", ImportID: "vpc-…",
 		Find:    findInParent("vpc_id"),
-		StateID: joined("", "vpc_id"),
-		Traffic: []model.Path{"dhcp_options_id"},
+		ID:      joined("", "vpc_id"),
+		Traffic: []addrs.Path{"dhcp_options_id"},
+		Shown:   strings.Fields("dhcp_options_id"),
 		Lists:   of("ec2", "DescribeVpcs"),
 	},
 	{
 		Type: "aws_vpc_ipv4_cidr_block_association", Identity: "its VPC and CIDR", ImportID: "vpc-cidr-assoc-…",
 		Find:  findInParent("vpc_id", "cidr_block"),
+		Shown: strings.Fields("cidr_block"),
 		Lists: of("ec2", "DescribeVpcs"),
 	},
 	{
 		Type: "aws_internet_gateway", Identity: tagIdentity + ", in its VPC or detached", ImportID: "igw-…",
 		Find:    findGateway,
-		Traffic: []model.Path{"vpc_id"},
+		Traffic: []addrs.Path{"vpc_id"},
 		Lists:   of("ec2", "DescribeInternetGateways"),
 	},
 	{
@@ -48,48 +57,63 @@ var network = []*Kind{
 		Type: "aws_subnet", Identity: tagIdentity + ", in its VPC", ImportID: "subnet-…",
 		Find: findByTags("vpc_id"),
 		Pins: []Pinnable{{
-			Path: model.TagPath("AssociatedNatgateway"), Known: true,
+			Path: addrs.TagPath("AssociatedNatgateway"), Harmless: true,
 			Reason: "only kOps's direct mode tags a subnet with its NAT gateway",
 		}},
+		Shown: strings.Fields(`availability_zone availability_zone_id cidr_block ipv6_cidr_block ipv6_native
+			assign_ipv6_address_on_creation map_public_ip_on_launch enable_dns64
+			private_dns_hostname_type_on_launch enable_resource_name_dns_a_record_on_launch
+			enable_resource_name_dns_aaaa_record_on_launch`),
 		Lists: of("ec2", "DescribeSubnets"),
 	},
 	{
 		Type: "aws_route_table", Identity: tagIdentity + ", else the role tag, in its VPC", ImportID: "rtb-…",
 		Find: findRouteTable,
 		Pins: []Pinnable{{
-			Path: model.TagPath("AssociatedNatgateway"), Known: true,
+			Path: addrs.TagPath("AssociatedNatgateway"), Harmless: true,
 			Reason: "only kOps's direct mode tags a route table with its shared NAT gateway",
 		}},
+		Shown: strings.Fields("route propagating_vgws"),
 		Lists: of("ec2", "DescribeRouteTables"),
 	},
 	{
 		Type: "aws_route", Identity: "its table and destination", ImportID: "TABLE_DESTINATION",
 		Find: findRoute,
-		StateID: func(held model.Attributes) string {
-			return RouteID(held["route_table_id"], cmp.Or(held["destination_cidr_block"], held["destination_ipv6_cidr_block"], held["destination_prefix_list_id"]))
+		ID: func(held attrs.Attributes) string {
+			return held.Text("route_table_id") + "_" + RouteDestination(held)
 		},
-		Nested: true,
-		Traffic: []model.Path{
+		ListsSiblings: true,
+		Traffic: []addrs.Path{
 			"gateway_id", "nat_gateway_id", "egress_only_gateway_id", "transit_gateway_id", "network_interface_id",
 			"instance_id", "vpc_peering_connection_id", "vpc_endpoint_id", "carrier_gateway_id", "local_gateway_id", "core_network_arn",
 		},
+		Shown: strings.Fields(`route_table_id destination_cidr_block destination_ipv6_cidr_block
+			destination_prefix_list_id gateway_id nat_gateway_id egress_only_gateway_id
+			transit_gateway_id network_interface_id instance_id vpc_peering_connection_id
+			vpc_endpoint_id carrier_gateway_id local_gateway_id core_network_arn`),
 		Lists: of("ec2", "DescribeRouteTables"),
 	},
 	{
 		Type: "aws_route_table_association", Identity: "its table and subnet", ImportID: "SUBNET/TABLE",
 		Find:    findInParent("route_table_id", "subnet_id"),
-		StateID: joined("/", "subnet_id", "route_table_id"),
-		Traffic: []model.Path{"route_table_id"},
+		ID:      joined("/", "subnet_id", "route_table_id"),
+		Traffic: []addrs.Path{"route_table_id"},
+		Shown:   strings.Fields("route_table_id subnet_id gateway_id"),
 		Lists:   of("ec2", "DescribeRouteTables"),
 	},
 	{
 		Type: "aws_nat_gateway", Identity: "the target of its routes, else " + tagIdentity + ", in its subnet", ImportID: "nat-…",
-		Find:  findNATGateway,
+		Find: findNATGateway,
+		Shown: strings.Fields(`subnet_id allocation_id connectivity_type private_ip public_ip
+			secondary_allocation_ids`),
 		Lists: of("ec2", "DescribeNatGateways"),
 	},
 	{
 		Type: "aws_eip", Identity: "the address of its NAT gateway, else " + tagIdentity, ImportID: "eipalloc-…",
-		Find:  findAddress,
+		Find:    findAddress,
+		Retired: []RetiredArgument{{Path: "vpc", Since: 6, LastKops: "1.28", Instead: `domain = "vpc"`}},
+		Shown: strings.Fields(`domain vpc public_ip public_ipv4_pool network_border_group network_interface
+			instance`),
 		Lists: of("ec2", "DescribeAddresses"),
 		Reads: of("ec2", "DescribeAddressesAttribute"),
 	},
@@ -111,26 +135,26 @@ func findRouteTable(s Subject) []Search {
 		return []Search{named}
 	}
 	// Early kOps versions left the Name tag off.
-	unnamed := Search{Scope: named.Scope, Wants: append([]Want{is("tag:"+roleTag, role)}, named.Wants[2:]...)}
+	unnamed := Search{Scope: named.Scope, Wants: append([]Want{is(addrs.TagPath(roleTag), role)}, named.Wants[2:]...)}
 	return []Search{named, unnamed}
 }
 
 func findRoute(s Subject) []Search {
-	path := model.Path("destination_cidr_block")
-	for _, other := range []model.Path{"destination_ipv6_cidr_block", "destination_prefix_list_id"} {
+	path := addrs.Path("destination_cidr_block")
+	for _, other := range []addrs.Path{"destination_ipv6_cidr_block", "destination_prefix_list_id"} {
 		if s.Has(other) {
 			path = other
 		}
 	}
 	return []Search{{
-		Scope: model.Scope{Parent: s.Text("route_table_id")},
-		Wants: []Want{is("destination", CanonicalCIDR(s.Text(path)))},
+		Scope: cloud.Scope{Parent: s.Text("route_table_id")},
+		Wants: []Want{is("destination", canonicalCIDR(s.Text(path)))},
 	}}
 }
 
 func findNATGateway(s Subject) []Search {
 	tagged := byTags(s)
-	tagged.Scope = model.Scope{Parent: s.Text("subnet_id")}
+	tagged.Scope = cloud.Scope{Parent: s.Text("subnet_id")}
 	routed := s.ViaReferrers("aws_route", "nat_gateway_id", "nat_gateway_id")
 	if len(routed) == 0 {
 		return []Search{tagged}
@@ -141,16 +165,22 @@ func findNATGateway(s Subject) []Search {
 func findAddress(s Subject) []Search {
 	var searches []Search
 	for _, id := range s.ViaReferrers("aws_nat_gateway", "allocation_id", "allocation_id") {
-		searches = append(searches, Search{Source: AddressByID, Scope: model.Scope{Name: id}})
+		searches = append(searches, Search{Source: AddressByID, Scope: cloud.Scope{Name: id}})
 	}
 	return append(searches, byTags(s))
 }
 
-// RouteID is the Object.ID of a route.
-func RouteID(table, destination string) string { return table + "_" + CanonicalCIDR(destination) }
+// RouteDestination returns whichever destination a route has, as AWS stores it.
+func RouteDestination(route attrs.Attributes) string {
+	return canonicalCIDR(cmp.Or(
+		route.Text("destination_cidr_block"),
+		route.Text("destination_ipv6_cidr_block"),
+		route.Text("destination_prefix_list_id"),
+	))
+}
 
-// CanonicalCIDR spells a CIDR as AWS stores it, and leaves any other text alone.
-func CanonicalCIDR(text string) string {
+// canonicalCIDR spells a CIDR as AWS stores it, and leaves any other text alone.
+func canonicalCIDR(text string) string {
 	if prefix, err := netip.ParsePrefix(text); err == nil {
 		return prefix.Masked().String()
 	}

@@ -4,45 +4,55 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
 
 var security = []*Kind{
 	{
 		Type: "aws_security_group", Identity: tagIdentity + ", name and VPC", ImportID: "sg-…",
-		Find:     findByTags("name", "vpc_id"),
-		Surveyed: true,
-		Pins:     []Pinnable{{Path: "description", Replaces: true, Reason: "kOps never corrects a description, and changing one replaces the group"}},
-		Lists:    of("ec2", "DescribeSecurityGroups"),
+		Find:         findByTags("name", "vpc_id"),
+		AlwaysListed: true,
+		Pins: []Pinnable{{
+			Path: "description", Replaces: true,
+			Reason: "kOps never corrects a description, and changing one replaces the group",
+		}},
+		MadeBy: forServiceBalancer("name", "k8s-elb-"),
+		Shown:  strings.Fields("ingress egress revoke_rules_on_delete"),
+		Lists:  of("ec2", "DescribeSecurityGroups"),
 	},
 	{
 		Type: "aws_security_group_rule", Identity: "its group, direction, protocol, ports and peer",
 		ImportID: "GROUP_DIRECTION_PROTOCOL_FROM_TO_PEER",
 		Find:     findRule,
-		StateID:  func(held model.Attributes) string { return heldRule(held).ID() },
-		Misspelt: func(held model.Attributes, importID string) bool {
-			return held["self"] == "true" || heldRule(held).importID() != importID
+		ID:       func(held attrs.Attributes) string { return heldRule(held).id() },
+		NeedsReimport: func(held attrs.Attributes, importID string) bool {
+			return held.Text("self") == "true" || heldRule(held).importID() != importID
 		},
-		Nested: true,
-		Lists:  of("ec2", "DescribeSecurityGroups"),
-		Reads:  of("ec2", "DescribeSecurityGroupRules"),
+		ListsSiblings: true,
+		MadeBy:        forServiceBalancer("description", "kubernetes.io/rule/nlb/"),
+		Shown: strings.Fields(`security_group_id type protocol from_port to_port cidr_blocks ipv6_cidr_blocks
+			prefix_list_ids source_security_group_id self`),
+		Lists: of("ec2", "DescribeSecurityGroups"),
+		Reads: of("ec2", "DescribeSecurityGroupRules"),
 	},
 }
 
-// Rule is one permission of a security group for one peer: a CIDR, a prefix list or a group.
-type Rule struct{ Group, Direction, Protocol, From, To, Peer string }
+// rule is one permission of a security group for one peer: a CIDR, a prefix list or a group.
+type rule struct{ Group, Direction, Protocol, From, To, Peer string }
 
 var peerLists = []string{"cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids"}
 
 var protocolNames = map[string]string{"-1": "all", "1": "icmp", "6": "tcp", "17": "udp", "58": "icmpv6"}
 
-// ID is the Object.ID of the rule, the same for every spelling of it.
-func (r Rule) ID() string {
+// id is the same for every spelling of it.
+func (r rule) id() string {
 	// AWS keeps no ports for other protocols, while kOps writes 0 to 65535 for IPIP.
 	if !slices.Contains([]string{"tcp", "udp", "icmp", "icmpv6"}, r.protocol()) {
 		r.From, r.To = "0", "0"
 	}
-	r.Peer = CanonicalCIDR(r.Peer)
+	r.Peer = canonicalCIDR(r.Peer)
 	if account, group, found := strings.Cut(r.Peer, "/sg-"); found && account != "" {
 		r.Peer = "sg-" + group
 	}
@@ -50,14 +60,14 @@ func (r Rule) ID() string {
 }
 
 // importID keeps the ports and the peer as they are spelt, because the state will.
-func (r Rule) importID() string {
+func (r rule) importID() string {
 	if r.protocol() == "all" {
 		r.From, r.To = "0", "0"
 	}
 	return strings.Join([]string{r.Group, r.Direction, r.protocol(), r.From, r.To, r.Peer}, "_")
 }
 
-func (r Rule) protocol() string {
+func (r rule) protocol() string {
 	if name, numbered := protocolNames[r.Protocol]; numbered {
 		return name
 	}
@@ -67,7 +77,7 @@ func (r Rule) protocol() string {
 func findRule(s Subject) []Search {
 	var peers []string
 	for _, list := range peerLists {
-		peers = append(peers, s.List(model.Path(list))...)
+		peers = append(peers, s.List(addrs.Path(list))...)
 	}
 	if s.Has("source_security_group_id") {
 		peers = append(peers, s.Text("source_security_group_id"))
@@ -76,19 +86,29 @@ func findRule(s Subject) []Search {
 		s.Decline("kOps gives each rule exactly one peer, and never `self`")
 		return nil
 	}
-	rule := Rule{s.Text("security_group_id"), s.Text("type"), s.Text("protocol"), s.Text("from_port"), s.Text("to_port"), peers[0]}
-	return []Search{{Scope: model.Scope{Parent: rule.Group}, Wants: []Want{is("id", rule.ID())}, ImportID: rule.importID()}}
+	declared := rule{
+		Group: s.Text("security_group_id"), Direction: s.Text("type"), Protocol: s.Text("protocol"),
+		From: s.Text("from_port"), To: s.Text("to_port"), Peer: peers[0],
+	}
+	return []Search{{
+		Scope:    cloud.Scope{Parent: declared.Group},
+		Wants:    []Want{is("id", declared.id())},
+		ImportID: declared.importID(),
+	}}
 }
 
-func heldRule(held model.Attributes) Rule {
+func heldRule(held attrs.Attributes) rule {
 	var peers []string
 	for _, list := range peerLists {
 		peers = append(peers, held.List(list)...)
 	}
-	if held["self"] == "true" {
-		peers = append(peers, held["security_group_id"])
-	} else if group := held["source_security_group_id"]; group != "" {
+	if held.Text("self") == "true" {
+		peers = append(peers, held.Text("security_group_id"))
+	} else if group := held.Text("source_security_group_id"); group != "" {
 		peers = append(peers, group)
 	}
-	return Rule{held["security_group_id"], held["type"], held["protocol"], held["from_port"], held["to_port"], strings.Join(peers, "_")}
+	return rule{
+		Group: held.Text("security_group_id"), Direction: held.Text("type"), Protocol: held.Text("protocol"),
+		From: held.Text("from_port"), To: held.Text("to_port"), Peer: strings.Join(peers, "_"),
+	}
 }

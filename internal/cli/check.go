@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
-	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/parallel"
+	"github.com/kops-adopt/kops-adopt/internal/render"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
 
@@ -25,48 +28,42 @@ With --plan-json it needs neither AWS nor Terraform.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !command.Flags().Changed("plan-json") {
-				a.result = a.world().Check(command.Context(), a.flags.options(), a.flags.policy)
+				a.result = adopt.Check(command.Context(), a.ports(), a.flags.options(), a.flags.policy)
 				return nil
 			}
 			if err := rejectTogether(command, "plan-json", "a plan does not say what it was made against", "expect"); err != nil {
 				return err
 			}
-			plan, err := a.readPlan(command, planFile)
+			plan, err := a.readPlan(command.Context(), planFile)
 			if err == nil {
-				a.result = a.world().CheckPlan(command.Context(), a.flags.options(), a.flags.policy, plan)
+				a.result = adopt.CheckPlan(command.Context(), a.ports(), a.flags.options(), a.flags.policy, plan)
 			}
 			return err
 		},
 	}
 	command.Flags().StringVar(&planFile, "plan-json", "", "judge the output of terraform show -json in `FILE`, or - for stdin")
 	a.flags.addPolicy(command)
-	a.flags.addCommon(command, report.JUnit, report.SARIF, report.GitHub)
+	a.flags.addCommon(command, render.JUnit, render.SARIF, render.GitHub)
 	return command
 }
 
 // readPlan reads beside the wait for a signal, since a pipe may never end.
-func (a *app) readPlan(command *cobra.Command, name string) (*tfplan.Plan, error) {
-	var plan *tfplan.Plan
-	done := make(chan error, 1)
-	go func() {
-		input := a.In
-		if name != "-" {
-			file, err := os.Open(name)
-			if err != nil {
-				done <- model.Errorf(model.CodeBadPlan, "Cannot read the plan: %v.", err).Fixf("Make it with:\n  terraform show -json tfplan > plan.json")
-				return
-			}
-			defer file.Close()
-			input = file
+func (a *app) readPlan(ctx context.Context, name string) (*tfplan.Plan, error) {
+	reading := parallel.Start(func() (*tfplan.Plan, error) {
+		if name == "-" {
+			return tfplan.Read(a.In)
 		}
-		var err error
-		plan, err = tfplan.Read(input)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return plan, err
-	case <-command.Context().Done():
-		return nil, model.Errorf(model.CodeInterrupted, "Interrupted while waiting for the plan.").Fixf("Run the command again.")
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, diag.Errorf(diag.CodeBadPlan, "Cannot read the plan: %v.", err).
+				Fixf("Make it with:\n  terraform show -json tfplan > plan.json")
+		}
+		defer file.Close()
+		return tfplan.Read(file)
+	})
+	plan, err := reading.WaitOrAbandon(ctx)
+	if ctx.Err() != nil {
+		return nil, diag.Errorf(diag.CodeInterrupted, "Interrupted while waiting for the plan.").Fixf("Run the command again.")
 	}
+	return plan, err
 }

@@ -2,23 +2,19 @@
 package cli
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/discover"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/files"
+	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/terraform"
 )
@@ -35,59 +31,56 @@ type app struct {
 	version string
 	flags   flags
 
-	progress *progress
-	cloud    *discover.Cloud
-	binary   *terraform.Binary
-	result   *model.Report // nil for help and the like
+	progress  *progress
+	cloud     *discover.Cloud
+	terraform *terraform.Program // nil until a use case runs
+	result    *report.Report     // nil for help and the like
 }
 
 // Run runs a command line and returns its exit status.
 func Run(ctx context.Context, version string, args []string, streams Streams) int {
-	a := &app{Streams: streams, version: version, cloud: discover.New()}
-	a.progress = newProgress(streams.Err)
-	a.execute(ctx, args)
-	a.progress.pause()
-	if a.flags.verbose {
-		a.printTimings()
+	a := &app{Streams: streams, version: version, cloud: discover.New(), progress: newProgress(streams.Err)}
+	if bug := a.execute(ctx, args); bug != nil {
+		a.fail("", diag.AsFinding(bug, diag.CodeSystem))
 	}
 	if a.result == nil {
 		return 0
 	}
-	a.deliver()
+	if bug := a.deliver(); bug != nil {
+		_, _ = fmt.Fprintf(a.Err, "%v\n%s", bug, diag.AsFinding(bug, diag.CodeSystem).Trace)
+		return diag.ResultError.ExitStatus()
+	}
 	return a.result.Result.ExitStatus()
 }
 
 // Command returns the command tree, for generating its documentation.
 func Command() *cobra.Command { return (&app{}).rootCommand() }
 
-func (a *app) execute(ctx context.Context, args []string) {
-	// An unhandled panic exits with 2, which a pipeline would take for a verdict.
-	defer func() {
-		if cause := recover(); cause != nil {
-			a.fail("", model.Errorf(model.CodeSystem, "kops-adopt has a bug: %v", cause).Fixf("Please report it, with the trace above."))
-			_, _ = a.Err.Write(debug.Stack())
-		}
-	}()
-
+// execute leaves the outcome in a.result. It returns an error only for a panic.
+func (a *app) execute(ctx context.Context, args []string) (bug error) {
+	defer diag.Recover(&bug)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
-	command, err := root.ExecuteContextC(ctx)
-	if err == nil {
-		return
+	if command, err := root.ExecuteContextC(ctx); err != nil {
+		a.salvageOutputFlags(command, args)
+		a.failCommand(command, err)
 	}
-	a.salvageOutputFlags(command, args)
-	finding := model.AsFinding(err, model.CodeUsage)
+	return nil
+}
+
+func (a *app) failCommand(command *cobra.Command, err error) {
+	finding := diag.AsFinding(err, diag.CodeUsage)
 	if finding.Fix == "" {
 		finding.Fix = "See `" + command.CommandPath() + " --help`."
 	}
-	a.fail(strings.TrimSpace(strings.TrimPrefix(command.CommandPath(), root.Name())), finding)
+	a.fail(strings.TrimSpace(strings.TrimPrefix(command.CommandPath(), command.Root().Name())), finding)
 }
 
-func (a *app) fail(command string, finding *model.Finding) {
-	a.result = model.NewReport(command)
+func (a *app) fail(command string, finding *diag.Finding) {
+	a.result = report.New(command)
 	a.result.Add(finding)
 }
 
@@ -128,84 +121,25 @@ Exit status: 0 done, or safe; 1 could not run; 2 refused, or unsafe.`,
 	return root
 }
 
-func (a *app) world() adopt.World {
-	return adopt.World{
-		Cloud: a.cloud, Step: a.progress.step, Now: time.Now,
-		FindTerraform: func(ctx context.Context) (adopt.Terraform, error) {
-			binary, err := terraform.Find(ctx, a.flags.terraform, a.flags.dir)
-			if err != nil {
-				return adopt.Terraform{}, err
-			}
-			a.binary = binary
-			return adopt.Terraform{Tool: binary.Tool, Open: func(layout model.Layout) (adopt.Directory, error) {
-				dir, err := binary.Open(layout)
-				if err != nil {
-					return nil, err
-				}
-				return dir, nil
-			}}, nil
-		},
+// ports wires the real ones.
+func (a *app) ports() port.Ports {
+	a.terraform = terraform.New(a.flags.terraform, a.flags.dir)
+	return port.Ports{
+		Cloud:     a.cloud,
+		Terraform: a.terraform,
+		Files:     files.Dir(a.flags.dir),
+		Clock:     clock{},
+		Progress:  a.progress.step,
 	}
 }
 
-// deliver writes the report to its file and to stdout, and says on stderr why a command could not run.
-func (a *app) deliver() {
-	r, format := a.result, cmp.Or(a.flags.format, report.Text)
-	if name := a.flags.reportFile; name != "" {
-		var document bytes.Buffer
-		err := report.Write(&document, r, report.JSON, report.Style{})
-		if err = cmp.Or(err, adopt.WriteFile(name, document.Bytes(), 0o644)); err != nil {
-			r.Add(model.Errorf(model.CodeSystem, "Cannot write the report: %v.", err).Fixf("Name a writable place with --report."))
-		}
-	}
+type clock struct{}
 
-	failed := r.Result == model.ResultError
-	onlyErrors := failed && len(r.Resources) == 0 && r.Plan == nil && len(r.Findings.Errors()) == len(r.Findings)
-	if r.Command != "webhook" && (format != report.Text || !onlyErrors) {
-		if err := report.Write(a.Out, r, format, a.style(a.Out)); err != nil {
-			r.Add(model.Errorf(model.CodeSystem, "Cannot write to standard output: %v.", err))
-			failed = true
-		}
-	}
-	// Where both streams are one terminal, a text report has just said it.
-	if failed && (onlyErrors || format != report.Text || !isTerminal(a.Out)) {
-		_, _ = io.WriteString(a.Err, report.Errors(r, a.style(a.Err)))
-	}
-}
+func (clock) Now() time.Time { return time.Now() }
 
-func (a *app) style(stream io.Writer) report.Style {
-	return report.Style{
-		Color: wantsColor(stream), Width: widthOf(stream), Verbose: a.flags.verbose,
-		Now: time.Now(), Dir: dirInRepository(a.flags.dir), Version: a.version,
+func (clock) Sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
 	}
-}
-
-// dirInRepository is the root module as annotations must name it: from GitHub's checkout, else from the working directory.
-func dirInRepository(dir string) string {
-	absolute, err := filepath.Abs(dir)
-	if err != nil {
-		return filepath.ToSlash(dir)
-	}
-	for _, top := range []string{os.Getenv("GITHUB_WORKSPACE"), "."} {
-		base, _ := filepath.Abs(top)
-		if relative, err := filepath.Rel(base, absolute); top != "" && err == nil && filepath.IsLocal(relative) {
-			return filepath.ToSlash(relative)
-		}
-	}
-	return filepath.ToSlash(dir)
-}
-
-func (a *app) printTimings() {
-	processes := 0
-	if a.binary != nil {
-		processes = a.binary.Processes()
-	}
-	var out strings.Builder
-	var total time.Duration
-	for _, phase := range a.progress.phases {
-		total += phase.took
-		fmt.Fprintf(&out, "%7.2fs  %s\n", phase.took.Seconds(), phase.label)
-	}
-	fmt.Fprintf(&out, "%7.2fs  in all; AWS calls of our own: %d; Terraform processes: %d\n", total.Seconds(), a.cloud.Calls(), processes)
-	_, _ = io.WriteString(a.Err, out.String())
 }

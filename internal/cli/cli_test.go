@@ -9,7 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
 const fixtureDir = "../../testdata/cluster"
@@ -47,8 +48,8 @@ func TestBadCommandLinesStillWriteTheReport(t *testing.T) {
 		name := filepath.Join(t.TempDir(), "report.json")
 		status, stdout, stderr := run(t, append(strings.Fields(line), "--report", name)...)
 		content, _ := os.ReadFile(name)
-		var report model.Report
-		if err := json.Unmarshal(content, &report); err != nil || status != 1 || report.Result != model.ResultError || stdout != "" {
+		var report report.Report
+		if err := json.Unmarshal(content, &report); err != nil || status != 1 || report.Result != diag.ResultError || stdout != "" {
 			t.Errorf("%s: status %d, stdout %q, report %s", line, status, stdout, content)
 		}
 		if line != "emit" && !strings.Contains(strings.Join(strings.Fields(stderr), " "), mention) || !strings.Contains(stderr, "Fix:") {

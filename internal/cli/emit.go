@@ -3,7 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 func (a *app) emitCommand() *cobra.Command {
@@ -12,38 +14,42 @@ func (a *app) emitCommand() *cobra.Command {
 		Short: "Write HCL instead of state",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return model.Errorf(model.CodeUsage, "Say what to emit: blocks or data.")
+			return diag.Errorf(diag.CodeUsage, "Say what to emit: blocks or data.")
 		},
 	}
 	blocks := &cobra.Command{
 		Use:   "blocks",
 		Short: "Write import, moved and removed blocks in place of a state",
-		Long: `Writes the adoption to ` + model.BlocksFile + `, and the pins that it needs to
-` + model.OverrideFile + `, once a real plan with both has passed check.
+		Long: `Writes the adoption to ` + tfconfig.BlocksFile + `, and the pins that it needs to
+` + tfconfig.OverrideFile + `, once a real plan with both has passed check.
 Applying the blocks also applies the updates that the report lists.`,
 		Example: `  kops-adopt emit blocks
   kops-adopt emit blocks --pin all --format markdown`,
 		Args: cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
-			a.result = a.world().EmitBlocks(command.Context(), a.flags.options())
+			a.result = adopt.EmitBlocks(command.Context(), a.ports(), a.flags.options(), a.flags.choices)
 		},
 	}
 	data := &cobra.Command{
 		Use:   "data",
 		Short: "Write data sources for the load balancers of Kubernetes Services",
-		Long: `Writes a data source to ` + model.DataFile + ` for each load balancer that
+		Long: `Writes a data source to ` + tfconfig.DataFile + ` for each load balancer that
 Kubernetes made for a Service, named after that Service, so that Terraform can
 refer to it without owning it.`,
 		Example: "  kops-adopt emit data",
 		Args:    cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
-			a.result = a.world().EmitData(command.Context(), a.flags.options())
+			a.result = adopt.EmitData(command.Context(), a.ports(), a.flags.options())
 		},
 	}
 	for _, command := range []*cobra.Command{blocks, data} {
 		a.flags.addChoices(command)
 		a.flags.addCommon(command)
 		emit.AddCommand(command)
+	}
+	// These do nothing for it. They stay accepted, since scripts may pass them.
+	for _, name := range []string{"bind", "forget", "pin", "lock-timeout"} {
+		_ = data.Flags().MarkHidden(name)
 	}
 	return emit
 }

@@ -11,10 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/config"
-	"github.com/kops-adopt/kops-adopt/internal/model"
-	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/render"
+	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
@@ -25,18 +28,19 @@ type flags struct {
 	arguments     []config.Argument
 	backendConfig []string
 	lockTimeout   time.Duration
-	expect        []adopt.Expectation
-	choices       adopt.Choices
+	expect        []open.Expectation
+	choices       propose.Choices
 	policy        verdict.Policy
-	format        report.Format
+	format        render.Format
 	reportFile    string
 	verbose       bool
 }
 
-func (f *flags) options() adopt.Options {
-	return adopt.Options{
+func (f *flags) options() open.Options {
+	return open.Options{
 		Config:        config.Options{Dir: f.dir, Arguments: f.arguments, Environ: os.Environ()},
-		BackendConfig: f.backendConfig, Expect: f.expect, Choices: f.choices,
+		BackendConfig: f.backendConfig,
+		Expect:        f.expect,
 	}
 }
 
@@ -68,9 +72,9 @@ func oneOf[T ~string](command *cobra.Command, into *T, name, usage string, words
 	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(texts, cobra.ShellCompDirectiveNoFileComp))
 }
 
-var commonFormats = []report.Format{report.Text, report.JSON, report.Markdown}
+var commonFormats = []render.Format{render.Text, render.JSON, render.Markdown}
 
-func (f *flags) addCommon(command *cobra.Command, formats ...report.Format) {
+func (f *flags) addCommon(command *cobra.Command, formats ...render.Format) {
 	set := command.Flags()
 	set.StringVar(&f.dir, "dir", ".", "the root module's `DIR`")
 	_ = command.MarkFlagDirname("dir")
@@ -103,7 +107,7 @@ func outputFile(into *string) parsed {
 func (f *flags) addChoices(command *cobra.Command) {
 	command.Flags().Var(parsed{"ADDR=ID", f.addBind}, "bind", "pick one of an address's candidates; repeatable")
 	command.Flags().StringArrayVar(&f.choices.Forget, "forget", nil, "drop the orphans that match `PATTERN` from the state and leave them running; * is a wildcard; repeatable")
-	oneOf(command, &f.choices.Pin, "pin", "which live values to pin", adopt.PinNeeded, adopt.PinAll, adopt.PinNone)
+	oneOf(command, &f.choices.Pin, "pin", "which live values to pin", settle.PinNeeded, settle.PinAll, settle.PinNone)
 }
 
 func (f *flags) addPolicy(command *cobra.Command) {
@@ -129,7 +133,7 @@ func (f *flags) addVarFile(name string) error {
 }
 
 func (f *flags) addExpectation(text string) error {
-	expectation, err := adopt.ParseExpectation(text)
+	expectation, err := open.ParseExpectation(text)
 	f.expect = append(f.expect, expectation)
 	return err
 }
@@ -146,7 +150,7 @@ func (f *flags) addBind(text string) error {
 		if c != '=' || i == len(text)-1 {
 			continue
 		}
-		address, err := model.ParseAddress(text[:i])
+		address, err := addrs.Parse(text[:i])
 		if err != nil {
 			continue
 		}
@@ -154,7 +158,7 @@ func (f *flags) addBind(text string) error {
 			return fmt.Errorf("%s is bound to %s already", address, old)
 		}
 		if f.choices.Binds == nil {
-			f.choices.Binds = map[model.Address]string{}
+			f.choices.Binds = map[addrs.Address]string{}
 		}
 		f.choices.Binds[address] = text[i+1:]
 		return nil
@@ -166,7 +170,7 @@ func (f *flags) addBind(text string) error {
 func rejectTogether(command *cobra.Command, flag, why string, others ...string) error {
 	for _, other := range others {
 		if command.Flags().Changed(flag) && command.Flags().Changed(other) {
-			return model.Errorf(model.CodeUsage, "--%s cannot go with --%s: %s.", other, flag, why).Fixf("Leave one of them out.")
+			return diag.Errorf(diag.CodeUsage, "--%s cannot go with --%s: %s.", other, flag, why).Fixf("Leave one of them out.")
 		}
 	}
 	return nil

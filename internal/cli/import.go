@@ -8,11 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var own adopt.ImportOptions
+	var options adopt.ImportOptions
 	var yes bool
 	var mappingFile string
 	command := &cobra.Command{
@@ -29,49 +30,53 @@ the state up and push the new one, with the lock. A second run changes nothing.`
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			if !yes && isTerminal(a.In) {
-				own.Ask = a.asker()
-			} else if !yes && !own.DryRun {
-				return model.Errorf(model.CodeUsage, "import asks before it writes, and there is no terminal to ask on.").
+				options.Ask = a.asker()
+			} else if !yes && !options.DryRun {
+				return diag.Errorf(diag.CodeUsage, "import asks before it writes, and there is no terminal to ask on.").
 					Fixf("Pass --yes, best with --mapping or --expect; or rehearse with --dry-run.")
 			}
 			if mappingFile != "" {
-				if own.Mapping, err = a.readMapping(command, mappingFile); err != nil {
+				if options.Approved, err = a.readMapping(command, mappingFile); err != nil {
 					return err
 				}
 			}
-			own.LockTimeout = a.flags.lockTimeout
-			a.result = a.world().Import(command.Context(), a.flags.options(), own)
+			options.Options = a.flags.options()
+			options.Choices = a.flags.choices
+			options.LockTimeout = a.flags.lockTimeout
+			a.result = adopt.Import(command.Context(), a.ports(), options)
 			return nil
 		},
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "write without asking")
-	command.Flags().BoolVar(&own.DryRun, "dry-run", false, "rehearse and prove, but write nothing")
+	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "rehearse and prove, but write nothing")
 	command.Flags().StringVar(&mappingFile, "mapping", "", "refuse unless the outcome is the one that plan --out saved to `FILE`")
-	command.Flags().StringVar(&own.Backup, "backup", "", "back the state up to `FILE` (default a new file in the root module)")
+	command.Flags().StringVar(&options.Backup, "backup", "", "back the state up to `FILE` (default a new file in the root module)")
 	a.flags.addChoices(command)
 	a.flags.addCommon(command)
 	return command
 }
 
 // readMapping also refuses flags that would make other choices than the saved ones.
-func (a *app) readMapping(command *cobra.Command, name string) (*adopt.SavedMapping, error) {
+func (a *app) readMapping(command *cobra.Command, name string) (*saved.Mapping, error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, model.Errorf(model.CodeBadMapping, "Cannot read the mapping: %v.", err).Fixf("Make one with:\n  kops-adopt plan --out mapping.json")
+		return nil, diag.Errorf(diag.CodeBadMapping, "Cannot read the mapping: %v.", err).Fixf("Make one with:\n  kops-adopt plan --out mapping.json")
 	}
 	defer file.Close()
-	saved, err := adopt.ReadMapping(file)
+	approved, err := saved.Read(file)
 	if err != nil {
 		return nil, err
 	}
 	given := a.flags.choices
 	for flag, same := range map[string]bool{
-		"bind": maps.Equal(given.Binds, saved.Binds), "forget": slices.Equal(given.Forget, saved.Forget), "pin": given.Pin == saved.Pin,
+		"bind":   maps.Equal(given.Binds, approved.Binds),
+		"forget": slices.Equal(given.Forget, approved.Forget),
+		"pin":    given.Pin == approved.Pin,
 	} {
 		if command.Flags().Changed(flag) && !same {
-			return nil, model.Errorf(model.CodeMappingOutdated, "--%s differs from what the mapping was saved with.", flag).
+			return nil, diag.Errorf(diag.CodeMappingOutdated, "--%s differs from what the mapping was saved with.", flag).
 				Fixf("Leave --bind, --forget and --pin out: the mapping holds them.")
 		}
 	}
-	return saved, nil
+	return approved, nil
 }

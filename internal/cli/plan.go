@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/kops-adopt/kops-adopt/internal/adopt"
+)
 
 func (a *app) planCommand() *cobra.Command {
 	var out string
@@ -17,13 +21,13 @@ It writes no state, and exits as import would on the same mapping.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !offline {
-				a.result = a.world().Plan(command.Context(), a.flags.options(), out)
+				a.result = adopt.Plan(command.Context(), a.ports(), a.flags.options(), a.flags.choices, out)
 				return nil
 			}
 			if err := rejectTogether(command, "offline", "nothing is looked up", "out", "bind", "forget"); err != nil {
 				return err
 			}
-			a.result = a.world().PlanOffline(command.Context(), a.flags.options())
+			a.result = adopt.PlanOffline(command.Context(), a.ports(), a.flags.options())
 			return nil
 		},
 	}

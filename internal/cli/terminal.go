@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,7 +12,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/parallel"
+	"github.com/kops-adopt/kops-adopt/internal/render"
 )
 
 func isTerminal(stream any) bool {
@@ -53,10 +56,11 @@ func (p *progress) step(label string) {
 	}
 	p.pause()
 	started, erase := time.Now(), func() {}
-	if isRichTerminal(p.out) {
+	// A line that wraps cannot be erased, and a label that long is an explanation, which should stay.
+	if fitsOneLine := len(label)+len("| (9999s)") < cmp.Or(widthOf(p.out), 80); isRichTerminal(p.out) && fitsOneLine {
 		erase = p.animate(label, started)
 	} else {
-		_, _ = fmt.Fprintln(p.out, label+"...")
+		_, _ = io.WriteString(p.out, render.Prose(label+"...", render.Style{Width: widthOf(p.out)}))
 	}
 	p.phases = append(p.phases, phase{label: label})
 	p.end = func() {
@@ -68,49 +72,37 @@ func (p *progress) step(label string) {
 // pause ends the current phase, and gives the terminal back.
 func (p *progress) pause() {
 	if p.end != nil {
-		p.end()
+		end := p.end
 		p.end = nil
+		end()
 	}
 }
 
 func (p *progress) animate(label string, started time.Time) (stop func()) {
 	const eraseLine, spinner = "\r\x1b[K", `|/-\`
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for frame := 0; ; frame++ {
-			_, _ = fmt.Fprintf(p.out, "%s%c %s (%ds)", eraseLine, spinner[frame%len(spinner)], label, int(time.Since(started).Seconds()))
-			select {
-			case <-stopping:
-				_, _ = io.WriteString(p.out, eraseLine)
-				return
-			case <-time.After(150 * time.Millisecond):
-			}
+	ctx, cancel := context.WithCancel(context.Background())
+	animation := parallel.Start(func() (int, error) {
+		for frame := 0; ctx.Err() == nil; frame++ {
+			seconds := int(time.Since(started).Seconds())
+			_, _ = fmt.Fprintf(p.out, "%s%c %s (%ds)", eraseLine, spinner[frame%len(spinner)], label, seconds)
+			clock{}.Sleep(ctx, 150*time.Millisecond)
 		}
-	}()
+		return io.WriteString(p.out, eraseLine)
+	})
 	return func() {
-		close(stopping)
-		<-stopped
+		cancel()
+		_, _ = animation.Wait()
 	}
 }
 
 // asker returns a function that puts a question, which only the whole word "yes" agrees to.
-func (a *app) asker() func(context.Context, string) (bool, error) {
+func (a *app) asker() adopt.Ask {
 	answers := bufio.NewReader(a.In)
 	return func(ctx context.Context, question string) (bool, error) {
 		a.progress.pause()
-		_, _ = io.WriteString(a.Err, report.Prose(question, a.style(a.Err))+"Type \"yes\" to go on: ")
-		answer := make(chan string, 1)
-		go func() {
-			line, _ := answers.ReadString('\n') // the end of the input is a no
-			answer <- strings.TrimSpace(line)
-		}()
-		defer func() { _, _ = io.WriteString(a.Err, "\n") }()
-		select {
-		case <-ctx.Done():
-			return false, ctx.Err()
-		case line := <-answer:
-			return line == "yes", nil
-		}
+		_, _ = io.WriteString(a.Err, render.Prose(question, a.style(a.Err))+"Type \"yes\" to go on: ")
+		answer, _ := parallel.Start(func() (string, error) { return answers.ReadString('\n') }).WaitOrAbandon(ctx)
+		_, _ = io.WriteString(a.Err, "\n")
+		return strings.TrimSpace(answer) == "yes", ctx.Err() // the end of the input is a no
 	}
 }

@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/webhook"
 )
@@ -26,7 +27,7 @@ read, and logs no plan values. GET /healthz needs no client certificate.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if maxBodyMiB < 1 || maxBodyMiB > tfplan.MaxSize>>20 {
-				return model.Errorf(model.CodeUsage, "--max-body-mib must be from 1 to %d.", tfplan.MaxSize>>20)
+				return diag.Errorf(diag.CodeUsage, "--max-body-mib must be from 1 to %d.", tfplan.MaxSize>>20)
 			}
 			options.MaxBody, options.Policy, options.Log = maxBodyMiB<<20, a.flags.policy, slog.New(slog.NewJSONHandler(a.Err, nil))
 			listener, err := new(net.ListenConfig).Listen(command.Context(), "tcp", address)
@@ -34,9 +35,9 @@ read, and logs no plan values. GET /healthz needs no client certificate.`,
 				err = webhook.Serve(command.Context(), listener, options)
 			}
 			if err != nil {
-				return model.Errorf(model.CodeSystem, "Cannot serve: %v.", err).Fixf("Check --listen and the three TLS files.")
+				return diag.Errorf(diag.CodeSystem, "Cannot serve: %v.", err).Fixf("Check --listen and the three TLS files.")
 			}
-			a.result = model.NewReport("webhook")
+			a.result = report.New("webhook")
 			return nil
 		},
 	}

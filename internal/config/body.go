@@ -6,6 +6,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 )
 
 // body is a block's content in either syntax, followed by what override files merge into it.
@@ -95,7 +97,7 @@ func (b body) locate(path hcl.Traversal) (hcl.Expression, hcl.Traversal) {
 func (b body) constant(name string) string {
 	if expr := b.attribute(name); expr != nil {
 		value, _ := expr.Value(nil)
-		text, _ := asString(value)
+		text, _ := attrs.AsText(value)
 		return text
 	}
 	return ""

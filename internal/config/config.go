@@ -7,16 +7,17 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 // Options say what to load.
@@ -30,21 +31,21 @@ type Options struct {
 
 // Config is a loaded configuration. It leaves out the override files of kops-adopt, and so is as generated.
 type Config struct {
-	model.Configuration
-	Layout model.Layout
+	tfconfig.Configuration
+	Layout tfconfig.Layout
 
 	// Hash sums up what decides a plan and is not ours: the Terraform files, each module's data/ and the variables.
 	// It is the same wherever the directory is checked out.
 	Hash string
-	// Overrides are the contents of those override files.
-	Overrides model.Files
+	// OwnModules are the directories of the modules that are not downloads, where an override file can be kept.
+	OwnModules []string
 
 	options   Options
 	modules   map[string]*module // by absolute directory
 	installed map[string]string  // the directories in Terraform's module manifest, by key
 	root      *call
 	variables map[string]cty.Value // of the root module, where one was given
-	instances map[model.Address]*instance
+	instances map[addrs.Address]*instance
 	providers map[string]providerBlock
 	static    *evaluator // knows the configuration and nothing else
 	expanded  int        // instances so far
@@ -57,12 +58,11 @@ func Load(options Options) (*Config, error) {
 		return nil, err
 	}
 	c := &Config{
-		Configuration: model.Configuration{Blocks: map[model.BlockID]bool{}},
-		Layout:        model.Layout{Root: root, LocalModules: map[string]string{}},
-		Overrides:     model.Files{},
+		Configuration: tfconfig.Configuration{Blocks: map[addrs.BlockID]bool{}},
+		Layout:        tfconfig.Layout{Root: root, LocalModules: map[string]string{}},
 		options:       options,
 		modules:       map[string]*module{},
-		instances:     map[model.Address]*instance{},
+		instances:     map[addrs.Address]*instance{},
 		providers:     map[string]providerBlock{},
 	}
 	c.Layout.DataDir = c.abs(cmp.Or(getenv(options.Environ, "TF_DATA_DIR"), ".terraform"))
@@ -79,7 +79,7 @@ func Load(options Options) (*Config, error) {
 		c.Outputs = append(c.Outputs, output.first)
 	}
 	c.root = &call{tree: tree}
-	c.static = c.newEvaluator(func(model.Address) (model.Attributes, error) { return nil, errOnlyTerraform })
+	c.static = c.newEvaluator(func(addrs.Address) (attrs.Attributes, error) { return nil, errOnlyTerraform })
 	if err := c.expand(); err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func resolveRoot(dir string) (string, error) {
 		root, err = filepath.EvalSymlinks(root)
 	}
 	if info, statErr := os.Stat(root); err != nil || statErr != nil || !info.IsDir() {
-		return "", model.Errorf(model.CodeUsage, "%s is not a directory.", dir).
+		return "", diag.Errorf(diag.CodeUsage, "%s is not a directory.", dir).
 			Fixf("Point --dir at the directory that `kops update cluster --target=terraform` wrote, or at the root module that calls it.")
 	}
 	return root, nil
@@ -142,22 +142,8 @@ func (c *Config) hash() (string, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.variables)) {
-		add("var."+name, []byte(model.Literal(c.variables[name])))
+		add("var."+name, []byte(addrs.Literal(c.variables[name])))
 	}
 	slices.Sort(lines)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Append(nil, lines))), nil
-}
-
-// readOverride keeps the override file of a module's directory, if it has one.
-func (c *Config) readOverride(dir string) error {
-	name := filepath.Join(dir, model.OverrideFile)
-	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	content, err := c.readFile(name)
-	if err == nil {
-		err = checkNesting(c.rel(name), content)
-	}
-	c.Overrides[path.Join(c.rel(dir), model.OverrideFile)] = content
-	return err
 }

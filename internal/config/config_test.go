@@ -9,17 +9,20 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/config"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
-func valueOf(values model.Evaluator, address string, path model.Path) string {
+func valueOf(values tfconfig.Evaluator, address string, path addrs.Path) string {
 	value, err := values.Value(Address(address), path)
 	if err != nil {
 		return "error: " + err.Error()
 	}
-	return model.Literal(value)
+	return addrs.Literal(value)
 }
 
 func TestLayouts(t *testing.T) {
@@ -36,7 +39,7 @@ resource "aws_iam_role" "r" { name = var.name }`
 			"override.tf.json": `{"resource": {"aws_iam_role": {"r": {"name": "want"}}}}`, "zz_override.tf": `resource "aws_iam_role" "r" { path = "/" }`,
 		}, "aws_iam_role.r"},
 		"our override, editors' files and .tofu files are left out": {Files{
-			"a.tf": `resource "aws_iam_role" "r" { name = "want" }`, model.OverrideFile: `resource "aws_iam_role" "r" { name = "pinned" }`,
+			"a.tf": `resource "aws_iam_role" "r" { name = "want" }`, tfconfig.OverrideFile: `resource "aws_iam_role" "r" { name = "pinned" }`,
 			".#a.tf": "{", "a.tf~": "{", "a.tofu": "{",
 		}, "aws_iam_role.r"},
 		"nested modules outside the root": {Files{
@@ -107,13 +110,13 @@ resource "aws_subnet" "s" {
   }
 }
 resource "aws_route" "later" {}`, "a.txt": "hi"}.Load(t)
-	values := loaded.Evaluator(func(address model.Address) (model.Attributes, error) {
+	values := loaded.Evaluator(func(address addrs.Address) (attrs.Attributes, error) {
 		if address.Type == "aws_route" {
-			return nil, model.ErrPending
+			return nil, tfconfig.ErrPending
 		}
-		return model.Attributes{"id": "id" + address.Key, "ipv6_cidr_block": "2001:db8:0:100::/56"}, nil
+		return attrs.OfStrings(map[string]string{"id": "id" + address.Key, "ipv6_cidr_block": "2001:db8:0:100::/56"}), nil
 	})
-	for path, want := range map[model.Path]string{
+	for path, want := range map[addrs.Path]string{
 		"ipv6_cidr_block": `"2001:db8:0:10a::/64"`, "vpc_id": `"vpc-shared"`, "splat": `["id[0]", "id[1]"]`, "block[0].inner[0].value": `"aGk="`,
 		`tags["Name"]`: `"known"`, `tags["Owner"]`: "error: not matched yet", "pending": "error: not matched yet",
 		`tags["None"]`: "null", "unset": "null", "block[1].inner[0].value": "null",
@@ -191,7 +194,7 @@ module "own" { source = "./own" }`,
 		"module.own.aws_vpc.v": "module.own.aws own 0 <nil>", "module.passed.aws_vpc.inherits": "aws root 0 <nil>", "module.passed.aws_vpc.aliased": "aws.other other p1 <nil>",
 	}
 	other, _ := loaded.Provider("aws.other")
-	if diff := cmp.Diff(want, got) + cmp.Diff("arn:role", other.Roles[0].ARN) + cmp.Diff(model.Tags{"Team": "t"}, loaded.TagRules("aws.other").Defaults) +
+	if diff := cmp.Diff(want, got) + cmp.Diff("arn:role", other.Roles[0].ARN) + cmp.Diff(attrs.Tags{"Team": "t"}, loaded.TagRules("aws.other").Defaults) +
 		cmp.Diff([]string{"aws", "helm", "kubernetes"}, loaded.Layout.Providers); diff != "" {
 		t.Error(diff)
 	}
@@ -228,31 +231,31 @@ func TestRefusedConfigurations(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		files   Files
-		code    model.Code
+		code    diag.Code
 		mention string
 	}{
-		"0.11":            {Files{"a.tf": "terraform = {\n required_version = \">= 0.9.3\"\n}\nresource \"a\" \"b\" {\n tag = {}\n tag = {}\n}"}, model.CodeOldSyntax, "0.11"},
-		"UTF-16":          {Files{"a.tf": "\xff\xfel\x00"}, model.CodeBadConfig, "UTF-16"},
-		"declared twice":  {Files{"a.tf": `resource "a" "b" {}`, "a copy.tf": `resource "a" "b" {}`}, model.CodeBadConfig, "twice"},
-		"locals cycle":    {Files{"a.tf": "locals {\n a = local.b\n b = [local.a]\n}"}, model.CodeBadConfig, "cycle"},
-		"module cycle":    {Files{"a.tf": `module "m" { source = "./m" }`, "m/a.tf": `module "up" { source = "../" }`}, model.CodeBadConfig, "cycle"},
-		"missing module":  {Files{"a.tf": `module "m" { source = "./m" }`}, model.CodeBadConfig, "./m"},
-		"large file":      {Files{"a.tf": strings.Repeat(" ", 17<<20)}, model.CodeLimit, "16 MiB"},
-		"deep brackets":   {Files{"a.tf": "locals { a = " + strings.Repeat("[", 100_000)}, model.CodeLimit, "256"},
-		"long operators":  {Files{"a.tf": "locals { a = " + strings.Repeat("!", 100_000) + "true }"}, model.CodeLimit, "operators"},
-		"deep JSON":       {Files{"a.tf.json": strings.Repeat("[", 100_000)}, model.CodeLimit, "256"},
-		"deep in strings": {Files{"a.tf.json": `{"locals": {"a": "${` + strings.Repeat("(", 100_000) + `"}}`}, model.CodeLimit, "256"},
-		"deep modules":    {deepModules, model.CodeLimit, "32"},
-		"huge count":      {Files{"a.tf": `resource "a" "b" { count = 1e9 }`}, model.CodeLimit, "instances"},
-		"long chain":      {Files{"a.tf": "locals {\n" + repeat(1200, "a%d = local.a%d\n") + "}"}, model.CodeLimit, "chain"},
-		"doubling locals": {Files{"a.tf": "locals {\na64 = \"ab\"\n" + repeat(64, "a%d = \"${local.a%[2]d}${local.a%[2]d}\"\n") + "}\nresource \"a\" \"b\" { count = length(local.a0) }"}, model.CodeLimit, "32 MiB"},
+		"0.11":            {Files{"a.tf": "terraform = {\n required_version = \">= 0.9.3\"\n}\nresource \"a\" \"b\" {\n tag = {}\n tag = {}\n}"}, diag.CodeOldSyntax, "0.11"},
+		"UTF-16":          {Files{"a.tf": "\xff\xfel\x00"}, diag.CodeBadConfig, "UTF-16"},
+		"declared twice":  {Files{"a.tf": `resource "a" "b" {}`, "a copy.tf": `resource "a" "b" {}`}, diag.CodeBadConfig, "twice"},
+		"locals cycle":    {Files{"a.tf": "locals {\n a = local.b\n b = [local.a]\n}"}, diag.CodeBadConfig, "cycle"},
+		"module cycle":    {Files{"a.tf": `module "m" { source = "./m" }`, "m/a.tf": `module "up" { source = "../" }`}, diag.CodeBadConfig, "cycle"},
+		"missing module":  {Files{"a.tf": `module "m" { source = "./m" }`}, diag.CodeBadConfig, "./m"},
+		"large file":      {Files{"a.tf": strings.Repeat(" ", 17<<20)}, diag.CodeLimit, "16 MiB"},
+		"deep brackets":   {Files{"a.tf": "locals { a = " + strings.Repeat("[", 100_000)}, diag.CodeLimit, "256"},
+		"long operators":  {Files{"a.tf": "locals { a = " + strings.Repeat("!", 100_000) + "true }"}, diag.CodeLimit, "operators"},
+		"deep JSON":       {Files{"a.tf.json": strings.Repeat("[", 100_000)}, diag.CodeLimit, "256"},
+		"deep in strings": {Files{"a.tf.json": `{"locals": {"a": "${` + strings.Repeat("(", 100_000) + `"}}`}, diag.CodeLimit, "256"},
+		"deep modules":    {deepModules, diag.CodeLimit, "32"},
+		"huge count":      {Files{"a.tf": `resource "a" "b" { count = 1e9 }`}, diag.CodeLimit, "instances"},
+		"long chain":      {Files{"a.tf": "locals {\n" + repeat(1200, "a%d = local.a%d\n") + "}"}, diag.CodeLimit, "chain"},
+		"doubling locals": {Files{"a.tf": "locals {\na64 = \"ab\"\n" + repeat(64, "a%d = \"${local.a%[2]d}${local.a%[2]d}\"\n") + "}\nresource \"a\" \"b\" { count = length(local.a0) }"}, diag.CodeLimit, "32 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := config.Load(config.Options{Dir: c.files.Write(t)})
 			if err == nil {
 				t.Fatal("it loads")
 			}
-			if finding := model.AsFinding(err, ""); finding.Code != c.code || !strings.Contains(finding.Message, c.mention) || finding.Fix == "" {
+			if finding := diag.AsFinding(err, ""); finding.Code != c.code || !strings.Contains(finding.Message, c.mention) || finding.Fix == "" {
 				t.Errorf("got %+v", *finding)
 			}
 		})
@@ -279,7 +282,7 @@ func TestHashFollowsContentAndNotPlace(t *testing.T) {
 	if base != "sha256:b756598c86477d1f913b6b096a32682aefa68b2135282131c9028dd4a1650946" {
 		t.Errorf("saved mappings hold this hash, so its method must not change: %s", base)
 	}
-	if hash(model.OverrideFile, "") != base {
+	if hash(tfconfig.OverrideFile, "") != base {
 		t.Error("the hash follows the directory or the pins")
 	}
 	for name, content := range map[string]string{"b.tf": "", "data/file": "y", "terraform.tfvars": "v = 2"} {

@@ -9,13 +9,17 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
-// evaluator implements model.Evaluator. What it cannot compute is an unknown value, with the first reason for it.
+// evaluator implements tfconfig.Evaluator. What it cannot compute is an unknown value, with the first reason for it.
 type evaluator struct {
 	config    *Config
-	resolve   model.Resolver
+	resolve   tfconfig.Resolver
 	functions map[string]function.Function
 	memo      map[memoKey]*outcome
 	depth     int
@@ -38,13 +42,15 @@ type outcome struct {
 }
 
 // Evaluator returns an evaluator that asks resolve about other resources, and remembers the answers.
-func (c *Config) Evaluator(resolve model.Resolver) model.Evaluator { return c.newEvaluator(resolve) }
+func (c *Config) Evaluator(resolve tfconfig.Resolver) tfconfig.Evaluator {
+	return c.newEvaluator(resolve)
+}
 
-func (c *Config) newEvaluator(resolve model.Resolver) *evaluator {
+func (c *Config) newEvaluator(resolve tfconfig.Resolver) *evaluator {
 	return &evaluator{config: c, resolve: resolve, functions: c.functions(), memo: map[memoKey]*outcome{}}
 }
 
-func (e *evaluator) locate(address model.Address, path model.Path) (*instance, hcl.Expression, hcl.Traversal) {
+func (e *evaluator) locate(address addrs.Address, path addrs.Path) (*instance, hcl.Expression, hcl.Traversal) {
 	resource, steps := e.config.instances[address], path.Traversal()
 	if resource == nil || steps == nil {
 		return nil, nil, nil
@@ -53,7 +59,7 @@ func (e *evaluator) locate(address model.Address, path model.Path) (*instance, h
 	return resource, expr, rest
 }
 
-func (e *evaluator) Value(address model.Address, path model.Path) (cty.Value, error) {
+func (e *evaluator) Value(address addrs.Address, path addrs.Path) (cty.Value, error) {
 	resource, expr, rest := e.locate(address, path)
 	if expr == nil {
 		return cty.NullVal(cty.DynamicPseudoType), nil
@@ -71,7 +77,7 @@ func (e *evaluator) Value(address model.Address, path model.Path) (cty.Value, er
 	return value, err
 }
 
-func (e *evaluator) Expression(address model.Address, path model.Path) (string, bool) {
+func (e *evaluator) Expression(address addrs.Address, path addrs.Path) (string, bool) {
 	resource, expr, _ := e.locate(address, path)
 	if expr == nil {
 		return "null", true
@@ -79,17 +85,17 @@ func (e *evaluator) Expression(address model.Address, path model.Path) (string, 
 	return resource.call.text(expr), len(expr.Variables()) == 0
 }
 
-func (e *evaluator) References(address model.Address, path model.Path) []model.Address {
+func (e *evaluator) References(address addrs.Address, path addrs.Path) []addrs.Address {
 	resource, expr, _ := e.locate(address, path)
 	if expr == nil {
 		return nil
 	}
-	var targets []model.Address
+	var targets []addrs.Address
 	for _, traversal := range expr.Variables() {
-		target := model.Address{Module: resource.call.address, Type: traversal.RootName(), Name: nameAt(traversal, 1)}
+		target := addrs.Address{Module: resource.call.address, Type: traversal.RootName(), Name: nameAt(traversal, 1)}
 		if len(traversal) > 2 {
 			if index, ok := traversal[2].(hcl.TraverseIndex); ok {
-				target.Key = model.Index(index.Key)
+				target.Key = addrs.Index(index.Key)
 			}
 		}
 		if e.config.instances[target] != nil {
@@ -103,8 +109,8 @@ func (e *evaluator) References(address model.Address, path model.Path) []model.A
 func (e *evaluator) evaluate(expr hcl.Expression, at scope) (cty.Value, error) {
 	// try() would hide a function that we lack, and give its fallback as if it were Terraform's answer.
 	if name := e.missingFunction(expr); name != "" {
-		return cty.DynamicVal, model.Errorf(model.CodeBadConfig, "kops-adopt does not evaluate the function %s().", name).
-			In(sourceOf(expr.Range())).Fixf("Give the value as a literal, a local or a variable.")
+		return cty.DynamicVal, diag.Errorf(diag.CodeBadConfig, "kops-adopt does not evaluate the function %s().", name).
+			In(hclfile.SourceOf(expr.Range())).Fixf("Give the value as a literal, a local or a variable.")
 	}
 	symbols, cause := e.symbols(expr, at)
 	value, diags := expr.Value(&hcl.EvalContext{Variables: symbols, Functions: e.functions})
@@ -138,14 +144,14 @@ func (e *evaluator) missingFunction(expr hcl.Expression) (name string) {
 
 // failure prefers the finding that one of our functions gave to HCL's account of it.
 func failure(diags hcl.Diagnostics) error {
-	for _, diag := range diags {
-		if extra, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diag); ok {
-			if finding, ours := errors.AsType[*model.Finding](extra.FunctionCallError()); ours {
-				return finding.In(sourceOf(*diag.Subject))
+	for _, problem := range diags {
+		if extra, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](problem); ok {
+			if finding, ours := errors.AsType[*diag.Finding](extra.FunctionCallError()); ours {
+				return finding.In(hclfile.SourceOf(*problem.Subject))
 			}
 		}
 	}
-	return invalid(diags)
+	return hclfile.Invalid(diags)
 }
 
 // once computes a named value one time, and turns a cycle into an error.
@@ -154,16 +160,16 @@ func (e *evaluator) once(in *call, name string, compute func() (cty.Value, error
 	if known := e.memo[key]; known != nil {
 		return known.value, known.err
 	}
-	address := model.Join(in.address, name)
+	address := addrs.Join(in.address, name)
 	if e.depth > maxChain {
-		return cty.DynamicVal, pastLimit("%s is at the end of a chain of more than %d references.", address, maxChain)
+		return cty.DynamicVal, hclfile.PastLimit("%s is at the end of a chain of more than %d references.", address, maxChain)
 	}
-	e.memo[key] = &outcome{cty.DynamicVal, model.Errorf(model.CodeBadConfig, "%s is part of a cycle of references.", address).Fixf("Break the cycle.")}
+	e.memo[key] = &outcome{cty.DynamicVal, diag.Errorf(diag.CodeBadConfig, "%s is part of a cycle of references.", address).Fixf("Break the cycle.")}
 	e.depth++
 	value, err := compute()
 	e.depth--
 	if tooLarge(value) {
-		value, err = cty.DynamicVal, pastLimit("The value of %s is larger than %d MiB.", address, maxValueSize>>20)
+		value, err = cty.DynamicVal, hclfile.PastLimit("The value of %s is larger than %d MiB.", address, maxValueSize>>20)
 	}
 	e.memo[key] = &outcome{value, err}
 	return value, err
@@ -175,14 +181,7 @@ func (e *evaluator) text(expr hcl.Expression, at scope) (string, bool) {
 		return "", false
 	}
 	value, _ := e.evaluate(expr, at)
-	return asString(value)
-}
-
-func asString(value cty.Value) (string, bool) {
-	if value = convertOr(value, cty.String); value.Type() != cty.String || !value.IsKnown() || value.IsNull() {
-		return "", false
-	}
-	return value.AsString(), true
+	return attrs.AsText(value)
 }
 
 // convertOr leaves a value that does not convert as it is.
@@ -193,21 +192,7 @@ func convertOr(value cty.Value, wanted cty.Type) cty.Value {
 	return value
 }
 
-// knownStrings returns those entries of a map that are known.
-func knownStrings(value cty.Value) map[string]string {
-	entries := map[string]string{}
-	if !value.IsKnown() || value.IsNull() || !value.Type().IsMapType() && !value.Type().IsObjectType() {
-		return entries
-	}
-	for key, element := range value.Elements() {
-		if text, ok := asString(element); ok {
-			entries[key.AsString()] = text
-		}
-	}
-	return entries
-}
-
 func undeclared(name string, traversal hcl.Traversal) error {
-	return model.Errorf(model.CodeBadConfig, "%s is not declared, or has no value before Terraform runs.", name).
-		In(sourceOf(traversal.SourceRange())).Fixf("Correct the reference; `terraform validate` shows all such errors.")
+	return diag.Errorf(diag.CodeBadConfig, "%s is not declared, or has no value before Terraform runs.", name).
+		In(hclfile.SourceOf(traversal.SourceRange())).Fixf("Correct the reference; `terraform validate` shows all such errors.")
 }

@@ -10,9 +10,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/hclgen"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 // call is one instance of a module.
@@ -30,7 +33,7 @@ type call struct {
 type instance struct {
 	call    *call
 	block   *block
-	address model.Address
+	address addrs.Address
 	each    repetition
 }
 
@@ -41,7 +44,7 @@ func (r repetition) index() string {
 	if r.key == cty.NilVal {
 		return ""
 	}
-	return model.Index(r.key)
+	return addrs.Index(r.key)
 }
 
 // expansion is the instances of a block, or the reason why they cannot be told.
@@ -63,23 +66,23 @@ const (
 var errOnlyTerraform = errors.New("it depends on another resource")
 
 // Static returns an evaluator that knows the configuration and nothing else.
-func (c *Config) Static() model.Evaluator { return c.static }
+func (c *Config) Static() tfconfig.Evaluator { return c.static }
 
 // expand lists every resource instance.
 func (c *Config) expand() error {
 	if err := c.expandCall(c.root); err != nil {
 		return err
 	}
-	perBlock := map[model.BlockID]int{}
+	perBlock := map[addrs.BlockID]int{}
 	for _, declared := range c.Resources {
 		perBlock[declared.BlockID()]++
 	}
 	for i, declared := range c.Resources {
 		c.Resources[i].Repeated = perBlock[declared.BlockID()] > 1 || strings.Contains(declared.Address.String(), "[")
 	}
-	slices.SortFunc(c.Resources, func(a, b model.Declared) int { return a.Address.Compare(b.Address) })
+	slices.SortFunc(c.Resources, func(a, b tfconfig.Declared) int { return a.Address.Compare(b.Address) })
 
-	clusters := c.Clusters()
+	clusters := c.ClusterNames()
 	for _, declared := range c.Resources {
 		if !slices.Contains(c.Providers, declared.Provider) && (declared.Kops || c.isClusterFile(declared, clusters)) {
 			c.Providers = append(c.Providers, declared.Provider)
@@ -90,28 +93,29 @@ func (c *Config) expand() error {
 }
 
 // isClusterFile recognises the objects of kOps's state store, which have no tags, by the cluster's name in their key.
-func (c *Config) isClusterFile(declared model.Declared, clusters []string) bool {
-	if catalog.Family(declared.Address.Type) != catalog.ObjectType {
+func (c *Config) isClusterFile(declared tfconfig.Declared, clusters []string) bool {
+	kind := catalog.Lookup(declared.Address.Type)
+	if kind == nil || kind.ClusterKey == "" {
 		return false
 	}
-	value, _ := c.static.Value(declared.Address, "key")
-	key, _ := asString(value)
+	value, _ := c.static.Value(declared.Address, kind.ClusterKey)
+	key, _ := attrs.AsText(value)
 	return slices.ContainsFunc(clusters, func(cluster string) bool { return strings.Contains("/"+key, "/"+cluster+"/") })
 }
 
 func (c *Config) expandCall(in *call) error {
 	c.readMoves(in)
 	for _, b := range slices.Concat(in.ofKind("resource"), in.ofKind("module")) {
-		prefix := model.Join(in.address, "module."+b.first)
+		prefix := addrs.Join(in.address, "module."+b.first)
 		if b.kind == "resource" {
-			prefix = model.Join(in.address, b.first+"."+b.second)
-			c.Blocks[model.BlockID{Dir: c.rel(in.dir), Type: b.first, Name: b.second}] = true
+			prefix = addrs.Join(in.address, b.first+"."+b.second)
+			c.Blocks[addrs.BlockID{Dir: c.rel(in.dir), Type: b.first, Name: b.second}] = true
 		}
 		expanded := c.expansion(in, b)
-		if finding, ok := errors.AsType[*model.Finding](expanded.err); ok && finding.Code == model.CodeLimit {
+		if finding, ok := errors.AsType[*diag.Finding](expanded.err); ok && finding.Code == diag.CodeLimit {
 			return finding
 		} else if expanded.err != nil {
-			c.Opaque = append(c.Opaque, model.Opaque{Prefix: prefix, Reason: expanded.err.Error()})
+			c.Unexpanded = append(c.Unexpanded, tfconfig.Unexpanded{Prefix: prefix, Reason: expanded.err.Error()})
 		}
 		for _, resource := range expanded.instances {
 			c.instances[resource.address] = resource
@@ -143,15 +147,15 @@ func (c *Config) expansion(in *call, b *block) *expansion {
 		repetitions, expanded.err = nil, errors.New("the module is not installed; `terraform init` fetches it")
 	}
 	if c.expanded += len(repetitions); c.expanded > maxInstances {
-		repetitions, expanded.err = nil, pastLimit("There are more than %d instances.", maxInstances).In(b.source)
+		repetitions, expanded.err = nil, hclfile.PastLimit("There are more than %d instances.", maxInstances).In(b.source)
 	}
 	for _, each := range repetitions {
 		if b.kind == "module" {
-			address := model.Join(in.address, "module."+b.first+each.index())
+			address := addrs.Join(in.address, "module."+b.first+each.index())
 			expanded.calls = append(expanded.calls, &call{tree: in.children[b.first], address: address, parent: in, block: b, each: each})
 			continue
 		}
-		address := model.Address{Module: in.address, Data: b.kind == "data", Type: b.first, Name: b.second, Key: each.index()}
+		address := addrs.Address{Module: in.address, Data: b.kind == "data", Type: b.first, Name: b.second, Key: each.index()}
 		expanded.instances = append(expanded.instances, &instance{in, b, address, each})
 	}
 	in.expansions[b] = expanded
@@ -196,10 +200,10 @@ func unevaluable(argument string, cause error) error {
 	return fmt.Errorf("only Terraform can evaluate its %s: %w", argument, cause)
 }
 
-func (c *Config) declare(resource *instance) model.Declared {
-	declared := model.Declared{Address: resource.address, Source: resource.block.source, Dir: c.rel(resource.call.dir), Vendored: resource.call.vendored}
+func (c *Config) declare(resource *instance) tfconfig.Declared {
+	declared := tfconfig.Declared{Address: resource.address, Source: resource.block.source, Dir: c.rel(resource.call.dir), Vendored: resource.call.vendored}
 	if expr := resource.block.body.lifecycle().attribute("ignore_changes"); expr != nil {
-		declared.Ignored = hclgen.IgnoredPaths(expr)
+		declared.Ignored = tfconfig.ParseIgnoreChanges(expr)
 	}
 	if strings.HasPrefix(resource.address.Type, "aws_") {
 		declared.Provider = c.providerFor(resource)
@@ -209,21 +213,21 @@ func (c *Config) declare(resource *instance) model.Declared {
 	}
 
 	e, at := c.static, scope{resource.call, resource.each}
-	declared.Tags = model.Tags{}
+	declared.Tags = attrs.Tags{}
 	if expr := resource.block.body.attribute("tags"); expr != nil {
 		value, err := e.evaluate(expr, at)
-		declared.Tags = knownStrings(value)
+		declared.Tags = attrs.KnownMembers(value)
 		// Where a variable has no value, the source still shows whose resource this is.
-		declared.Kops = err != nil && strings.Contains(resource.call.text(expr), model.ClusterTag)
+		declared.Kops = err != nil && strings.Contains(resource.call.text(expr), attrs.ClusterTag)
 	}
 	for _, tag := range resource.block.body.blocks("tag") {
 		key, hasKey := e.text(tag.attribute("key"), at)
 		if value, hasValue := e.text(tag.attribute("value"), at); hasKey && hasValue {
 			declared.Tags[key] = value
 		}
-		declared.Kops = declared.Kops || key == model.ClusterTag
+		declared.Kops = declared.Kops || key == attrs.ClusterTag
 	}
-	declared.Kops = declared.Kops || declared.Tags[model.ClusterTag] != ""
+	declared.Kops = declared.Kops || declared.Tags[attrs.ClusterTag] != ""
 	return declared
 }
 
@@ -231,7 +235,7 @@ func (c *Config) readMoves(in *call) {
 	address := func(b body, name string) string {
 		if expr := b.attribute(name); expr != nil {
 			if traversal, diags := hcl.AbsTraversalForExpr(expr); !diags.HasErrors() {
-				return model.Join(in.address, model.TraversalText(traversal))
+				return addrs.Join(in.address, addrs.TraversalText(traversal))
 			}
 		}
 		return ""
@@ -241,7 +245,7 @@ func (c *Config) readMoves(in *call) {
 		from, to := address(content, "from"), address(content, "to")
 		switch {
 		case b.Type == "moved" && from != "" && to != "":
-			c.Moved = append(c.Moved, model.Moved{From: from, To: to})
+			c.Moved = append(c.Moved, tfconfig.Moved{From: from, To: to})
 		case b.Type == "removed" && from != "":
 			// Terraform destroys unless told not to; OpenTofu forgets.
 			destroy, set := c.static.text(content.lifecycle().attribute("destroy"), scope{call: in})
@@ -249,7 +253,7 @@ func (c *Config) readMoves(in *call) {
 				c.Removed = append(c.Removed, from)
 			}
 		case b.Type == "import":
-			if target, err := model.ParseAddress(to); err == nil {
+			if target, err := addrs.Parse(to); err == nil {
 				c.Imported = append(c.Imported, target)
 			}
 		}

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -11,9 +10,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 type file struct {
@@ -26,19 +26,17 @@ type file struct {
 // oldSyntax matches what kOps wrote for Terraform 0.11: blocks as assignments.
 var oldSyntax = regexp.MustCompile(`(?m)^(locals|terraform)\s*=\s*\{`)
 
-func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
-
 // readFiles parses a directory's Terraform files in the order that Terraform merges them: the overrides last.
 func (c *Config) readFiles(dir string, vendored bool) ([]*file, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, model.Errorf(model.CodeBadConfig, "Cannot read the module: %v.", err).Fixf("Check the module's source path.")
+		return nil, diag.Errorf(diag.CodeBadConfig, "Cannot read the module: %v.", err).Fixf("Check the module's source path.")
 	}
 	var primary, overrides []*file
 	for _, entry := range entries {
 		stem, isConfig := c.stemOf(entry.Name(), entries)
 		// In a downloaded module, an override file of ours cannot be rewritten, and so counts as any other.
-		if !isConfig || entry.IsDir() || entry.Name() == model.OverrideFile && !vendored {
+		if !isConfig || entry.IsDir() || entry.Name() == tfconfig.OverrideFile && !vendored {
 			continue
 		}
 		parsed, err := c.parseFile(filepath.Join(dir, entry.Name()))
@@ -52,9 +50,9 @@ func (c *Config) readFiles(dir string, vendored bool) ([]*file, error) {
 		}
 	}
 	if !vendored {
-		err = c.readOverride(dir)
+		c.OwnModules = append(c.OwnModules, c.rel(dir))
 	}
-	return append(primary, overrides...), err
+	return append(primary, overrides...), nil
 }
 
 // stemOf returns a file's name less its extension, and whether the file is part of the configuration.
@@ -72,21 +70,27 @@ func (c *Config) stemOf(name string, siblings []os.DirEntry) (string, bool) {
 	return stem, found && !shadowed
 }
 
-func (c *Config) readFile(name string) ([]byte, error) {
-	info, err := os.Stat(name)
+func (c *Config) readFile(path string) ([]byte, error) { return ReadFile(path, c.rel(path)) }
+
+// ReadFile reads a file of a configuration, within the limits. Errors call it by name.
+func ReadFile(path, name string) ([]byte, error) {
+	unreadable := func(err error) error {
+		return diag.Errorf(diag.CodeBadConfig, "Cannot read %s: %v.", name, err).Fixf("Check the path and its permissions.")
+	}
+	info, err := os.Stat(path)
 	switch {
 	case err != nil:
+		return nil, unreadable(err)
 	case !info.Mode().IsRegular():
-		return nil, model.Errorf(model.CodeBadConfig, "%s is not a regular file.", c.rel(name)).Fixf("Move it out of the way.")
+		return nil, diag.Errorf(diag.CodeBadConfig, "%s is not a regular file.", name).Fixf("Move it out of the way.")
 	case info.Size() > maxFileSize:
-		return nil, pastLimit("%s is larger than %d MiB.", c.rel(name), maxFileSize>>20)
-	default:
-		var content []byte
-		if content, err = os.ReadFile(name); err == nil {
-			return content, nil
-		}
+		return nil, hclfile.PastLimit("%s is larger than %d MiB.", name, maxFileSize>>20)
 	}
-	return nil, model.Errorf(model.CodeBadConfig, "Cannot read %s: %v.", c.rel(name), err).Fixf("Check the path and its permissions.")
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return content, nil
 }
 
 func (c *Config) parseFile(name string) (*file, error) {
@@ -95,47 +99,23 @@ func (c *Config) parseFile(name string) (*file, error) {
 		return nil, err
 	}
 	f := &file{name: c.rel(name), content: content}
-	if bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff")) {
-		return nil, model.Errorf(model.CodeBadConfig, "%s is saved as UTF-16, which Terraform does not read.", f.name).Fixf("Save it as UTF-8.")
+	f.body, err = hclfile.Parse(f.name, content)
+	if f.isOldSyntax(err != nil) {
+		return nil, diag.Errorf(diag.CodeOldSyntax, "%s is in the syntax of Terraform 0.11, which no current Terraform reads.", f.name).
+			Fixf("Upgrade the cluster to kOps 1.19 or later, " +
+				"and generate the configuration again with `kops update cluster --target=terraform`.")
 	}
-	if isJSON(name) && bytes.HasPrefix(content, []byte("\ufeff")) {
-		return nil, model.Errorf(model.CodeBadConfig, "%s starts with a byte order mark, which Terraform does not accept in JSON.", f.name).Fixf("Save it as UTF-8 without one.")
-	}
-	if err := checkNesting(f.name, content); err != nil {
-		return nil, err
-	}
-
-	var parsed *hcl.File
-	var diags hcl.Diagnostics
-	if isJSON(name) {
-		parsed, diags = hcljson.Parse(content, f.name)
-	} else {
-		parsed, diags = hclsyntax.ParseConfig(content, f.name, hcl.InitialPos)
-		attributes := parsed.Body.(*hclsyntax.Body).Attributes
-		isOld := attributes["locals"] != nil || attributes["terraform"] != nil || diags.HasErrors() && oldSyntax.Match(content)
-		if isOld && !strings.HasSuffix(name, ".tfvars") {
-			return nil, model.Errorf(model.CodeOldSyntax, "%s is in the syntax of Terraform 0.11, which no current Terraform reads.", f.name).
-				Fixf("Upgrade the cluster to kOps 1.19 or later, and generate the configuration again with `kops update cluster --target=terraform`.")
-		}
-	}
-	if diags.HasErrors() {
-		return nil, invalid(diags)
-	}
-	f.body = parsed.Body
-	return f, nil
+	return f, err
 }
 
-// invalid turns HCL's first error into a finding.
-func invalid(diags hcl.Diagnostics) *model.Finding {
-	first := diags[slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })]
-	finding := model.Errorf(model.CodeBadConfig, "%s: %s", first.Summary, first.Detail).Fixf("Correct it; `terraform validate` shows all such errors.")
-	if first.Subject != nil {
-		finding.Source = sourceOf(*first.Subject)
+func (f *file) isOldSyntax(isInvalid bool) bool {
+	native, isNative := f.body.(*hclsyntax.Body)
+	if !isNative || strings.HasSuffix(f.name, ".tfvars") {
+		return false
 	}
-	return finding
+	assignsBlocks := native.Attributes["locals"] != nil || native.Attributes["terraform"] != nil
+	return assignsBlocks || isInvalid && oldSyntax.Match(f.content)
 }
-
-func sourceOf(r hcl.Range) model.Source { return model.Source{File: r.Filename, Line: r.Start.Line} }
 
 // readManifest returns where `terraform init` put each module. Without a manifest, nothing is installed.
 func readManifest(dataDir string) map[string]string {

@@ -18,7 +18,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	"github.com/zclconf/go-cty/cty/gocty"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
 // functions are those that kOps writes, and those with which people build names and tags.
@@ -65,7 +65,7 @@ func stringFunc(apply func(string) (string, error)) function.Function {
 func (c *Config) fileBytes(name string) ([]byte, error) {
 	name = c.abs(expandHome(name))
 	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
-		return nil, model.Errorf(model.CodeMissingFile, "The configuration reads %s, which does not exist.", c.rel(name)).
+		return nil, diag.Errorf(diag.CodeMissingFile, "The configuration reads %s, which does not exist.", c.rel(name)).
 			Fixf("Keep kOps's data/ directory beside kubernetes.tf, and commit it; `kops update cluster --target=terraform` writes both again.")
 	}
 	return c.readFile(name)

@@ -7,9 +7,13 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
 )
 
 // module is the content of one directory, with its override files merged in.
@@ -28,7 +32,7 @@ type blockKey struct{ kind, first, second string }
 type block struct {
 	blockKey
 	body   body
-	source model.Source
+	source diag.Source
 }
 
 var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
@@ -53,7 +57,7 @@ func (c *Config) loadModule(dir string, vendored bool) (*module, error) {
 	for _, f := range files {
 		content, _, diags := f.body.PartialContent(fileSchema)
 		if diags.HasErrors() {
-			return nil, invalid(diags)
+			return nil, hclfile.Invalid(diags)
 		}
 		for _, b := range content.Blocks {
 			if err := m.add(b, f.override); err != nil {
@@ -78,7 +82,7 @@ func (m *module) add(b *hcl.Block, override bool) error {
 		return nil
 	}
 
-	key, source := blockKey{kind: b.Type, first: b.Labels[0]}, sourceOf(b.DefRange)
+	key, source := blockKey{kind: b.Type, first: b.Labels[0]}, hclfile.SourceOf(b.DefRange)
 	if len(b.Labels) == 2 {
 		key.second = b.Labels[1]
 	} else if b.Type == "provider" {
@@ -89,10 +93,10 @@ func (m *module) add(b *hcl.Block, override bool) error {
 	case existing != nil && override:
 		existing.body = append(existing.body, b.Body)
 	case existing != nil:
-		return model.Errorf(model.CodeBadConfig, "The %s %s is declared twice; the first is at %s:%d.", b.Type, name, existing.source.File, existing.source.Line).
+		return diag.Errorf(diag.CodeBadConfig, "The %s %s is declared twice; the first is at %s:%d.", b.Type, name, existing.source.File, existing.source.Line).
 			In(source).Fixf("Remove one. A copy of a generated file must not end in .tf, and each cluster needs a module of its own.")
 	case override && b.Type != "provider":
-		return model.Errorf(model.CodeBadConfig, "There is no %s %s to override.", b.Type, name).In(source).Fixf("Remove the block from the override file.")
+		return diag.Errorf(diag.CodeBadConfig, "There is no %s %s to override.", b.Type, name).In(source).Fixf("Remove the block from the override file.")
 	default:
 		m.blocks[key] = &block{key, body{b.Body}, source}
 	}
@@ -122,10 +126,10 @@ func (m *module) checkLocals() error {
 		case expr == nil || done[name]:
 			return nil
 		case start < len(trail)-1:
-			return model.Errorf(model.CodeBadConfig, "The locals form a cycle: local.%s.", strings.Join(trail[start:], ", local.")).
-				In(sourceOf(expr.Range())).Fixf("Break the cycle.")
+			return diag.Errorf(diag.CodeBadConfig, "The locals form a cycle: local.%s.", strings.Join(trail[start:], ", local.")).
+				In(hclfile.SourceOf(expr.Range())).Fixf("Break the cycle.")
 		case len(trail) > maxChain:
-			return pastLimit("A chain of locals is more than %d long.", maxChain).In(sourceOf(expr.Range()))
+			return hclfile.PastLimit("A chain of locals is more than %d long.", maxChain).In(hclfile.SourceOf(expr.Range()))
 		}
 		for _, traversal := range expr.Variables() {
 			if traversal.RootName() == "local" {
@@ -161,7 +165,7 @@ func (c *Config) loadTree(dir, key string, vendored bool, callers []string) (*tr
 	t := &tree{module: m, vendored: vendored, children: map[string]*tree{}}
 	callers = append(callers, dir)
 	for _, call := range m.ofKind("module") {
-		childKey, source := model.Join(key, call.first), call.body.constant("source")
+		childKey, source := addrs.Join(key, call.first), call.body.constant("source")
 		local := strings.HasPrefix(filepath.ToSlash(source), "./") || strings.HasPrefix(filepath.ToSlash(source), "../")
 		childDir, installed := c.installed[childKey]
 		childDir, err := filepath.EvalSymlinks(c.abs(childDir))
@@ -174,15 +178,15 @@ func (c *Config) loadTree(dir, key string, vendored bool, callers []string) (*tr
 		}
 		switch {
 		case local && err != nil:
-			return nil, model.Errorf(model.CodeBadConfig, "The source of module %s, %s, does not exist.", call.first, source).In(call.source).Fixf("Correct the path.")
+			return nil, diag.Errorf(diag.CodeBadConfig, "The source of module %s, %s, does not exist.", call.first, source).In(call.source).Fixf("Correct the path.")
 		case !local && (!installed || err != nil):
 			continue
 		case slices.Contains(callers, childDir):
-			return nil, model.Errorf(model.CodeBadConfig, "The modules form a cycle: %s calls %s again.", childKey, c.rel(childDir)).In(call.source).Fixf("Break the cycle.")
+			return nil, diag.Errorf(diag.CodeBadConfig, "The modules form a cycle: %s calls %s again.", childKey, c.rel(childDir)).In(call.source).Fixf("Break the cycle.")
 		case len(callers) > maxModuleDepth:
-			return nil, pastLimit("Modules nest more than %d deep.", maxModuleDepth).In(call.source)
+			return nil, hclfile.PastLimit("Modules nest more than %d deep.", maxModuleDepth).In(call.source)
 		case len(c.Layout.LocalModules) > maxModules:
-			return nil, pastLimit("There are more than %d module calls.", maxModules).In(call.source)
+			return nil, hclfile.PastLimit("There are more than %d module calls.", maxModules).In(call.source)
 		case local && !vendored:
 			c.Layout.LocalModules[childKey] = c.rel(childDir)
 		}
@@ -209,19 +213,27 @@ func (c *Config) noteProviders(m *module) {
 		for _, required := range blocksOf(settings.Body, "required_providers") {
 			for name, expr := range (body{required.Body}).attributes() {
 				types[name] = name
-				pairs, _ := hcl.ExprMap(expr)
-				for _, pair := range pairs {
-					key, _ := pair.Key.Value(nil)
-					value, _ := pair.Value.Value(nil)
-					if source, ok := asString(value); ok && key.RawEquals(cty.StringVal("source")) {
-						types[name] = strings.ToLower(source[strings.LastIndex(source, "/")+1:])
-					}
+				if source, err := tfaddr.ParseProviderSource(requiredSource(expr)); err == nil {
+					types[name] = source.Type
 				}
 			}
 		}
 	}
 	delete(types, "terraform") // built in
 	c.Layout.Providers = slices.AppendSeq(c.Layout.Providers, maps.Values(types))
+}
+
+// requiredSource returns the source that an entry of required_providers names, if it does.
+func requiredSource(requirement hcl.Expression) string {
+	pairs, _ := hcl.ExprMap(requirement)
+	for _, pair := range pairs {
+		if key, _ := pair.Key.Value(nil); key.RawEquals(cty.StringVal("source")) {
+			value, _ := pair.Value.Value(nil)
+			source, _ := attrs.AsText(value)
+			return source
+		}
+	}
+	return ""
 }
 
 // providerOf returns the name and alias of the provider block that a resource asks for.
@@ -240,7 +252,7 @@ func providerReference(expr hcl.Expression) (name, alias string) {
 		return traversal.RootName(), nameAt(traversal, 1)
 	}
 	value, _ := expr.Value(nil) // Terraform still accepts the quoted form
-	text, _ := asString(value)
+	text, _ := attrs.AsText(value)
 	name, alias, _ = strings.Cut(text, ".")
 	return name, alias
 }

@@ -9,7 +9,12 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/dynblock"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 // providerBlock is a provider's configuration; its body is empty where the root module has none.
@@ -30,7 +35,7 @@ func (c *Config) providerFor(resource *instance) string {
 		}
 	}
 
-	key := model.Join(in.address, strings.TrimSuffix(name+"."+alias, "."))
+	key := addrs.Join(in.address, strings.TrimSuffix(name+"."+alias, "."))
 	found := providerBlock{call: in}
 	if own := in.blocks[blockKey{"provider", name, alias}]; own != nil {
 		found.body = own.body
@@ -66,9 +71,9 @@ func (c *Config) ProviderSite(name string) (dir, localName string, vendored bool
 }
 
 // Provider evaluates the settings of a provider block that decide whom it acts as, and where.
-func (c *Config) Provider(name string) (model.Provider, error) {
+func (c *Config) Provider(name string) (cloud.Provider, error) {
 	r, b := c.providerReader(name)
-	provider := model.Provider{
+	provider := cloud.Provider{
 		Name:             name,
 		Region:           r.text(b, "region"),
 		Profile:          r.text(b, "profile"),
@@ -105,11 +110,11 @@ func (c *Config) Provider(name string) (model.Provider, error) {
 }
 
 // TagRules returns those of a provider block, as far as they can be evaluated.
-func (c *Config) TagRules(name string) model.TagRules {
+func (c *Config) TagRules(name string) tfconfig.TagRules {
 	r, b := c.providerReader(name)
-	var rules model.TagRules
+	var rules tfconfig.TagRules
 	for _, defaults := range b.blocks("default_tags") {
-		rules.Defaults = knownStrings(r.value(defaults, "tags"))
+		rules.Defaults = attrs.KnownMembers(r.value(defaults, "tags"))
 	}
 	for _, ignored := range b.blocks("ignore_tags") {
 		rules.IgnoredKeys, rules.IgnoredPrefixes = r.list(ignored, "keys"), r.list(ignored, "key_prefixes")
@@ -150,29 +155,21 @@ func (r *providerReader) value(b body, attribute string) cty.Value {
 		return cty.NullVal(cty.DynamicPseudoType)
 	}
 	value, err := r.evaluate(expr, r.at)
-	if _, explained := errors.AsType[*model.Finding](err); err != nil && !explained {
-		err = model.Errorf(model.CodeBadConfig, "Cannot tell whom provider %s acts as: %s has no value before Terraform runs (%v).", r.name, attribute, err).
-			In(sourceOf(expr.Range())).Fixf("Give it as a literal, a local or a variable.")
+	if _, explained := errors.AsType[*diag.Finding](err); err != nil && !explained {
+		err = diag.Errorf(diag.CodeBadConfig, "Cannot tell whom provider %s acts as: %s has no value before Terraform runs (%v).", r.name, attribute, err).
+			In(hclfile.SourceOf(expr.Range())).Fixf("Give it as a literal, a local or a variable.")
 	}
 	r.err = cmp.Or(r.err, err)
 	return value
 }
 
 func (r *providerReader) text(b body, attribute string) string {
-	text, _ := asString(r.value(b, attribute))
+	text, _ := attrs.AsText(r.value(b, attribute))
 	return text
 }
 
 func (r *providerReader) list(b body, attribute string) []string {
-	var texts []string
-	if value := r.value(b, attribute); value.IsKnown() && !value.IsNull() && value.CanIterateElements() {
-		for _, element := range value.Elements() {
-			if text, ok := asString(element); ok {
-				texts = append(texts, text)
-			}
-		}
-	}
-	return texts
+	return attrs.KnownElements(r.value(b, attribute))
 }
 
 // blocks returns the nested blocks of a type, with `dynamic` blocks unrolled.
@@ -190,15 +187,15 @@ func (r *providerReader) blocks(b body, blockType string) []body {
 	return unrolled.blocks(blockType)
 }
 
-func (r *providerReader) role(b body) model.Role {
-	return model.Role{
+func (r *providerReader) role(b body) cloud.Role {
+	return cloud.Role{
 		ARN:            r.text(b, "role_arn"),
 		SessionName:    r.text(b, "session_name"),
 		ExternalID:     r.text(b, "external_id"),
 		SourceIdentity: r.text(b, "source_identity"),
 		Policy:         r.text(b, "policy"),
 		PolicyARNs:     r.list(b, "policy_arns"),
-		Tags:           knownStrings(r.value(b, "tags")),
+		Tags:           attrs.KnownMembers(r.value(b, "tags")),
 		TransitiveTags: r.list(b, "transitive_tag_keys"),
 	}
 }

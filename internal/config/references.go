@@ -10,7 +10,9 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 // namespace collects the values that one expression refers to, such as var.a and aws_vpc.b.id, into nested objects.
@@ -56,7 +58,7 @@ func (e *evaluator) symbols(expr hcl.Expression, at scope) (map[string]cty.Value
 			used, value, err = min(len(names), 2), cty.DynamicVal, undeclared(strings.Join(names, "."), traversal)
 		}
 		root.put(names[:used], value)
-		cause = model.FirstCause(cause, err)
+		cause = tfconfig.FirstCause(cause, err)
 	}
 	return root.values(), cause
 }
@@ -123,14 +125,14 @@ func (e *evaluator) variable(in *call, b *block) (cty.Value, error) {
 	if value == cty.NilVal || value.IsNull() && b.body.constant("nullable") == "false" {
 		fallback := b.body.attribute("default")
 		if fallback == nil && in.parent != nil {
-			return cty.DynamicVal, model.Errorf(model.CodeBadConfig, "%s is not given its variable %s.", in.address, b.first).In(in.block.source).Fixf("Set it in the module block.")
+			return cty.DynamicVal, diag.Errorf(diag.CodeBadConfig, "%s is not given its variable %s.", in.address, b.first).In(in.block.source).Fixf("Set it in the module block.")
 		} else if fallback == nil {
-			return cty.DynamicVal, model.Errorf(model.CodeBadConfig, "Variable %s has no value.", b.first).In(b.source).
+			return cty.DynamicVal, diag.Errorf(diag.CodeBadConfig, "Variable %s has no value.", b.first).In(b.source).
 				Fixf("Give it one with --var %s=VALUE, --var-file, a terraform.tfvars file or TF_VAR_%s.", b.first, b.first)
 		}
 		var diags hcl.Diagnostics
 		if value, diags = fallback.Value(nil); diags.HasErrors() {
-			return cty.DynamicVal, invalid(diags)
+			return cty.DynamicVal, hclfile.Invalid(diags)
 		}
 	}
 	if expr := b.body.attribute("type"); expr != nil {
@@ -167,30 +169,12 @@ func (e *evaluator) attribute(of *instance, name string) (cty.Value, error) {
 		if err != nil {
 			return cty.DynamicVal, err
 		}
-		if text, found := attributes[name]; found {
-			return cty.StringVal(text), nil
+		// A plan's marks and unknowns stop here.
+		if value, _ := attributes.Get(name).UnmarkDeep(); !value.IsNull() && value.IsWhollyKnown() {
+			return value, nil
 		}
-		return collection(attributes, name, of.address)
+		return cty.DynamicVal, fmt.Errorf("only Terraform can tell %s.%s", of.address, name)
 	})
-}
-
-func collection(attributes model.Attributes, name string, of model.Address) (cty.Value, error) {
-	entries := attributes.Map(name)
-	if len(entries) == 0 {
-		return cty.DynamicVal, fmt.Errorf("only Terraform can tell %s.%s", of, name)
-	}
-	if _, isList := entries["0"]; isList {
-		var elements []cty.Value
-		for _, element := range attributes.List(name) {
-			elements = append(elements, cty.StringVal(element))
-		}
-		return cty.ListVal(elements), nil
-	}
-	members := map[string]cty.Value{}
-	for key, element := range entries {
-		members[key] = cty.StringVal(element)
-	}
-	return cty.MapVal(members), nil
 }
 
 // whole builds the value of a block for an expression that does not name one attribute of it.
@@ -203,7 +187,7 @@ func (e *evaluator) whole(expanded *expansion) (cty.Value, error) {
 		for _, name := range slices.Sorted(slices.Values(names)) {
 			var err error
 			members[name], err = member(name)
-			cause = model.FirstCause(cause, err)
+			cause = tfconfig.FirstCause(cause, err)
 		}
 		elements = append(elements, cty.ObjectVal(members))
 		if expanded.form == keyed {
@@ -219,11 +203,12 @@ func (e *evaluator) whole(expanded *expansion) (cty.Value, error) {
 	}
 	for _, resource := range expanded.instances {
 		attributes, err := e.resolve(resource.address)
-		cause = model.FirstCause(cause, err)
+		cause = tfconfig.FirstCause(cause, err)
 		names := slices.AppendSeq([]string{"id", "arn"}, maps.Keys(resource.block.body.attributes()))
-		for flat := range attributes {
-			name, _, _ := strings.Cut(flat, ".")
-			names = append(names, name)
+		for name, value := range attributes {
+			if !value.IsNull() {
+				names = append(names, name)
+			}
 		}
 		names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(metaArguments, name) })
 		add(resource.each, names, func(name string) (cty.Value, error) { return e.attribute(resource, name) })

@@ -12,7 +12,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 // readSettings finds the root module's workspace and backend, and how its files read without the backend.
@@ -20,7 +22,7 @@ func (c *Config) readSettings(root *module) error {
 	selected, _ := os.ReadFile(filepath.Join(c.Layout.DataDir, "environment"))
 	c.Layout.Workspace = cmp.Or(getenv(c.options.Environ, "TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
 	if name := c.Layout.Workspace; url.PathEscape(name) != name || strings.Trim(name, ".") == "" {
-		return model.Errorf(model.CodeUsage, "%q is not a workspace's name.", name).Fixf("Correct TF_WORKSPACE.")
+		return diag.Errorf(diag.CodeUsage, "%q is not a workspace's name.", name).Fixf("Correct TF_WORKSPACE.")
 	}
 	c.Layout.Encrypted = c.options.OpenTofu && getenv(c.options.Environ, "TF_ENCRYPTION") != ""
 	for _, settings := range root.settings {
@@ -33,18 +35,18 @@ func (c *Config) readSettings(root *module) error {
 		}
 	}
 
-	c.Layout.WithoutBackend = model.Files{}
+	c.Layout.WithoutBackend = tfconfig.Files{}
 	for _, f := range root.files {
 		split, extension := splitNative, ".tf"
-		if isJSON(f.name) {
+		if hclfile.IsJSON(f.name) {
 			split, extension = splitJSON, ".tf.json"
 		}
 		backend, rest, err := split(f)
 		if err != nil {
-			return model.Errorf(model.CodeBadConfig, "Cannot read the terraform block of %s: %v.", f.name, err).Fixf("Move the backend into a .tf file.")
+			return diag.Errorf(diag.CodeBadConfig, "Cannot read the terraform block of %s: %v.", f.name, err).Fixf("Move the backend into a .tf file.")
 		}
 		if backend != nil {
-			c.Layout.Backend.File = model.Files{"backend" + extension: backend}
+			c.Layout.Backend.File = tfconfig.Files{"backend" + extension: backend}
 			c.Layout.WithoutBackend[f.name] = rest
 		}
 	}

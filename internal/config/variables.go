@@ -13,7 +13,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
 )
 
 // Argument is a --var, or with File set, a --var-file.
@@ -106,7 +107,7 @@ func (c *Config) readVarFile(name string) (map[string]cty.Value, error) {
 		values[name], diags = value, append(diags, more...)
 	}
 	if diags.HasErrors() {
-		return nil, invalid(diags)
+		return nil, hclfile.Invalid(diags)
 	}
 	return values, nil
 }
@@ -115,7 +116,7 @@ func (c *Config) readVarFile(name string) (map[string]cty.Value, error) {
 func parseVariable(root *module, argument Argument) (cty.Value, error) {
 	declared := root.blocks[blockKey{"variable", argument.Name, ""}]
 	if declared == nil {
-		return cty.NilVal, model.Errorf(model.CodeUsage, "--var sets %q, which the root module does not declare.", argument.Name).Fixf("Correct the name, or leave the flag out.")
+		return cty.NilVal, diag.Errorf(diag.CodeUsage, "--var sets %q, which the root module does not declare.", argument.Name).Fixf("Correct the name, or leave the flag out.")
 	}
 	constraint := declared.body.attribute("type")
 	if constraint == nil {
@@ -124,7 +125,7 @@ func parseVariable(root *module, argument Argument) (cty.Value, error) {
 	if wanted, _, diags := typeexpr.TypeConstraintWithDefaults(constraint); diags.HasErrors() || wanted.IsPrimitiveType() {
 		return cty.StringVal(argument.Value), nil
 	}
-	if err := checkNesting("The value of variable "+argument.Name, []byte(argument.Value)); err != nil {
+	if err := hclfile.CheckLimits("The value of variable "+argument.Name, []byte(argument.Value)); err != nil {
 		return cty.NilVal, err
 	}
 	if expr, diags := hclsyntax.ParseExpression([]byte(argument.Value), "", hcl.InitialPos); !diags.HasErrors() {
@@ -132,6 +133,6 @@ func parseVariable(root *module, argument Argument) (cty.Value, error) {
 			return value, nil
 		}
 	}
-	return cty.NilVal, model.Errorf(model.CodeUsage, "The value given for variable %s is not an HCL constant.", argument.Name).
+	return cty.NilVal, diag.Errorf(diag.CodeUsage, "The value given for variable %s is not an HCL constant.", argument.Name).
 		Fixf(`Write it as for Terraform, such as '["a", "b"]' or '{team = "platform"}'.`)
 }

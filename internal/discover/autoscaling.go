@@ -6,8 +6,10 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
 
 // namesPerCall is the most that Auto Scaling takes by default.
@@ -19,7 +21,7 @@ var autoscalingListers = map[string]lister{
 	"aws_autoscaling_lifecycle_hook": each((*clients).lifecycleHooks),
 }
 
-func (c *clients) groups(ctx context.Context, scopes []model.Scope) ([]model.Object, error) {
+func (c *clients) groups(ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {
 	input := &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: mapped(scopes, nameOf)}
 	groups, err := collect(ctx, autoscaling.NewDescribeAutoScalingGroupsPaginator(c.autoscaling, input),
 		func(page *autoscaling.DescribeAutoScalingGroupsOutput) []types.AutoScalingGroup {
@@ -27,40 +29,40 @@ func (c *clients) groups(ctx context.Context, scopes []model.Scope) ([]model.Obj
 		})
 	// A group only has a status while it is being deleted.
 	groups = slices.DeleteFunc(groups, func(g types.AutoScalingGroup) bool { return text(g.Status) != "" })
-	return mapped(groups, func(g types.AutoScalingGroup) model.Object {
-		object := named(g.AutoScalingGroupName, model.Attributes{"arn": text(g.AutoScalingGroupARN), "launch_configuration": text(g.LaunchConfigurationName)})
+	return mapped(groups, func(g types.AutoScalingGroup) cloud.Object {
+		object := named(g.AutoScalingGroupName, texts{"arn": text(g.AutoScalingGroupARN), "launch_configuration": text(g.LaunchConfigurationName)})
 		object.Tags = tagsOf(g.Tags, func(t types.TagDescription) (*string, *string) { return t.Key, t.Value })
 		template := g.LaunchTemplate
 		if mixed := g.MixedInstancesPolicy; mixed != nil && mixed.LaunchTemplate != nil {
 			template = mixed.LaunchTemplate.LaunchTemplateSpecification
 		}
 		if template != nil {
-			object.Attributes["launch_template"] = text(template.LaunchTemplateName)
+			object.Attributes["launch_template"] = cty.StringVal(text(template.LaunchTemplateName))
 		}
 		return object
 	}), err
 }
 
-func (c *clients) launchConfigurations(ctx context.Context, scopes []model.Scope) ([]model.Object, error) {
+func (c *clients) launchConfigurations(ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {
 	input := &autoscaling.DescribeLaunchConfigurationsInput{LaunchConfigurationNames: mapped(scopes, nameOf)}
 	configurations, err := collect(ctx, autoscaling.NewDescribeLaunchConfigurationsPaginator(c.autoscaling, input),
 		func(page *autoscaling.DescribeLaunchConfigurationsOutput) []types.LaunchConfiguration {
 			return page.LaunchConfigurations
 		})
-	return mapped(configurations, func(l types.LaunchConfiguration) model.Object { return named(l.LaunchConfigurationName, nil) }), err
+	return mapped(configurations, func(l types.LaunchConfiguration) cloud.Object { return named(l.LaunchConfigurationName, nil) }), err
 }
 
-func (c *clients) lifecycleHooks(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+func (c *clients) lifecycleHooks(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
 	answer, err := c.autoscaling.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &scope.Parent})
 	if err != nil {
 		return nil, err
 	}
-	return mapped(answer.LifecycleHooks, func(h types.LifecycleHook) model.Object {
-		return model.Object{ID: scope.Parent + "/" + text(h.LifecycleHookName), Attributes: model.Attributes{"name": text(h.LifecycleHookName)}}
+	return mapped(answer.LifecycleHooks, func(h types.LifecycleHook) cloud.Object {
+		return described(scope, texts{"autoscaling_group_name": scope.Parent, "name": text(h.LifecycleHookName)})
 	}), nil
 }
 
 // named is an object whose name is its ID.
-func named(name *string, attributes model.Attributes) model.Object {
-	return model.Object{ID: text(name), Scope: model.Scope{Name: text(name)}, Attributes: attributes}
+func named(name *string, attributes texts) cloud.Object {
+	return cloud.Object{ID: text(name), Scope: cloud.Scope{Name: text(name)}, Attributes: attrs.OfStrings(attributes)}
 }

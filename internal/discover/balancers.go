@@ -10,14 +10,16 @@ import (
 	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/parallel"
 )
 
 const (
-	balancersPerPage = 400
-	tagsPerCall      = 20
+	balancersPerPage   = 400
+	tagsPerCall        = 20
+	concurrentTagCalls = 4
 )
 
 var balancerListers = map[string]lister{
@@ -27,23 +29,21 @@ var balancerListers = map[string]lister{
 	"aws_lb_listener":     each((*clients).listeners),
 }
 
-type tagReader func(*clients, context.Context, []string) (map[string]model.Tags, error)
+type tagReader func(*clients, context.Context, []string) (map[string]attrs.Tags, error)
 
 // byClusterTags reads the tags of everything in the region, as these APIs cannot filter.
-func byClusterTags(listAll func(*clients, context.Context) ([]model.Object, error), readTags tagReader) lister {
-	return lister{batch: math.MaxInt32, list: func(c *clients, ctx context.Context, scopes []model.Scope) ([]model.Object, error) {
+func byClusterTags(listAll func(*clients, context.Context) ([]cloud.Object, error), readTags tagReader) lister {
+	return lister{batch: math.MaxInt32, list: func(c *clients, ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {
 		all, err := listAll(c, ctx)
 		if err != nil {
 			return nil, err
 		}
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(4)
-		for batch := range slices.Chunk(all, tagsPerCall) {
-			group.Go(func() error { return addTags(ctx, c, batch, readTags) })
-		}
-		err = group.Wait()
+		batches := slices.Collect(slices.Chunk(all, tagsPerCall))
+		err = parallel.Each(ctx, concurrentTagCalls, batches, func(ctx context.Context, batch []cloud.Object) error {
+			return addTags(ctx, c, batch, readTags)
+		})
 
-		var objects []model.Object
+		var objects []cloud.Object
 		for _, scope := range scopes {
 			for _, object := range ofCluster(slices.Clone(all), scope.Parent) {
 				object.Scope = scope
@@ -54,8 +54,8 @@ func byClusterTags(listAll func(*clients, context.Context) ([]model.Object, erro
 	}}
 }
 
-func addTags(ctx context.Context, c *clients, batch []model.Object, readTags tagReader) error {
-	tags, err := readTags(c, ctx, mapped(batch, func(o model.Object) string { return o.ID }))
+func addTags(ctx context.Context, c *clients, batch []cloud.Object, readTags tagReader) error {
+	tags, err := readTags(c, ctx, mapped(batch, func(o cloud.Object) string { return o.ID }))
 	for i := range batch {
 		batch[i].Tags = tags[batch[i].ID]
 	}
@@ -71,43 +71,43 @@ func addTags(ctx context.Context, c *clients, batch []model.Object, readTags tag
 	return nil
 }
 
-func (c *clients) classicBalancers(ctx context.Context) ([]model.Object, error) {
+func (c *clients) classicBalancers(ctx context.Context) ([]cloud.Object, error) {
 	balancers, err := collect(ctx, elb.NewDescribeLoadBalancersPaginator(c.elb, &elb.DescribeLoadBalancersInput{PageSize: aws.Int32(balancersPerPage)}),
 		func(page *elb.DescribeLoadBalancersOutput) []elbtypes.LoadBalancerDescription {
 			return page.LoadBalancerDescriptions
 		})
-	return mapped(balancers, func(b elbtypes.LoadBalancerDescription) model.Object {
-		return model.Object{ID: text(b.LoadBalancerName), Created: aws.ToTime(b.CreatedTime), Attributes: model.Attributes{"name": text(b.LoadBalancerName)}}
+	return mapped(balancers, func(b elbtypes.LoadBalancerDescription) cloud.Object {
+		return cloud.Object{ID: text(b.LoadBalancerName), Created: aws.ToTime(b.CreatedTime), Attributes: attrs.OfStrings(texts{"name": text(b.LoadBalancerName)})}
 	}), err
 }
 
-func (c *clients) classicTags(ctx context.Context, names []string) (map[string]model.Tags, error) {
+func (c *clients) classicTags(ctx context.Context, names []string) (map[string]attrs.Tags, error) {
 	answer, err := c.elb.DescribeTags(ctx, &elb.DescribeTagsInput{LoadBalancerNames: names})
 	if err != nil {
 		return nil, err
 	}
-	tags := map[string]model.Tags{}
-	for _, described := range answer.TagDescriptions {
-		tags[text(described.LoadBalancerName)] = tagsOf(described.Tags, func(t elbtypes.Tag) (*string, *string) { return t.Key, t.Value })
+	tags := map[string]attrs.Tags{}
+	for _, tagged := range answer.TagDescriptions {
+		tags[text(tagged.LoadBalancerName)] = tagsOf(tagged.Tags, func(t elbtypes.Tag) (*string, *string) { return t.Key, t.Value })
 	}
 	return tags, nil
 }
 
-func (c *clients) balancers(ctx context.Context) ([]model.Object, error) {
+func (c *clients) balancers(ctx context.Context) ([]cloud.Object, error) {
 	balancers, err := collect(ctx, elbv2.NewDescribeLoadBalancersPaginator(c.elbv2, &elbv2.DescribeLoadBalancersInput{PageSize: aws.Int32(balancersPerPage)}),
 		func(page *elbv2.DescribeLoadBalancersOutput) []types.LoadBalancer { return page.LoadBalancers })
-	return mapped(balancers, func(b types.LoadBalancer) model.Object {
-		object := byARN(b.LoadBalancerArn, model.Attributes{"name": text(b.LoadBalancerName)})
+	return mapped(balancers, func(b types.LoadBalancer) cloud.Object {
+		object := byARN(b.LoadBalancerArn, texts{"name": text(b.LoadBalancerName)})
 		object.Created = aws.ToTime(b.CreatedTime)
 		return object
 	}), err
 }
 
-func (c *clients) targetGroups(ctx context.Context) ([]model.Object, error) {
+func (c *clients) targetGroups(ctx context.Context) ([]cloud.Object, error) {
 	groups, err := collect(ctx, elbv2.NewDescribeTargetGroupsPaginator(c.elbv2, &elbv2.DescribeTargetGroupsInput{PageSize: aws.Int32(balancersPerPage)}),
 		func(page *elbv2.DescribeTargetGroupsOutput) []types.TargetGroup { return page.TargetGroups })
-	return mapped(groups, func(g types.TargetGroup) model.Object {
-		object := byARN(g.TargetGroupArn, model.Attributes{"name": text(g.TargetGroupName), "vpc_id": text(g.VpcId)})
+	return mapped(groups, func(g types.TargetGroup) cloud.Object {
+		object := byARN(g.TargetGroupArn, texts{"name": text(g.TargetGroupName), "vpc_id": text(g.VpcId)})
 		for _, balancer := range g.LoadBalancerArns {
 			object.Attachment = balancer
 		}
@@ -115,27 +115,27 @@ func (c *clients) targetGroups(ctx context.Context) ([]model.Object, error) {
 	}), err
 }
 
-func (c *clients) balancerTags(ctx context.Context, arns []string) (map[string]model.Tags, error) {
+func (c *clients) balancerTags(ctx context.Context, arns []string) (map[string]attrs.Tags, error) {
 	answer, err := c.elbv2.DescribeTags(ctx, &elbv2.DescribeTagsInput{ResourceArns: arns})
 	if err != nil {
 		return nil, err
 	}
-	tags := map[string]model.Tags{}
-	for _, described := range answer.TagDescriptions {
-		tags[text(described.ResourceArn)] = tagsOf(described.Tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })
+	tags := map[string]attrs.Tags{}
+	for _, tagged := range answer.TagDescriptions {
+		tags[text(tagged.ResourceArn)] = tagsOf(tagged.Tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })
 	}
 	return tags, nil
 }
 
-func (c *clients) listeners(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+func (c *clients) listeners(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
 	listeners, err := collect(ctx, elbv2.NewDescribeListenersPaginator(c.elbv2, &elbv2.DescribeListenersInput{LoadBalancerArn: &scope.Parent}),
 		func(page *elbv2.DescribeListenersOutput) []types.Listener { return page.Listeners })
-	return mapped(listeners, func(l types.Listener) model.Object {
-		return byARN(l.ListenerArn, model.Attributes{"port": text(l.Port)})
+	return mapped(listeners, func(l types.Listener) cloud.Object {
+		return byARN(l.ListenerArn, texts{"port": text(l.Port)})
 	}), unless(err, "LoadBalancerNotFound")
 }
 
-func byARN(arn *string, attributes model.Attributes) model.Object {
+func byARN(arn *string, attributes texts) cloud.Object {
 	attributes["arn"] = text(arn)
-	return model.Object{ID: text(arn), Attributes: attributes}
+	return cloud.Object{ID: text(arn), Attributes: attrs.OfStrings(attributes)}
 }

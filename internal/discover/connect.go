@@ -26,12 +26,13 @@ import (
 	ststypes "github.com/aws/aws-sdk-go-v2/service/sts/types"
 	"github.com/aws/smithy-go/logging"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
 // clients are the read-only clients of one provider block.
 type clients struct {
-	identity    model.Identity
+	identity    cloud.Identity
 	autoscaling *autoscaling.Client
 	ec2         *ec2.Client
 	elb         *elb.Client
@@ -44,13 +45,13 @@ type clients struct {
 	sts         *sts.Client
 }
 
-// Connect takes on the identity that Terraform will have for a provider block, and returns it.
-func (c *Cloud) Connect(ctx context.Context, provider model.Provider) (model.Identity, error) {
+// Identify takes on the identity that Terraform will have for a provider block, and returns it.
+func (c *Cloud) Identify(ctx context.Context, provider cloud.Provider) (cloud.Identity, error) {
 	settings, err := c.settings(ctx, provider)
 	if err != nil {
-		return model.Identity{}, err
+		return cloud.Identity{}, err
 	}
-	identity := model.Identity{Region: settings.Region}
+	identity := cloud.Identity{Region: settings.Region}
 	loginContext, cancel := context.WithTimeout(ctx, c.limits.call)
 	defer cancel()
 	if _, err := settings.Credentials.Retrieve(loginContext); err != nil {
@@ -75,7 +76,7 @@ func (c *Cloud) Connect(ctx context.Context, provider model.Provider) (model.Ide
 	return identity, nil
 }
 
-func (c *Cloud) settings(ctx context.Context, provider model.Provider) (aws.Config, error) {
+func (c *Cloud) settings(ctx context.Context, provider cloud.Provider) (aws.Config, error) {
 	options := []func(*config.LoadOptions) error{
 		config.WithRegion(provider.Region),
 		config.WithSharedConfigProfile(provider.Profile),
@@ -97,7 +98,7 @@ func (c *Cloud) settings(ctx context.Context, provider model.Provider) (aws.Conf
 	if provider.CABundle != "" {
 		bundle, err := os.ReadFile(provider.CABundle)
 		if err != nil {
-			return aws.Config{}, model.Errorf(model.CodeBadConfig, "Cannot read the custom_ca_bundle of provider %s: %v.", provider.Name, err).Fixf("Correct the path.")
+			return aws.Config{}, diag.Errorf(diag.CodeBadConfig, "Cannot read the custom_ca_bundle of provider %s: %v.", provider.Name, err).Fixf("Correct the path.")
 		}
 		options = append(options, config.WithCustomCABundle(bytes.NewReader(bundle)))
 	}
@@ -107,7 +108,7 @@ func (c *Cloud) settings(ctx context.Context, provider model.Provider) (aws.Conf
 		return settings, noCredentials(provider.Name, err)
 	}
 	if settings.Region == "" {
-		return settings, model.Errorf(model.CodeBadConfig, "Provider %s has no region.", provider.Name).
+		return settings, diag.Errorf(diag.CodeBadConfig, "Provider %s has no region.", provider.Name).
 			Fixf("Set region in the provider block or in the profile, or set AWS_REGION.")
 	}
 	// AWS_MAX_ATTEMPTS would otherwise cut the retries short.
@@ -121,7 +122,7 @@ func (c *Cloud) settings(ctx context.Context, provider model.Provider) (aws.Conf
 	return settings, nil
 }
 
-func assume(client *sts.Client, role model.Role) aws.CredentialsProvider {
+func assume(client *sts.Client, role cloud.Role) aws.CredentialsProvider {
 	return stscreds.NewAssumeRoleProvider(client, role.ARN, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName = cmp.Or(role.SessionName, "kops-adopt")
 		o.ExternalID, o.SourceIdentity, o.Policy = optional(role.ExternalID), optional(role.SourceIdentity), optional(role.Policy)
@@ -136,7 +137,7 @@ type literalToken string
 
 func (t literalToken) GetIdentityToken() ([]byte, error) { return []byte(t), nil }
 
-func webIdentity(client *sts.Client, role model.Role) aws.CredentialsProvider {
+func webIdentity(client *sts.Client, role cloud.Role) aws.CredentialsProvider {
 	var token stscreds.IdentityTokenRetriever = stscreds.IdentityTokenFile(cmp.Or(role.TokenFile, os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE")))
 	if role.Token != "" {
 		token = literalToken(role.Token)
@@ -146,7 +147,7 @@ func webIdentity(client *sts.Client, role model.Role) aws.CredentialsProvider {
 	})
 }
 
-func policies(role model.Role) (descriptors []ststypes.PolicyDescriptorType) {
+func policies(role cloud.Role) (descriptors []ststypes.PolicyDescriptorType) {
 	for _, arn := range role.PolicyARNs {
 		descriptors = append(descriptors, ststypes.PolicyDescriptorType{Arn: &arn})
 	}
@@ -171,14 +172,14 @@ func (e endpoints) apply(base **string, names ...string) {
 	}
 }
 
-func newSTS(settings aws.Config, provider model.Provider) *sts.Client {
+func newSTS(settings aws.Config, provider cloud.Provider) *sts.Client {
 	return sts.NewFromConfig(settings, func(o *sts.Options) {
 		o.Region = cmp.Or(provider.STSRegion, o.Region)
 		endpoints(provider.Endpoints).apply(&o.BaseEndpoint, "sts")
 	})
 }
 
-func newClients(settings aws.Config, provider model.Provider) *clients {
+func newClients(settings aws.Config, provider cloud.Provider) *clients {
 	custom := endpoints(provider.Endpoints)
 	return &clients{
 		autoscaling: autoscaling.NewFromConfig(settings, func(o *autoscaling.Options) { custom.apply(&o.BaseEndpoint, "autoscaling") }),

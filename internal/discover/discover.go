@@ -3,6 +3,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -10,9 +11,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/parallel"
 )
 
 const concurrentCalls = 16
@@ -34,7 +36,7 @@ func (c *Cloud) Calls() int { return int(c.calls.Load()) }
 // lister lists one source.
 type lister struct {
 	// list returns the objects of several scopes, each with its Scope set. Objects of other scopes are dropped.
-	list   func(*clients, context.Context, []model.Scope) ([]model.Object, error)
+	list   func(*clients, context.Context, []cloud.Scope) ([]cloud.Object, error)
 	batch  int // the most scopes that list takes at once
 	global bool
 }
@@ -50,8 +52,8 @@ var listers = func() map[string]lister {
 }()
 
 // each makes a lister of a function that takes one scope.
-func each(list func(*clients, context.Context, model.Scope) ([]model.Object, error)) lister {
-	return lister{batch: 1, list: func(c *clients, ctx context.Context, scopes []model.Scope) ([]model.Object, error) {
+func each(list func(*clients, context.Context, cloud.Scope) ([]cloud.Object, error)) lister {
+	return lister{batch: 1, list: func(c *clients, ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {
 		objects, err := list(c, ctx, scopes[0])
 		for i := range objects {
 			objects[i].Scope = scopes[0]
@@ -66,55 +68,74 @@ func global(l lister) lister {
 	return l
 }
 
-// List answers every listing, concurrently and in batches. Their providers must be connected.
-func (c *Cloud) List(ctx context.Context, listings []model.Listing) model.Inventory {
-	scopes := map[model.Listing][]model.Scope{} // by provider and source
-	for _, listing := range listings {
-		key := model.Listing{Provider: listing.Provider, Source: listing.Source}
-		scopes[key] = append(scopes[key], listing.Scope)
-	}
-
-	inventory := model.Inventory{}
-	var group errgroup.Group
-	group.SetLimit(concurrentCalls)
-	for key, all := range scopes {
-		for batch := range slices.Chunk(all, max(1, listers[key.Source].batch)) {
-			group.Go(func() error {
-				found, err := c.listBatch(ctx, key, batch)
-				c.mutex.Lock()
-				defer c.mutex.Unlock()
-				for _, scope := range batch {
-					inventory[model.Listing{Provider: key.Provider, Source: key.Source, Scope: scope}] = model.Listed{Objects: found[scope], Err: err}
-				}
-				return nil
-			})
+// List answers every listing, concurrently and in batches. Their providers must be identified.
+func (c *Cloud) List(ctx context.Context, listings []cloud.Listing) cloud.Inventory {
+	inventory := cloud.Inventory{}
+	_ = parallel.Each(ctx, concurrentCalls, inBatches(listings), func(ctx context.Context, b batch) error {
+		found, err := c.listBatch(ctx, b)
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		for _, scope := range b.scopes {
+			listing := cloud.Listing{Provider: b.provider, Source: b.source, Scope: scope}
+			inventory[listing] = cloud.Listed{Objects: found[scope], Err: err}
 		}
-	}
-	_ = group.Wait() // failures are in the inventory
+		return nil // a failure is in the inventory, and stops no other listing
+	})
 	return inventory
 }
 
-func (c *Cloud) listBatch(ctx context.Context, key model.Listing, scopes []model.Scope) (map[model.Scope][]model.Object, error) {
+// batch is the listings that one call of a lister answers.
+type batch struct {
+	provider, source string
+	scopes           []cloud.Scope
+}
+
+func inBatches(listings []cloud.Listing) []batch {
+	scopes := map[cloud.Listing][]cloud.Scope{} // by provider and source
+	for _, listing := range listings {
+		key := cloud.Listing{Provider: listing.Provider, Source: listing.Source}
+		scopes[key] = append(scopes[key], listing.Scope)
+	}
+	var batches []batch
+	for key, all := range scopes {
+		for some := range slices.Chunk(all, max(1, listers[key.Source].batch)) {
+			batches = append(batches, batch{key.Provider, key.Source, some})
+		}
+	}
+	return batches
+}
+
+func (c *Cloud) listBatch(ctx context.Context, b batch) (map[cloud.Scope][]cloud.Object, error) {
 	c.mutex.Lock()
-	connected := c.clients[key.Provider]
+	connected := c.clients[b.provider]
 	c.mutex.Unlock()
-	source, known := listers[key.Source]
+	source, known := listers[b.source]
 	if connected == nil || !known {
-		return nil, fmt.Errorf("there is no lister of %s for provider %s", key.Source, key.Provider)
+		return nil, fmt.Errorf("there is no lister of %s for provider %s", b.source, b.provider)
 	}
 
-	objects, err := source.list(connected, ctx, scopes)
+	objects, err := source.list(connected, ctx, b.scopes)
 	if err != nil {
-		return nil, explain(err, key.Provider) // part of a listing is no listing
+		return nil, explain(err, b.provider) // part of a listing is no listing
 	}
-	found := map[model.Scope][]model.Object{}
+	found := map[cloud.Scope][]cloud.Object{}
 	for _, object := range objects {
-		if object.Account = connected.identity.Account; !source.global {
+		object.ID = cmp.Or(object.ID, catalog.ObjectID(b.source, object.Attributes))
+		object.Account = connected.identity.Account
+		if !source.global {
 			object.Region = connected.identity.Region
 		}
 		found[object.Scope] = append(found[object.Scope], object)
 	}
 	return found, nil
+}
+
+// texts are attributes under Terraform's names, as the listers gather them.
+type texts map[string]string
+
+// described is an object to which AWS gives no ID. Its catalog entry spells one from the attributes.
+func described(scope cloud.Scope, attributes texts) cloud.Object {
+	return cloud.Object{Scope: scope, Attributes: attrs.OfStrings(attributes)}
 }
 
 type paginator[Page, Options any] interface {
@@ -143,13 +164,13 @@ func mapped[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
-func parentOf(scope model.Scope) string { return scope.Parent }
+func parentOf(scope cloud.Scope) string { return scope.Parent }
 
-func nameOf(scope model.Scope) string { return scope.Name }
+func nameOf(scope cloud.Scope) string { return scope.Name }
 
 // tagsOf gathers tags; every service has its own type for one.
-func tagsOf[Tag any](tags []Tag, pair func(Tag) (key, value *string)) model.Tags {
-	gathered := make(model.Tags, len(tags))
+func tagsOf[Tag any](tags []Tag, pair func(Tag) (key, value *string)) attrs.Tags {
+	gathered := make(attrs.Tags, len(tags))
 	for _, tag := range tags {
 		key, value := pair(tag)
 		gathered[text(key)] = text(value)

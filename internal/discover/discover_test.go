@@ -20,7 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
 
 // connect returns a Cloud whose every call but the first, for the identity, goes to serve on loopback.
@@ -43,17 +43,17 @@ func connect(t *testing.T, serve func(w http.ResponseWriter, r *http.Request)) *
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	t.Setenv("AWS_CONFIG_FILE", filepath.Join(t.TempDir(), "none"))
 
-	cloud := New()
-	cloud.limits.backoff = time.Millisecond
-	if _, err := cloud.Connect(t.Context(), model.Provider{Name: "aws", Region: "eu-west-1", AccessKey: "a", SecretKey: "s"}); err != nil {
+	account := New()
+	account.limits.backoff = time.Millisecond
+	if _, err := account.Identify(t.Context(), cloud.Provider{Name: "aws", Region: "eu-west-1", AccessKey: "a", SecretKey: "s"}); err != nil {
 		t.Fatal(err)
 	}
-	return cloud
+	return account
 }
 
-func list(ctx context.Context, cloud *Cloud, source string, scope model.Scope) model.Listed {
-	listing := model.Listing{Provider: "aws", Source: source, Scope: scope}
-	return cloud.List(ctx, []model.Listing{listing})[listing]
+func list(ctx context.Context, account *Cloud, source string, scope cloud.Scope) cloud.Listed {
+	listing := cloud.Listing{Provider: "aws", Source: source, Scope: scope}
+	return account.List(ctx, []cloud.Listing{listing})[listing]
 }
 
 func ec2Error(w http.ResponseWriter, status int, code string) {
@@ -85,7 +85,7 @@ func TestClientsRefuseWrites(t *testing.T) {
 
 func TestFilterValuesAreEscapedAndBatched(t *testing.T) {
 	var calls, escaped atomic.Int32
-	cloud := connect(t, func(w http.ResponseWriter, r *http.Request) {
+	account := connect(t, func(w http.ResponseWriter, r *http.Request) {
 		calls.Add(1)
 		if r.FormValue("Filter.1.Value.201") != "" {
 			ec2Error(w, http.StatusBadRequest, "FilterLimitExceeded")
@@ -97,11 +97,11 @@ func TestFilterValuesAreEscapedAndBatched(t *testing.T) {
 		}
 		fmt.Fprintf(w, "<%sResponse/>", r.FormValue("Action"))
 	})
-	var listings []model.Listing
+	var listings []cloud.Listing
 	for i := range 401 {
-		listings = append(listings, model.Listing{Provider: "aws", Source: "aws_launch_template", Scope: model.Scope{Name: fmt.Sprint(`a*?\`, i)}})
+		listings = append(listings, cloud.Listing{Provider: "aws", Source: "aws_launch_template", Scope: cloud.Scope{Name: fmt.Sprint(`a*?\`, i)}})
 	}
-	for _, answer := range cloud.List(t.Context(), listings) {
+	for _, answer := range account.List(t.Context(), listings) {
 		if answer.Err != nil {
 			t.Fatal(answer.Err)
 		}
@@ -122,14 +122,14 @@ func TestRetries(t *testing.T) {
 		"a broken service is not waited": {"InternalError", 99, 4, "ec2:DescribeVpcs"},
 	} {
 		var calls atomic.Int32
-		cloud := connect(t, func(w http.ResponseWriter, r *http.Request) {
+		account := connect(t, func(w http.ResponseWriter, r *http.Request) {
 			if calls.Add(1) <= c.failures {
 				ec2Error(w, http.StatusServiceUnavailable, c.code)
 				return
 			}
 			fmt.Fprintf(w, "<%sResponse/>", r.FormValue("Action"))
 		})
-		err := list(t.Context(), cloud, "aws_vpc", model.Scope{Parent: "c"}).Err
+		err := list(t.Context(), account, "aws_vpc", cloud.Scope{Parent: "c"}).Err
 		if calls.Load() != c.calls || (err == nil) != (c.mention == "") || err != nil && !strings.Contains(err.Error(), c.mention) {
 			t.Errorf("%s: %d calls, %v", name, calls.Load(), err)
 		}
@@ -137,21 +137,21 @@ func TestRetries(t *testing.T) {
 }
 
 func TestSilentEndpointIsAnError(t *testing.T) {
-	cloud := connect(t, func(_ http.ResponseWriter, r *http.Request) {
+	account := connect(t, func(_ http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		<-r.Context().Done()
 	})
-	cloud.limits.call = 500 * time.Millisecond
-	if _, err := cloud.Connect(t.Context(), model.Provider{Name: "aws", Region: "eu-west-1", AccessKey: "a", SecretKey: "s"}); err != nil {
+	account.limits.call = 500 * time.Millisecond
+	if _, err := account.Identify(t.Context(), cloud.Provider{Name: "aws", Region: "eu-west-1", AccessKey: "a", SecretKey: "s"}); err != nil {
 		t.Fatal(err)
 	}
-	if err := list(t.Context(), cloud, "aws_vpc", model.Scope{Parent: "c"}).Err; err == nil || !strings.Contains(err.Error(), "no answer") {
+	if err := list(t.Context(), account, "aws_vpc", cloud.Scope{Parent: "c"}).Err; err == nil || !strings.Contains(err.Error(), "no answer") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestBalancerDeletedBetweenCalls(t *testing.T) {
-	cloud := connect(t, func(w http.ResponseWriter, r *http.Request) {
+	account := connect(t, func(w http.ResponseWriter, r *http.Request) {
 		switch name := r.FormValue("LoadBalancerNames.member.1"); {
 		case name == "":
 			fmt.Fprint(w, "<R><DescribeLoadBalancersResult><LoadBalancerDescriptions>")
@@ -166,7 +166,7 @@ func TestBalancerDeletedBetweenCalls(t *testing.T) {
 			writeBalancerTags(w, r)
 		}
 	})
-	if answer := list(t.Context(), cloud, "aws_elb", model.Scope{Parent: "p"}); len(answer.Objects) != 44 || answer.Err != nil {
+	if answer := list(t.Context(), account, "aws_elb", cloud.Scope{Parent: "p"}); len(answer.Objects) != 44 || answer.Err != nil {
 		t.Errorf("got %d objects, %v", len(answer.Objects), answer.Err)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
 var badCredentials = []string{
@@ -33,7 +33,7 @@ func unless(err error, notFound ...string) error {
 }
 
 // explain names the call and the cause, and leaves out what differs between calls, so that equal failures read alike.
-func explain(err error, provider string) *model.Finding {
+func explain(err error, provider string) *diag.Finding {
 	call := "A call"
 	if operation, ok := errors.AsType[*smithy.OperationError](err); ok {
 		call, err = iamAction(operation.Service(), operation.Operation()), operation.Err
@@ -42,33 +42,33 @@ func explain(err error, provider string) *model.Finding {
 	_, throttled := retry.DefaultThrottleErrorCodes[code]
 	switch {
 	case slices.Contains(badCredentials, code):
-		return model.Errorf(model.CodeCredentials, "AWS rejects the credentials of provider %s as expired or invalid (%s).", provider, code).
+		return diag.Errorf(diag.CodeCredentials, "AWS rejects the credentials of provider %s as expired or invalid (%s).", provider, code).
 			Fixf("Renew them, with `aws sso login` for one, and run the command again.")
 	case strings.HasPrefix(code, "AccessDenied") || code == "UnauthorizedOperation" || code == "Forbidden":
-		return model.Errorf(model.CodeUnknown, "AWS denies %s to provider %s (%s).", call, provider, code).
+		return diag.Errorf(diag.CodeUnknown, "AWS denies %s to provider %s (%s).", call, provider, code).
 			Fixf("Allow %s; docs/iam.md has the whole read-only policy.", call)
 	case throttled:
-		return model.Errorf(model.CodeUnknown, "AWS kept throttling %s (%s).", call, code).Fixf("Run the command again when the account is less busy.")
+		return diag.Errorf(diag.CodeUnknown, "AWS kept throttling %s (%s).", call, code).Fixf("Run the command again when the account is less busy.")
 	case code == "PermanentRedirect":
-		return model.Errorf(model.CodeUnknown, "%s was redirected: the bucket is not in the region of provider %s.", call, provider).
+		return diag.Errorf(diag.CodeUnknown, "%s was redirected: the bucket is not in the region of provider %s.", call, provider).
 			Fixf("Give that provider block the bucket's region.")
 	case code != "":
 		api, _ := errors.AsType[smithy.APIError](err)
-		return model.Errorf(model.CodeUnknown, "%s, as provider %s, gave %s: %s", call, provider, code, api.ErrorMessage()).Fixf("Run the command again.")
+		return diag.Errorf(diag.CodeUnknown, "%s, as provider %s, gave %s: %s", call, provider, code, api.ErrorMessage()).Fixf("Run the command again.")
 	}
 	if transport, ok := errors.AsType[*url.Error](err); ok {
 		err = transport.Err
 	}
-	return model.Errorf(model.CodeUnknown, "%s, as provider %s, got no answer: %v.", call, provider, err).
+	return diag.Errorf(diag.CodeUnknown, "%s, as provider %s, got no answer: %v.", call, provider, err).
 		Fixf("Check the network, and any endpoint in the provider block or AWS_ENDPOINT_URL.")
 }
 
-func noCredentials(provider string, err error) *model.Finding {
+func noCredentials(provider string, err error) *diag.Finding {
 	cause := err.Error()
 	// The SDK's last resort is the instance metadata service, whose error says nothing of the real cause.
 	if strings.Contains(cause, "no EC2 IMDS role found") {
 		cause = "there are none in the environment, the shared files or an instance role"
 	}
-	return model.Errorf(model.CodeCredentials, "Provider %s has no usable AWS credentials: %s.", provider, cause).
+	return diag.Errorf(diag.CodeCredentials, "Provider %s has no usable AWS credentials: %s.", provider, cause).
 		Fixf("Log in as you do for Terraform: set AWS_PROFILE, run `aws sso login`, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
 }

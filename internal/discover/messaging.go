@@ -7,7 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
 
 const noSuchRule = "ResourceNotFoundException"
@@ -19,12 +19,12 @@ var messagingListers = map[string]lister{
 	"aws_cloudwatch_event_target": each((*clients).eventTargets),
 }
 
-func (c *clients) queue(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+func (c *clients) queue(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
 	found, err := c.sqs.GetQueueUrl(ctx, &sqs.GetQueueUrlInput{QueueName: &scope.Name})
 	if err != nil {
 		return nil, unless(err, "QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue")
 	}
-	described, err := c.sqs.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{
+	attributes, err := c.sqs.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{
 		QueueUrl: found.QueueUrl, AttributeNames: []types.QueueAttributeName{types.QueueAttributeNameQueueArn},
 	})
 	if err != nil {
@@ -35,22 +35,22 @@ func (c *clients) queue(ctx context.Context, scope model.Scope) ([]model.Object,
 	if err != nil {
 		return nil, err
 	}
-	object := named(&scope.Name, model.Attributes{"id": text(found.QueueUrl), "url": text(found.QueueUrl), "arn": described.Attributes["QueueArn"]})
+	object := named(&scope.Name, texts{"id": text(found.QueueUrl), "url": text(found.QueueUrl), "arn": attributes.Attributes["QueueArn"]})
 	object.Tags = tagged.Tags
-	return []model.Object{object}, nil
+	return []cloud.Object{object}, nil
 }
 
-func (c *clients) eventRule(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+func (c *clients) eventRule(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
 	rule, err := c.events.DescribeRule(ctx, &eventbridge.DescribeRuleInput{Name: &scope.Name})
 	if err != nil {
 		return nil, unless(err, noSuchRule)
 	}
-	return []model.Object{named(rule.Name, model.Attributes{"arn": text(rule.Arn)})}, nil
+	return []cloud.Object{named(rule.Name, texts{"arn": text(rule.Arn)})}, nil
 }
 
 // eventTargets pages by hand, as the SDK has no paginators for EventBridge.
-func (c *clients) eventTargets(ctx context.Context, scope model.Scope) ([]model.Object, error) {
-	var objects []model.Object
+func (c *clients) eventTargets(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
+	var objects []cloud.Object
 	input := &eventbridge.ListTargetsByRuleInput{Rule: &scope.Parent}
 	for {
 		page, err := c.events.ListTargetsByRule(ctx, input)
@@ -58,9 +58,7 @@ func (c *clients) eventTargets(ctx context.Context, scope model.Scope) ([]model.
 			return nil, unless(err, noSuchRule)
 		}
 		for _, target := range page.Targets {
-			objects = append(objects, model.Object{
-				ID: scope.Parent + "/" + text(target.Id), Attributes: model.Attributes{"arn": text(target.Arn), "target_id": text(target.Id)},
-			})
+			objects = append(objects, described(scope, texts{"rule": scope.Parent, "target_id": text(target.Id), "arn": text(target.Arn)}))
 		}
 		if input.NextToken = page.NextToken; text(page.NextToken) == "" {
 			return objects, nil

@@ -1,37 +1,43 @@
 package discover
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 )
 
 // paged is how one listing answers. In item, # stands for the item's number.
 type paged struct {
-	scope      model.Scope
+	scope      cloud.Scope
 	page, item string // page wraps the item and then the token
 	token      string
 }
 
-func ec2Paged(scope model.Scope, set, item string) paged {
+func ec2Paged(scope cloud.Scope, set, item string) paged {
 	const tags = "<tagSet><item><key>KubernetesCluster</key><value>p</value></item></tagSet>"
 	return paged{scope, "<ACTIONResponse><" + set + ">%s</" + set + ">%s</ACTIONResponse>", "<item>" + item + tags + "</item>", "<nextToken>#</nextToken>"}
 }
 
-func queryPaged(scope model.Scope, action, list, member, token string) paged {
+func queryPaged(scope cloud.Scope, action, list, member, token string) paged {
 	return paged{scope, fmt.Sprintf("<R><%sResult><%s>%%s</%[2]s>%%s</%[1]sResult></R>", action, list), "<member>" + member + "</member>", token}
 }
 
 var (
-	parent, name = model.Scope{Parent: "p"}, model.Scope{Name: "n"}
+	parent, name = cloud.Scope{Parent: "p"}, cloud.Scope{Name: "n"}
 
 	vpcItem   = "<vpcId>p</vpcId><cidrBlockAssociationSet><item><associationId>#</associationId><cidrBlockState><state>associated</state></cidrBlockState></item></cidrBlockAssociationSet>"
 	tableItem = "<routeTableId>p</routeTableId><routeSet><item><destinationCidrBlock>#</destinationCidrBlock></item></routeSet><associationSet><item><subnetId>#</subnetId></item></associationSet>"
@@ -54,7 +60,7 @@ var pagedListings = map[string]paged{
 	"aws_nat_gateway":                     ec2Paged(parent, "natGatewaySet", "<subnetId>p</subnetId><state>available</state>"),
 	"aws_security_group":                  ec2Paged(parent, "securityGroupInfo", groupItem),
 	"aws_security_group_rule":             ec2Paged(parent, "securityGroupInfo", groupItem),
-	model.VolumeType:                      ec2Paged(parent, "volumeSet", ""),
+	etcd.VolumeType:                       ec2Paged(parent, "volumeSet", ""),
 	catalog.VolumeByID:                    ec2Paged(name, "volumeSet", "<volumeId>n</volumeId>"),
 	"aws_launch_template":                 ec2Paged(name, "launchTemplates", "<launchTemplateName>n</launchTemplateName>"),
 	"aws_autoscaling_group":               queryPaged(name, "DescribeAutoScalingGroups", "AutoScalingGroups", "<AutoScalingGroupName>n</AutoScalingGroupName>", nextToken),
@@ -67,17 +73,10 @@ var pagedListings = map[string]paged{
 	"aws_iam_role_policy_attachment":      queryPaged(parent, "ListAttachedRolePolicies", "AttachedPolicies", "<PolicyArn>#</PolicyArn>", iamMarker),
 	"aws_cloudwatch_event_target":         {parent, `{"Targets": [%s] %s}`, `{"Id": "#"}`, `, "NextToken": "#"`},
 	"aws_route53_record": {
-		model.Scope{Parent: "p", Name: "api"}, "<R><ResourceRecordSets>%s</ResourceRecordSets>%s</R>",
+		cloud.Scope{Parent: "p", Name: "api"}, "<R><ResourceRecordSets>%s</ResourceRecordSets>%s</R>",
 		"<ResourceRecordSet><Name>api.example.com.</Name><Type>#</Type></ResourceRecordSet>",
 		"<IsTruncated>true</IsTruncated><NextRecordName>api.example.com.</NextRecordName><NextRecordType>#</NextRecordType>",
 	},
-}
-
-// The APIs of these have no pages. S3's listing has a test of its own.
-var unpaged = []string{
-	"aws_eip", catalog.AddressByID, catalog.KeyPairType, "aws_autoscaling_lifecycle_hook", "aws_iam_role", "aws_iam_instance_profile",
-	"aws_iam_openid_connect_provider", "aws_route53_zone_association", "aws_sqs_queue", "aws_cloudwatch_event_rule",
-	catalog.ObjectType, catalog.ObjectBody, catalog.ObjectACL, catalog.BucketACL,
 }
 
 // serve answers one item a page, with an empty page in the middle. It denies the page with the given number.
@@ -105,16 +104,9 @@ func (p paged) serve(denied int) func(http.ResponseWriter, *http.Request) {
 	}
 }
 
-func TestEveryListingIsReadToItsEnd(t *testing.T) {
-	for source := range listers {
-		if slices.Contains(unpaged, source) {
-			continue
-		}
+func TestListingsAreReadToTheirEnd(t *testing.T) {
+	for source, p := range pagedListings {
 		t.Run(source, func(t *testing.T) {
-			p, covered := pagedListings[source]
-			if !covered {
-				t.Fatal("add it to pagedListings, or to unpaged")
-			}
 			if answer := list(t.Context(), connect(t, p.serve(-1)), source, p.scope); len(answer.Objects) != 3 || answer.Err != nil {
 				t.Errorf("got %d of 3 objects, %v", len(answer.Objects), answer.Err)
 			}
@@ -125,13 +117,38 @@ func TestEveryListingIsReadToItsEnd(t *testing.T) {
 	}
 }
 
+// This holds a new lister to paging without an entry in pagedListings: an operation that has pages is called through
+// the SDK's paginator, or in a file that passes the token on.
+func TestNoPagedOperationIsCalledOnce(t *testing.T) {
+	directCall := regexp.MustCompile(`\bc\.(\w+)\.([A-Z]\w+)\(ctx`)
+	names, _ := filepath.Glob("*.go")
+	calls := 0
+	for _, name := range names {
+		source, _ := os.ReadFile(name)
+		for _, call := range directCall.FindAllStringSubmatch(string(source), -1) {
+			calls++
+			client, _ := reflect.TypeFor[clients]().FieldByName(call[1])
+			operation, _ := client.Type.MethodByName(call[2])
+			for _, token := range []string{"NextToken", "Marker", "ContinuationToken"} {
+				_, isPaged := operation.Type.In(2).Elem().FieldByName(token)
+				if isPaged && !bytes.Contains(source, []byte("input."+token+" = ")) {
+					t.Errorf("%s reads only the first page of %s", name, call[2])
+				}
+			}
+		}
+	}
+	if calls == 0 {
+		t.Error("no call was found")
+	}
+}
+
 func TestObjectsAreFoundAmongBackups(t *testing.T) {
 	held := []string{"c/addons/a", "c/addons/a.old", "c/igconfig/é", "c/kops-version.txt"}
 	for i := range 500 {
 		held = append(held, fmt.Sprintf("c/backups/%03d", i))
 	}
 	slices.Sort(held)
-	cloud := connect(t, func(w http.ResponseWriter, r *http.Request) {
+	account := connect(t, func(w http.ResponseWriter, r *http.Request) {
 		rest := slices.DeleteFunc(slices.Clone(held), func(key string) bool {
 			return !strings.HasPrefix(key, r.FormValue("prefix")) || key <= r.FormValue("continuation-token")
 		})
@@ -140,16 +157,16 @@ func TestObjectsAreFoundAmongBackups(t *testing.T) {
 		}
 	})
 
-	var listings []model.Listing
+	var listings []cloud.Listing
 	for _, key := range []string{"c/addons/a", "c/addons/missing", "c/igconfig/è", "c/igconfig/é", "c/kops-version", "c/kops-version.txt", "other"} {
-		listings = append(listings, model.Listing{Provider: "aws", Source: catalog.ObjectType, Scope: model.Scope{Parent: "bucket", Name: key}})
+		listings = append(listings, cloud.Listing{Provider: "aws", Source: "aws_s3_object", Scope: cloud.Scope{Parent: "bucket", Name: key}})
 	}
-	for listing, answer := range cloud.List(t.Context(), listings) {
+	for listing, answer := range account.List(t.Context(), listings) {
 		if (len(answer.Objects) == 1) != slices.Contains(held, listing.Scope.Name) || answer.Err != nil {
 			t.Errorf("%s: got %v", listing.Scope.Name, answer)
 		}
 	}
-	if cloud.Calls() > 50 {
-		t.Errorf("%d calls: the backups were paged through", cloud.Calls())
+	if account.Calls() > 50 {
+		t.Errorf("%d calls: the backups were paged through", account.Calls())
 	}
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
 
 const noSuchZone = "NoSuchHostedZone"
@@ -21,8 +22,8 @@ var dnsListers = map[string]lister{
 	"aws_route53_zone_association": global(each((*clients).zoneAssociations)),
 }
 
-func (c *clients) records(ctx context.Context, scopes []model.Scope) ([]model.Object, error) {
-	var objects []model.Object
+func (c *clients) records(ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {
+	var objects []cloud.Object
 	origins := map[string]string{}
 	for _, scope := range scopes {
 		if origins[scope.Parent] == "" {
@@ -37,7 +38,7 @@ func (c *clients) records(ctx context.Context, scopes []model.Scope) ([]model.Ob
 		// The provider takes a name outside the zone as relative to it.
 		name := scope.Name
 		if !strings.HasSuffix(name, origins[scope.Parent]) {
-			name = model.Join(name, origins[scope.Parent])
+			name = addrs.Join(name, origins[scope.Parent])
 		}
 		found, err := c.recordsNamed(ctx, scope, name)
 		if err != nil {
@@ -49,8 +50,8 @@ func (c *clients) records(ctx context.Context, scopes []model.Scope) ([]model.Ob
 }
 
 // recordsNamed starts the zone's listing at a name, and stops where that name ends.
-func (c *clients) recordsNamed(ctx context.Context, scope model.Scope, name string) ([]model.Object, error) {
-	var objects []model.Object
+func (c *clients) recordsNamed(ctx context.Context, scope cloud.Scope, name string) ([]cloud.Object, error) {
+	var objects []cloud.Object
 	pages := route53.NewListResourceRecordSetsPaginator(c.route53, &route53.ListResourceRecordSetsInput{
 		HostedZoneId: &scope.Parent, StartRecordName: aws.String(name + "."), MaxItems: aws.Int32(20),
 	})
@@ -64,21 +65,19 @@ func (c *clients) recordsNamed(ctx context.Context, scope model.Scope, name stri
 				return objects, nil
 			}
 			if set.SetIdentifier == nil {
-				objects = append(objects, model.Object{
-					ID: catalog.RecordID(scope.Parent, name, string(set.Type)), Scope: scope, Attributes: model.Attributes{"type": string(set.Type)},
-				})
+				objects = append(objects, described(scope, texts{"zone_id": scope.Parent, "fqdn": name, "type": string(set.Type)}))
 			}
 		}
 	}
 	return objects, nil
 }
 
-func (c *clients) zoneAssociations(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+func (c *clients) zoneAssociations(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
 	zone, err := c.route53.GetHostedZone(ctx, &route53.GetHostedZoneInput{Id: &scope.Parent})
 	if err != nil {
 		return nil, unless(err, noSuchZone)
 	}
-	return mapped(zone.VPCs, func(v types.VPC) model.Object {
-		return model.Object{ID: scope.Parent + ":" + text(v.VPCId), Attributes: model.Attributes{"vpc_id": text(v.VPCId)}}
+	return mapped(zone.VPCs, func(v types.VPC) cloud.Object {
+		return described(scope, texts{"zone_id": scope.Parent, "vpc_id": text(v.VPCId)})
 	}), nil
 }

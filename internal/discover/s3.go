@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"math"
@@ -15,9 +14,11 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
 
 // sharedPages bounds the listing that a bucket's keys share; etcd's backups lie between kOps's files.
@@ -27,20 +28,20 @@ const sharedPages = 5
 const headSize = 128
 
 var objectListers = map[string]lister{
-	catalog.ObjectType: global(lister{batch: math.MaxInt32, list: (*clients).objects}),
+	"aws_s3_object":    global(lister{batch: math.MaxInt32, list: (*clients).objects}),
 	catalog.ObjectBody: global(each((*clients).objectBody)),
 	catalog.ObjectACL:  global(each((*clients).objectACL)),
 	catalog.BucketACL:  global(each((*clients).bucketOwner)),
 }
 
-func (c *clients) objects(ctx context.Context, scopes []model.Scope) ([]model.Object, error) {
+func (c *clients) objects(ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {
 	// By bucket and top folder, so that the prefix that keys share is never empty.
-	groups := map[string][]model.Scope{}
+	groups := map[string][]cloud.Scope{}
 	for _, scope := range scopes {
 		top, _, _ := strings.Cut(scope.Name, "/")
 		groups[scope.Parent+"/"+top] = append(groups[scope.Parent+"/"+top], scope)
 	}
-	var objects []model.Object
+	var objects []cloud.Object
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		bucket := groups[name][0].Parent
 		keys, err := c.existingKeys(ctx, bucket, slices.Sorted(slices.Values(mapped(groups[name], nameOf))))
@@ -48,7 +49,7 @@ func (c *clients) objects(ctx context.Context, scopes []model.Scope) ([]model.Ob
 			return nil, err
 		}
 		for _, key := range keys {
-			objects = append(objects, model.Object{ID: bucket + "/" + key, Scope: model.Scope{Parent: bucket, Name: key}})
+			objects = append(objects, described(cloud.Scope{Parent: bucket, Name: key}, texts{"bucket": bucket, "key": key}))
 		}
 	}
 	return objects, nil
@@ -97,7 +98,7 @@ func commonPrefix(a, b string) string {
 }
 
 // objectBody hashes the bytes: under SSE-KMS, the ETag is no digest of them.
-func (c *clients) objectBody(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+func (c *clients) objectBody(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
 	object, err := c.s3.GetObject(ctx, &s3.GetObjectInput{Bucket: &scope.Parent, Key: &scope.Name})
 	if err != nil {
 		return nil, unless(err, "NoSuchKey")
@@ -105,30 +106,31 @@ func (c *clients) objectBody(ctx context.Context, scope model.Scope) ([]model.Ob
 	digest := sha256.New()
 	head, headErr := io.ReadAll(io.TeeReader(io.LimitReader(object.Body, headSize), digest))
 	_, restErr := io.Copy(digest, object.Body)
-	attributes := model.Attributes{"sha256": hex.EncodeToString(digest.Sum(nil)), "head": string(head)}
-	return []model.Object{{Attributes: attributes}}, errors.Join(headErr, restErr, object.Body.Close())
+	attributes := texts{"sha256": hex.EncodeToString(digest.Sum(nil)), "head": string(head)}
+	return []cloud.Object{{Attributes: attrs.OfStrings(attributes)}}, errors.Join(headErr, restErr, object.Body.Close())
 }
 
-func (c *clients) objectACL(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+func (c *clients) objectACL(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
 	acl, err := c.s3.GetObjectAcl(ctx, &s3.GetObjectAclInput{Bucket: &scope.Parent, Key: &scope.Name})
 	if err != nil || acl.Owner == nil {
 		return nil, unless(err, "NoSuchKey")
 	}
-	attributes := model.Attributes{"owner": text(acl.Owner.ID)}
-	for i, grant := range acl.Grants {
+	var grants []string
+	for _, grant := range acl.Grants {
 		grantee := "unknown"
 		if grant.Grantee != nil {
 			grantee = path.Base(text(grant.Grantee.ID) + text(grant.Grantee.URI))
 		}
-		attributes[fmt.Sprintf("grants.%d", i)] = grantee + " " + string(grant.Permission)
+		grants = append(grants, grantee+" "+string(grant.Permission))
 	}
-	return []model.Object{{Attributes: attributes}}, nil
+	attributes := attrs.Attributes{"owner": cty.StringVal(text(acl.Owner.ID)), "grants": attrs.ListOf(grants...)}
+	return []cloud.Object{{Attributes: attributes}}, nil
 }
 
-func (c *clients) bucketOwner(ctx context.Context, scope model.Scope) ([]model.Object, error) {
+func (c *clients) bucketOwner(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
 	acl, err := c.s3.GetBucketAcl(ctx, &s3.GetBucketAclInput{Bucket: &scope.Parent})
 	if err != nil || acl.Owner == nil {
 		return nil, err
 	}
-	return []model.Object{{Attributes: model.Attributes{"owner": text(acl.Owner.ID)}}}, nil
+	return []cloud.Object{{Attributes: attrs.OfStrings(texts{"owner": text(acl.Owner.ID)})}}, nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cli"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
 func pages() map[string]string {
@@ -40,7 +40,7 @@ A resource of any other type stays as it is if it is in the state, and is `+"`un
 	page.WriteString("\n## What can be pinned\n\nBeside these, an etcd volume's extra tags are pinned. [Pins](pins.md) explains the modes.\n\n| Type | Attribute | `--pin` | Why |\n|---|---|---|---|\n")
 	for _, kind := range catalog.Kinds {
 		for _, pin := range kind.Pins {
-			fmt.Fprintf(&page, "| `%s` | `%s` | %s | %s |\n", kind.Type, pin.Path, map[bool]string{true: "all", false: "needed"}[pin.Known], pin.Reason)
+			fmt.Fprintf(&page, "| `%s` | `%s` | %s | %s |\n", kind.Type, pin.Path, map[bool]string{true: "all", false: "needed"}[pin.Harmless], pin.Reason)
 		}
 	}
 	return page.String()
@@ -75,7 +75,7 @@ func findingsPage() string {
 	var page strings.Builder
 	page.WriteString("# Finding codes\n\nOnly a finding of severity `error` changes the exit status; where errors of both kinds meet, it is 1.\n" +
 		"Codes may be added, and are never renamed.\n\n| Code | Exit status as an error | Meaning |\n|---|---|---|\n")
-	for _, info := range model.Codes {
+	for _, info := range diag.Codes {
 		fmt.Fprintf(&page, "| `%s` | %d | %s |\n", info.Code, info.Result.ExitStatus(), info.Meaning)
 	}
 	return page.String()

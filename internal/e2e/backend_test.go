@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 func TestS3BackendWithLockAndWorkspace(t *testing.T) {
@@ -21,7 +22,7 @@ func TestS3BackendWithLockAndWorkspace(t *testing.T) {
 	target := s.ok(append([]string{"plan", "--expect", "backend=s3", "--expect", "workspace=prod"}, settings...)...).Target
 	equal(t, "the state's place", target.State, "s3://states/env:/prod/demo.tfstate")
 	s.requireNoWrites()
-	s.stops(2, model.CodeUnsafeBackend, "plan", "--backend-config", "bucket=states", "--backend-config", "key=other")
+	s.stops(2, diag.CodeUnsafeBackend, "plan", "--backend-config", "bucket=states", "--backend-config", "key=other")
 
 	equal(t, "state_written", s.ok(append([]string{"import", "--yes"}, settings...)...).StateWritten, true)
 	for write := range must(s.lab.Calls())(t).Writes {
@@ -37,7 +38,7 @@ func TestS3BackendWithLockAndWorkspace(t *testing.T) {
 	before := read()
 	s.aws(`client("s3", "us-east-1").put_object(` + object + `.tflock", Body='{"ID": "0b6c", "Who": "colleague", "Operation": "OperationTypeApply"}')`)
 	s.undeclare(hook)
-	s.stops(1, model.CodeStateLocked, "import", "--yes", "--forget", hook).finding(model.CodeStateLocked, "colleague", "0b6c")
+	s.stops(1, diag.CodeStateLocked, "import", "--yes", "--forget", hook).finding(diag.CodeStateLocked, "colleague", "0b6c")
 	equal(t, "the state under a colleague's lock", read(), before)
 
 	// The lock is released between our first attempt and the second.
@@ -69,20 +70,20 @@ func TestBackendsThatAreRefused(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
 	s.write("backend.tf", "terraform {\n  backend \"local\" { path = \"elsewhere.tfstate\" }\n}\n")
-	s.stops(2, model.CodeUnsafeBackend, "import", "--yes").finding(model.CodeUnsafeBackend, "init -migrate-state")
+	s.stops(2, diag.CodeUnsafeBackend, "import", "--yes").finding(diag.CodeUnsafeBackend, "init -migrate-state")
 	s.remove("backend.tf")
 
 	s.write(".terraform/terraform.tfstate", `{"version": 3, "backend": {"type": "s3", "config": {"bucket": "states"}}}`)
-	s.stops(2, model.CodeUnsafeBackend, "import", "--yes").finding(model.CodeUnsafeBackend, "never reconfigures")
+	s.stops(2, diag.CodeUnsafeBackend, "import", "--yes").finding(diag.CodeUnsafeBackend, "never reconfigures")
 	s.write(".terraform/terraform.tfstate", `{"version": 3, "backend": {"type": "cloud", "config": {"organization": "example"}}}`)
 	s.write("backend.tf", "terraform {\n  cloud { organization = \"example\" }\n}\n")
-	s.stops(2, model.CodeUnsafeBackend, "import", "--yes").finding(model.CodeUnsafeBackend, "emit blocks")
+	s.stops(2, diag.CodeUnsafeBackend, "import", "--yes").finding(diag.CodeUnsafeBackend, "emit blocks")
 	s.remove("backend.tf")
 	s.remove(".terraform/terraform.tfstate")
 
 	s.write(stateFile+".backup", s.read(stateFile))
 	s.write(stateFile, "")
-	s.stops(2, model.CodeUnsafeBackend, "import", "--yes").finding(model.CodeUnsafeBackend, "is empty", "cp ")
+	s.stops(2, diag.CodeUnsafeBackend, "import", "--yes").finding(diag.CodeUnsafeBackend, "is empty", "cp ")
 }
 
 func TestColleagueWritesMeanwhile(t *testing.T) {
@@ -109,12 +110,12 @@ func TestColleagueWritesMeanwhile(t *testing.T) {
 			theirs := s.read(stateFile)
 			s.write("theirs", theirs)
 			s.write(stateFile, ours)
-			s.remove(model.OverrideFile)
+			s.remove(tfconfig.OverrideFile)
 
 			o := s.run(2, "import", "--yes", "--forget", orphan, "--terraform", s.intercept(c.before, 1, "cp theirs "+stateFile))
-			o.finding(model.CodeStateChanged)
+			o.finding(diag.CodeStateChanged)
 			equal(t, "their state", s.read(stateFile), theirs)
-			equal(t, "an override file exists", s.exists(model.OverrideFile), false)
+			equal(t, "an override file exists", s.exists(tfconfig.OverrideFile), false)
 		})
 	}
 }
@@ -123,15 +124,15 @@ func TestConfigurationEditedMeanwhile(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
 	s.addOrphan()
-	s.remove(model.OverrideFile)
-	s.stops(2, model.CodeConfigChanged, "import", "--yes", "--forget", orphan, "--terraform", s.intercept("show", 1, "echo >>kubernetes.tf"))
+	s.remove(tfconfig.OverrideFile)
+	s.stops(2, diag.CodeConfigChanged, "import", "--yes", "--forget", orphan, "--terraform", s.intercept("show", 1, "echo >>kubernetes.tf"))
 }
 
 func TestHeldLocalLock(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
 	s.addOrphan()
-	s.remove(model.OverrideFile)
+	s.remove(tfconfig.OverrideFile)
 	// It takes the lock as Terraform does, and holds it until its input ends.
 	holder := s.command("python", "-c", fmt.Sprintf(`import fcntl, sys
 state = open(%q, "r+"); fcntl.lockf(state, fcntl.LOCK_EX); print(flush=True); sys.stdin.read()`, stateFile))
@@ -139,7 +140,7 @@ state = open(%q, "r+"); fcntl.lockf(state, fcntl.LOCK_EX); print(flush=True); sy
 	noError(t, holder.Start())
 	must(output.Read(make([]byte, 1)))(t)
 
-	s.stops(1, model.CodeStateLocked, "import", "--yes", "--forget", orphan, "--lock-timeout", "1s")
+	s.stops(1, diag.CodeStateLocked, "import", "--yes", "--forget", orphan, "--lock-timeout", "1s")
 	noError(t, input.Close())
 	noError(t, holder.Wait())
 }

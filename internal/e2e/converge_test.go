@@ -10,7 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 func TestPinAllHidesNoLaterChange(t *testing.T) {
@@ -29,15 +31,15 @@ func TestRemovedInstanceGroup(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
 	s.undeclare(nodes, template, hook)
-	s.stops(2, model.CodeStalePin, "check")
-	equal(t, "orphans", s.stops(2, model.CodeOrphan, "import", "--yes").count(model.StatusOrphan), 3)
-	equal(t, "orphans that the pattern misses", s.stops(2, model.CodeOrphan, "import", "--yes", "--forget", "aws_autoscaling_*").count(model.StatusOrphan), 1)
+	s.stops(2, diag.CodeStalePin, "check")
+	equal(t, "orphans", s.stops(2, diag.CodeOrphan, "import", "--yes").count(match.StatusOrphan), 3)
+	equal(t, "orphans that the pattern misses", s.stops(2, diag.CodeOrphan, "import", "--yes", "--forget", "aws_autoscaling_*").count(match.StatusOrphan), 1)
 
 	o := s.ok("import", "--yes", "--forget", "*.nodes-demo-example-com", "--forget", "typo")
-	o.finding(model.CodeUnusedForget, "typo")
-	equal(t, "forgotten", o.count(model.StatusForget), 3)
+	o.finding(diag.CodeUnusedForget, "typo")
+	equal(t, "forgotten", o.count(match.StatusForget), 3)
 	equal(t, "in the state", len(s.state().ids()), fixtureSize-3)
-	equal(t, "the group is still pinned", strings.Contains(s.read(model.OverrideFile), `"nodes-demo`), false)
+	equal(t, "the group is still pinned", strings.Contains(s.read(tfconfig.OverrideFile), `"nodes-demo`), false)
 	s.requireNoChanges()
 	s.requireNoWrites()
 }
@@ -87,8 +89,8 @@ moved {
 	before := s.read(stateFile)
 
 	o := s.ok("import", "--yes", "--backup", "before.tfstate")
-	equal(t, "moves", o.count(model.StatusMove), 5)
-	equal(t, "imports", o.count(model.StatusImport), 4)
+	equal(t, "moves", o.count(match.StatusMove), 5)
+	equal(t, "imports", o.count(match.StatusImport), 4)
 	equal(t, "the backup", s.read("before.tfstate"), before)
 	after := s.state()
 	equal(t, "lineage", after.Lineage, s.parseState(before).Lineage)
@@ -107,7 +109,7 @@ moved {
 
 	s.addOrphan()
 	for _, name := range []string{"before.tfstate", stateFile} {
-		s.stops(1, model.CodeUsage, "import", "--yes", "--forget", orphan, "--backup", name)
+		s.stops(1, diag.CodeUsage, "import", "--yes", "--forget", orphan, "--backup", name)
 	}
 	equal(t, "the backup", s.read("before.tfstate"), before)
 }
@@ -117,13 +119,13 @@ func TestRootMovedIntoAModule(t *testing.T) {
 	s := adoptedFixture(t)
 	before := s.state().ids()
 	noError(t, os.Mkdir(s.path("kops"), 0o755))
-	for _, name := range []string{"kubernetes.tf", "data", model.OverrideFile} {
+	for _, name := range []string{"kubernetes.tf", "data", tfconfig.OverrideFile} {
 		noError(t, os.Rename(s.path(name), s.path("kops/"+name)))
 	}
 	s.replace("kops/kubernetes.tf", `"configuration_aliases".*`, "")
 	s.write("main.tf", `module "kops" { source = "./kops" }`)
 
-	equal(t, "moves", s.ok("import", "--yes").count(model.StatusMove), fixtureSize)
+	equal(t, "moves", s.ok("import", "--yes").count(match.StatusMove), fixtureSize)
 	after := s.state().ids()
 	for address, id := range before {
 		equal(t, address, after["module.kops."+address], id)
@@ -156,9 +158,9 @@ func TestConflicts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := adoptedFixture(t)
 			s.editState(c.edit)
-			o := s.stops(2, model.CodeConflict, "import", "--yes")
-			o.finding(model.CodeConflict, c.fix)
-			equal(t, c.address, o.resource(c.address).Status, model.StatusConflict)
+			o := s.stops(2, diag.CodeConflict, "import", "--yes")
+			o.finding(diag.CodeConflict, c.fix)
+			equal(t, c.address, o.resource(c.address).Status, match.StatusConflict)
 		})
 	}
 }
@@ -167,15 +169,15 @@ func TestProofRefusesWhatNothingSettles(t *testing.T) {
 	t.Parallel()
 	s := fixture(t)
 	s.set("aws_subnet.eu-west-1a-demo-example-com", "cidr_block", `"172.20.64.0/19"`)
-	o := s.stops(2, model.CodeReplace, "import", "--yes")
+	o := s.stops(2, diag.CodeReplace, "import", "--yes")
 	contains(t, strings.Join(strings.Fields(o.stdout), " "), `cidr_block from "172.20.32.0/19" to "172.20.64.0/19"`)
 }
 
 func TestOverrideFileWithOwnWorkIsNotRewritten(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
-	s.write(model.OverrideFile, s.read(model.OverrideFile)+`resource "aws_vpc" "demo-example-com" { instance_tenancy = "default" }`+"\n")
-	s.stops(2, model.CodeForeignFile, "import", "--yes").finding(model.CodeForeignFile, "instance_tenancy")
+	s.write(tfconfig.OverrideFile, s.read(tfconfig.OverrideFile)+`resource "aws_vpc" "demo-example-com" { instance_tenancy = "default" }`+"\n")
+	s.stops(2, diag.CodeForeignFile, "import", "--yes").finding(diag.CodeForeignFile, "instance_tenancy")
 }
 
 func TestSavedMapping(t *testing.T) {
@@ -185,7 +187,7 @@ func TestSavedMapping(t *testing.T) {
 	saved := s.read("mapping.json")
 	refused := func(mention string, args ...string) {
 		t.Helper()
-		s.stops(2, model.CodeMappingOutdated, append([]string{"import", "--yes", "--mapping", "mapping.json"}, args...)...).finding(model.CodeMappingOutdated, mention)
+		s.stops(2, diag.CodeMappingOutdated, append([]string{"import", "--yes", "--mapping", "mapping.json"}, args...)...).finding(diag.CodeMappingOutdated, mention)
 	}
 
 	refused("--pin", "--pin", "none")
@@ -214,4 +216,31 @@ func TestSavedMapping(t *testing.T) {
 ec2.delete_volume(VolumeId=old["VolumeId"])
 ec2.create_volume(AvailabilityZone="eu-west-1a", Size=20, TagSpecifications=[{"ResourceType": "volume", "Tags": old["Tags"]}])`)
 	refused(etcdMain)
+}
+
+// logged returns a --terraform that logs its arguments, and a function that returns the lines which start so.
+func (s *site) logged() (program string, runs func(start string) []string) {
+	s.t.Helper()
+	s.write("../logging", "#!/bin/sh\necho \"$*\" >>\"$0.log\"\nexec terraform \"$@\"\n")
+	return s.path("../logging"), func(start string) []string {
+		return slices.DeleteFunc(strings.Split(s.read("../logging.log"), "\n"), func(line string) bool { return !strings.HasPrefix(line, start) })
+	}
+}
+
+func TestTerraformMovesAndRemoves(t *testing.T) {
+	t.Parallel()
+	s := adoptedFixture(t)
+	s.addOrphan()
+	s.replace("kubernetes.tf", `"a-etcd-main-demo`, `"ebs-a-etcd-main-demo`)
+	const renamed = "aws_ebs_volume.ebs-a-etcd-main-demo-example-com"
+	program, runs := s.logged()
+
+	s.ok("import", "--yes", "--forget", orphan, "--terraform", program)
+	for start, end := range map[string]string{"state mv": etcdMain + " " + renamed, "state rm": " " + orphan, "state push": ".tfstate"} {
+		if lines := runs(start); len(lines) != 1 || !strings.HasSuffix(lines[0], end) {
+			t.Errorf("want one `%s … %s`, got %q", start, end, lines)
+		}
+	}
+	equal(t, "plans", len(runs("plan")), 1)
+	s.requireNoChanges()
 }

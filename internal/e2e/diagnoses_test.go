@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 )
 
 func TestDiagnoses(t *testing.T) {
@@ -20,34 +21,34 @@ func TestDiagnoses(t *testing.T) {
 
 	for name, c := range map[string]struct {
 		prepare  func(*site)
-		code     model.Code
+		code     diag.Code
 		mentions []string
 	}{
-		"Terraform 0.11 syntax": {func(s *site) { s.replace("kubernetes.tf", `locals \{`, "locals = {") }, model.CodeOldSyntax, []string{"0.11", "generate"}},
+		"Terraform 0.11 syntax": {func(s *site) { s.replace("kubernetes.tf", `locals \{`, "locals = {") }, diag.CodeOldSyntax, []string{"0.11", "generate"}},
 		"vpc = true under provider 6": {
-			func(s *site) { s.replace("kubernetes.tf", `domain = "vpc"`, "vpc = true") }, model.CodeProviderVersion, []string{"vpc = true", "~> 5.0"},
+			func(s *site) { s.replace("kubernetes.tf", `domain = "vpc"`, "vpc = true") }, diag.CodeProviderVersion, []string{"vpc = true", "~> 5.0"},
 		},
-		"a missing data file": {func(s *site) { s.remove("data/role_policy.json") }, model.CodeMissingFile, []string{"data/role_policy.json", "kops update cluster"}},
+		"a missing data file": {func(s *site) { s.remove("data/role_policy.json") }, diag.CodeMissingFile, []string{"data/role_policy.json", "kops update cluster"}},
 		"another cloud": {func(s *site) {
 			s.write("kubernetes.tf", "locals { cluster_name = \"a\" }\nresource \"google_compute_disk\" \"etcd\" {}\n")
-		}, model.CodeOtherCloud, []string{"Google Cloud", "AWS only"}},
-		"no kOps resources":  {func(s *site) { s.write("kubernetes.tf", `resource "aws_vpc" "own" {}`) }, model.CodeNoCluster, []string{"no kOps resources", "--dir"}},
-		"an empty directory": {func(s *site) { s.remove("kubernetes.tf") }, model.CodeNoCluster, []string{"--target=terraform"}},
-		"a syntax error":     {func(s *site) { s.write("own.tf", "resource \"a\" {\n") }, model.CodeBadConfig, []string{"Unclosed"}},
-		"no Terraform":       {func(s *site) { s.setenv("PATH=" + s.t.TempDir()) }, model.CodeNoTerraform, []string{"Install Terraform or OpenTofu"}},
+		}, diag.CodeOtherCloud, []string{"Google Cloud", "AWS only"}},
+		"no kOps resources":  {func(s *site) { s.write("kubernetes.tf", `resource "aws_vpc" "own" {}`) }, diag.CodeNoCluster, []string{"no kOps resources", "--dir"}},
+		"an empty directory": {func(s *site) { s.remove("kubernetes.tf") }, diag.CodeNoCluster, []string{"--target=terraform"}},
+		"a syntax error":     {func(s *site) { s.write("own.tf", "resource \"a\" {\n") }, diag.CodeBadConfig, []string{"Unclosed"}},
+		"no Terraform":       {func(s *site) { s.setenv("PATH=" + s.t.TempDir()) }, diag.CodeNoTerraform, []string{"Install Terraform or OpenTofu"}},
 		"no credentials": {
-			func(s *site) { s.setenv("AWS_ACCESS_KEY_ID=", "AWS_SECRET_ACCESS_KEY=") }, model.CodeCredentials, []string{"no usable AWS credentials", "AWS_PROFILE"},
+			func(s *site) { s.setenv("AWS_ACCESS_KEY_ID=", "AWS_SECRET_ACCESS_KEY=") }, diag.CodeCredentials, []string{"no usable AWS credentials", "AWS_PROFILE"},
 		},
-		"expired credentials": {func(s *site) { s.setenv("AWS_ENDPOINT_URL=" + expired.URL) }, model.CodeCredentials, []string{"expired", "Renew"}},
+		"expired credentials": {func(s *site) { s.setenv("AWS_ENDPOINT_URL=" + expired.URL) }, diag.CodeCredentials, []string{"expired", "Renew"}},
 		"an unknown profile": {
 			func(s *site) {
 				s.replace("kubernetes.tf", `alias  = "files"`, "alias = \"files\"\nprofile = \"nobody\"")
-			}, model.CodeCredentials, []string{"aws.files", "nobody"},
+			}, diag.CodeCredentials, []string{"aws.files", "nobody"},
 		},
 		"a variable with no value": {func(s *site) {
 			s.write("variables.tf", `variable "region" {}`)
 			s.replace("kubernetes.tf", `region = "eu-central-1"`, "region = var.region")
-		}, model.CodeBadConfig, []string{"--var region=VALUE"}},
+		}, diag.CodeBadConfig, []string{"--var region=VALUE"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := fixture(t)
@@ -66,7 +67,7 @@ func TestProviderWithAnotherChecksumIsNotRun(t *testing.T) {
 	t.Parallel()
 	s := fixture(t)
 	s.replace(".terraform.lock.hcl", `"h1:....`, `"h1:AAAA`)
-	s.stops(1, model.CodeTerraform, "import", "--yes").finding(model.CodeTerraform, "checksums")
+	s.stops(1, diag.CodeTerraform, "import", "--yes").finding(diag.CodeTerraform, "checksums")
 }
 
 func TestPlanNeedsNoProviderOfOthers(t *testing.T) {
@@ -79,7 +80,7 @@ provider "kubernetes" {
 }
 resource "kubernetes_namespace" "own" { provider = kubernetes.cluster }`)
 	o := s.ok("plan") // the lab has no such provider to install
-	o.finding(model.CodeTerraform, "kubernetes")
-	equal(t, "mapped", o.count(model.StatusImport), fixtureSize)
-	equal(t, "the namespace", o.resource("kubernetes_namespace.own").Status, model.StatusUnsupported)
+	o.finding(diag.CodeTerraform, "kubernetes")
+	equal(t, "mapped", o.count(match.StatusImport), fixtureSize)
+	equal(t, "the namespace", o.resource("kubernetes_namespace.own").Status, match.StatusUnsupported)
 }

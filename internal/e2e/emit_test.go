@@ -4,7 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 func TestEmittedBlocksMoveForgetAndImport(t *testing.T) {
@@ -18,9 +19,9 @@ func TestEmittedBlocksMoveForgetAndImport(t *testing.T) {
 	})
 	before := s.read(stateFile)
 
-	s.stops(2, model.CodeOrphan, "emit", "blocks")
-	s.stops(2, model.CodeReplace, "emit", "blocks", "--forget", orphan, "--pin", "none")
-	equal(t, "blocks exist after a refusal", s.exists(model.BlocksFile), false)
+	s.stops(2, diag.CodeOrphan, "emit", "blocks")
+	s.stops(2, diag.CodeReplace, "emit", "blocks", "--forget", orphan, "--pin", "none")
+	equal(t, "blocks exist after a refusal", s.exists(tfconfig.BlocksFile), false)
 
 	contains(t, s.ok("emit", "blocks", "--forget", orphan).Summary, "also applies the updates")
 	equal(t, "the state", s.read(stateFile), before)
@@ -32,6 +33,6 @@ func TestEmittedBlocksMoveForgetAndImport(t *testing.T) {
 	equal(t, "the old object", plan.actions["aws_s3_bucket_object.cluster-completed-spec"], "remove")
 	s.requireNoWrites()
 
-	s.write(model.BlocksFile, "# mine\n")
-	s.stops(2, model.CodeForeignFile, "emit", "blocks", "--forget", orphan)
+	s.write(tfconfig.BlocksFile, "# mine\n")
+	s.stops(2, diag.CodeForeignFile, "emit", "blocks", "--forget", orphan)
 }

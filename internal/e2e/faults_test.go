@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/lab"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 )
 
 func (o outcome) mapping() string { return string(must(json.Marshal(o.Resources))(o.t)) }
@@ -28,12 +29,12 @@ func requireFaultsChangeNothing(t *testing.T, s *site, region string) {
 
 	for _, action := range slices.Sorted(maps.Keys(calls.Calls)) {
 		noError(t, s.lab.SetFaults(lab.Faults{Deny: []string{action}}))
-		o := s.stops(1, model.CodeUnknown, "import", "--yes")
-		o.finding(model.CodeUnknown, action)
+		o := s.stops(1, diag.CodeUnknown, "import", "--yes")
+		o.finding(diag.CodeUnknown, action)
 		contains(t, o.stderr, action)
-		equal(t, "absent with "+action+" denied", o.count(model.StatusAbsent), 0)
+		equal(t, "absent with "+action+" denied", o.count(match.StatusAbsent), 0)
 		for _, resource := range o.Resources {
-			if resource.Status != model.StatusUnknown {
+			if resource.Status != match.StatusUnknown {
 				equal(t, resource.Address.String()+" with "+action+" denied", resource.ID, clean.resource(resource.Address.String()).ID)
 			}
 		}
@@ -50,7 +51,7 @@ func TestDeniedEvidenceFillsNothingIn(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	noError(t, s.lab.SetFaults(lab.Faults{Deny: []string{"s3:GetObjectAcl"}}))
-	s.stops(1, model.CodeUnknown, "import", "--yes").finding(model.CodeUnknown, "s3:GetObjectAcl")
+	s.stops(1, diag.CodeUnknown, "import", "--yes").finding(diag.CodeUnknown, "s3:GetObjectAcl")
 }
 
 func TestEachProviderBlockIsItsOwnIdentity(t *testing.T) {
@@ -77,7 +78,7 @@ func TestEachProviderBlockIsItsOwnIdentity(t *testing.T) {
 	s.replace("kubernetes.tf", "#main", "assume_role { role_arn = \"arn:aws:iam::123456789012:role/terraform\" }\n  #main")
 	o := s.ok("plan")
 	equal(t, "the mapping", o.mapping(), want)
-	o.finding(model.CodeIdentityDiffers, "assumed-role/terraform", "aws.files")
+	o.finding(diag.CodeIdentityDiffers, "assumed-role/terraform", "aws.files")
 	equal(t, "called as the environment", strings.Join(keys()["test"], " "), "sts")
 
 	// An endpoint: this one is another emulator's.
@@ -87,5 +88,5 @@ func TestEachProviderBlockIsItsOwnIdentity(t *testing.T) {
 	equal(t, "the volume is the other emulator's", s.ok("plan").resource(etcdMain).ID, fixture(t).ok("plan").resource(etcdMain).ID)
 
 	s.replace("kubernetes.tf", "#main", `allowed_account_ids = ["210987654321"]`)
-	s.stops(2, model.CodeUnexpectedTarget, "plan")
+	s.stops(2, diag.CodeUnexpectedTarget, "plan")
 }

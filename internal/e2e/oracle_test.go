@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 )
 
 // The oracle asks Terraform itself, and shares no code with the product.
@@ -118,7 +118,7 @@ type stateResource struct {
 	Instances []map[string]json.RawMessage `json:"instances"`
 }
 
-func (r stateResource) address() string { return model.Join(r.Module, r.Type+"."+r.Name) }
+func (r stateResource) address() string { return addrs.Join(r.Module, r.Type+"."+r.Name) }
 
 func (s *site) parseState(text string) *state {
 	s.t.Helper()

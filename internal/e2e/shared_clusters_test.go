@@ -10,8 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/lab"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 )
 
 func shared(parts ...string) string {
@@ -40,10 +42,10 @@ func TestSharedClusters(t *testing.T) {
 			t.Parallel()
 			s := recorded(t, c.name, c.dir).initialised()
 			if c.check {
-				s.stops(2, model.CodeDuplicate, "check")
+				s.stops(2, diag.CodeDuplicate, "check")
 			}
 			plan := s.ok("plan")
-			equal(t, "mapped", plan.count(model.StatusImport), c.resources)
+			equal(t, "mapped", plan.count(match.StatusImport), c.resources)
 			equal(t, "findings", len(plan.Findings), 0)
 
 			adopted := s.ok("import", "--yes")
@@ -90,14 +92,14 @@ func TestSharedTerraformerState(t *testing.T) {
 	}
 	noError(t, json.Unmarshal([]byte(original), &old))
 
-	s.stops(2, model.CodeLegacyState, "check")
-	refused := s.stops(2, model.CodeOrphan, "import", "--yes")
+	s.stops(2, diag.CodeLegacyState, "check")
+	refused := s.stops(2, diag.CodeOrphan, "import", "--yes")
 	for _, resource := range refused.Resources {
-		if resource.Status == model.StatusOrphan {
+		if resource.Status == match.StatusOrphan {
 			contains(t, refused.stdout, resource.Address.String())
 		}
 	}
-	equal(t, "entries that move or are orphans", refused.count(model.StatusMove)+refused.count(model.StatusOrphan), len(old.Modules[0].Resources))
+	equal(t, "entries that move or are orphans", refused.count(match.StatusMove)+refused.count(match.StatusOrphan), len(old.Modules[0].Resources))
 
 	o := s.ok("import", "--yes", "--forget", "*", "--pin", "all")
 	equal(t, "the backup", s.read(o.Backup), original)
@@ -117,17 +119,17 @@ func TestSharedTerraformerState(t *testing.T) {
 func TestSharedRemadeLoadBalancer(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "upgraded-nlb-1.36", "tf").initialised()
-	s.stops(2, model.CodeReplace, "plan", "--pin", "none")
+	s.stops(2, diag.CodeReplace, "plan", "--pin", "none")
 	o := s.ok("import", "--yes")
 	plan := s.requireAdopted()
-	if !slices.ContainsFunc(o.Findings, func(f *model.Finding) bool {
-		return f.Code == model.CodeTraffic && f.Address.Type == "aws_route53_record" && plan.actions[f.Address.String()] == "update"
+	if !slices.ContainsFunc(o.Findings, func(f *diag.Finding) bool {
+		return f.Code == diag.CodeTraffic && f.Address.Type == "aws_route53_record" && plan.actions[f.Address.String()] == "update"
 	}) {
 		t.Errorf("no DNS record is said to move traffic:\n%s", o.stdout)
 	}
 	for address := range s.state().ids() {
 		if strings.HasPrefix(address, "aws_lb.") {
-			contains(t, s.state().attribute(address, "tags"), model.RevisionTag)
+			contains(t, s.state().attribute(address, "tags"), attrs.RevisionTag)
 		}
 	}
 }
@@ -163,7 +165,7 @@ func TestSharedLargeClusterTakesFewCalls(t *testing.T) {
 	s := newSite(t, l, l.Config).initialised()
 	calls := func() int {
 		noError(t, l.ResetCalls())
-		equal(t, "mapped", s.ok("plan").count(model.StatusImport), 1014)
+		equal(t, "mapped", s.ok("plan").count(match.StatusImport), 1014)
 		return must(l.Calls())(t).Total
 	}
 	alone := calls()
@@ -175,18 +177,18 @@ func TestSharedLargeClusterTakesFewCalls(t *testing.T) {
 func TestSharedCorpus(t *testing.T) {
 	t.Parallel()
 	names := must(filepath.Glob(shared("corpus", "*", "*", "kubernetes.tf*")))(t)
-	outcomes := map[model.Code]int{}
+	outcomes := map[diag.Code]int{}
 	for _, name := range names {
 		s := &site{t: t, dir: filepath.Dir(name), env: []string{"PATH="}, binary: binary}
 		content := s.read(filepath.Base(name))
 		switch {
 		case strings.HasPrefix(content, "locals = {"):
-			outcomes[s.run(1, "plan", "--offline").finding(model.CodeOldSyntax, "0.11").Code]++
+			outcomes[s.run(1, "plan", "--offline").finding(diag.CodeOldSyntax, "0.11").Code]++
 		case !strings.Contains(content, `"aws_ebs_volume"`):
-			outcomes[s.run(1, "plan", "--offline").finding(model.CodeOtherCloud, "AWS only").Code]++
+			outcomes[s.run(1, "plan", "--offline").finding(diag.CodeOtherCloud, "AWS only").Code]++
 		default:
 			o := s.ok("plan", "--offline")
-			equal(t, name+": understood", o.count(model.StatusDeclared), len(o.Resources))
+			equal(t, name+": understood", o.count(match.StatusDeclared), len(o.Resources))
 			if strings.HasSuffix(name, ".tf") {
 				equal(t, name+": resources", len(o.Resources), strings.Count(content, "\nresource "))
 			}

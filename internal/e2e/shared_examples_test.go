@@ -15,7 +15,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 const examples = "../../docs/examples/"
@@ -161,7 +161,7 @@ func TestSharedArgoSteps(t *testing.T) {
 	equal(t, "the steps", strings.Join(ran, "; "), "plan; approve; import 'yes' == 'yes'; check 'yes' == 'yes'")
 
 	committed := newSite(t, l, filepath.Join(values["steps.import.outputs.artifacts.config"], "clusters/prod"))
-	contains(t, committed.read(model.OverrideFile), "prevent_destroy")
+	contains(t, committed.read(tfconfig.OverrideFile), "prevent_destroy")
 	committed.terraform("init")
 	noError(t, l.ResetCalls())
 	committed.requireAdopted()

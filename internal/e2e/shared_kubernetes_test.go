@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 )
 
 func freePort(t *testing.T) int {
@@ -80,7 +80,7 @@ func TestSharedKubernetesBackend(t *testing.T) {
 	contains(t, call(http.MethodGet, "/api/v1/namespaces/flux-system/secrets/tfstate-default-prod", ""), "200 OK")
 	equal(t, "a local state exists", s.exists(stateFile), false)
 	s.requireAdopted()
-	equal(t, "in_state", s.ok("plan", "--terraform", "tofu").count(model.StatusInState), 88)
+	equal(t, "in_state", s.ok("plan", "--terraform", "tofu").count(match.StatusInState), 88)
 
 	manifests := strings.Split(string(must(os.ReadFile("../../docs/examples/flux-webhook.yaml"))(t)), "---\n")
 	for i, path := range []string{"/apis/apps/v1/namespaces/flux-system/deployments", "/api/v1/namespaces/flux-system/services"} {

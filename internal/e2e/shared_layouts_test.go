@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 func TestSharedChildModuleUnderOpenTofu(t *testing.T) {
@@ -39,7 +41,7 @@ module "kops" {
 
 	s.ok("import", "--yes", "--terraform", "tofu", "--dir", "../link", "--var", "files_region=us-east-1")
 	s.requireAdopted("-var", "files_region=us-east-1")
-	contains(t, s.read("../kops/"+model.OverrideFile), "prevent_destroy")
+	contains(t, s.read("../kops/"+tfconfig.OverrideFile), "prevent_destroy")
 	s.ok("check", "--terraform", "tofu", "--var", "files_region=us-east-1")
 }
 
@@ -72,7 +74,7 @@ resource "aws_ssm_parameter" "own" {
 		s.write(fmt.Sprintf("part-%03d.tf", i), block)
 	}
 
-	equal(t, "in_state", s.ok("import", "--yes").count(model.StatusInState), 5)
+	equal(t, "in_state", s.ok("import", "--yes").count(match.StatusInState), 5)
 	s.requireAdopted()
 	for _, resource := range own.Resources {
 		equal(t, resource.address(), fmt.Sprintf("%s", s.state().resource(resource.address()).Instances), fmt.Sprintf("%s", resource.Instances))
@@ -110,7 +112,7 @@ func TestSharedFallbackBeforeImportBlocks(t *testing.T) {
 	s := recorded(t, "seed-1.21", "tf")
 	s.setenv(s.lab.Environ(tools(t, "old"))...)
 	s.program = filepath.Join(tools(t, "pre-import-blocks"), "bin", "terraform")
-	s.stops(1, model.CodeNoTerraform, "emit", "blocks", "--terraform", s.program)
+	s.stops(1, diag.CodeNoTerraform, "emit", "blocks", "--terraform", s.program)
 	contains(t, s.ok("import", "--yes", "--terraform", s.program).stderr, "one by one: 57 of 57")
 	s.requireAdopted()
 }

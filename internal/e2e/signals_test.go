@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 var signals = []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL}
@@ -49,7 +49,7 @@ func TestSignalBeforeThePush(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
 	s.editState(func(st *state) { st.resource(etcdMain).Name = "old" })
-	s.remove(model.OverrideFile)
+	s.remove(tfconfig.OverrideFile)
 	s.remove(".terraform")
 	before := s.read(stateFile)
 
@@ -61,7 +61,7 @@ func TestSignalBeforeThePush(t *testing.T) {
 			if signal != syscall.SIGKILL {
 				equal(t, signal.String()+" in "+phase+": exit status", status, 1)
 			}
-			if s.read(stateFile) != before || s.exists(model.OverrideFile) {
+			if s.read(stateFile) != before || s.exists(tfconfig.OverrideFile) {
 				t.Fatalf("%s in %q changed the state or the pins", signal, phase)
 			}
 		}
@@ -77,7 +77,7 @@ func TestSignalDuringThePush(t *testing.T) {
 			t.Parallel()
 			s := adoptedFixture(t)
 			s.addOrphan()
-			s.remove(model.OverrideFile)
+			s.remove(tfconfig.OverrideFile)
 			// The push has begun, and lasts until well after the signal.
 			slow := s.intercept("state push", 1, "touch pushing && sleep 2")
 			status := s.interrupt(signal, "Writing", func() { eventually(t, "the push began", func() bool { return s.exists("pushing") }) },

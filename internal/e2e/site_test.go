@@ -13,8 +13,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/lab"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // site is a user's directory, with the environment that leads to a lab.
@@ -78,7 +82,7 @@ func adoptedFixture(t *testing.T) *site {
 	files := once(t, "the adopted fixture", func() map[string]string {
 		first := fixture(t)
 		first.ok("import", "--yes", "--pin", "all")
-		return map[string]string{stateFile: first.read(stateFile), model.OverrideFile: first.read(model.OverrideFile)}
+		return map[string]string{stateFile: first.read(stateFile), tfconfig.OverrideFile: first.read(tfconfig.OverrideFile)}
 	})
 	s := fixture(t)
 	for name, content := range files {
@@ -165,7 +169,7 @@ type outcome struct {
 	t              *testing.T
 	status         int
 	stdout, stderr string
-	model.Report
+	report.Report
 }
 
 func (s *site) finish(command *exec.Cmd) outcome {
@@ -199,11 +203,11 @@ func (s *site) ok(args ...string) outcome {
 }
 
 // stops requires that a command ends with a status and a finding, and leaves the state and the pins as they were.
-func (s *site) stops(status int, code model.Code, args ...string) outcome {
+func (s *site) stops(status int, code diag.Code, args ...string) outcome {
 	s.t.Helper()
 	snapshot := func() string {
 		state, stateErr := os.ReadFile(s.path(stateFile))
-		pins, pinsErr := os.ReadFile(s.path(model.OverrideFile))
+		pins, pinsErr := os.ReadFile(s.path(tfconfig.OverrideFile))
 		return fmt.Sprint(string(state), stateErr, string(pins), pinsErr)
 	}
 	before := snapshot()
@@ -216,9 +220,9 @@ func (s *site) stops(status int, code model.Code, args ...string) outcome {
 }
 
 // finding returns the first with a code, whose message and fix must mention each of some texts.
-func (o outcome) finding(code model.Code, mentions ...string) model.Finding {
+func (o outcome) finding(code diag.Code, mentions ...string) diag.Finding {
 	o.t.Helper()
-	i := slices.IndexFunc(o.Findings, func(f *model.Finding) bool { return f.Code == code })
+	i := slices.IndexFunc(o.Findings, func(f *diag.Finding) bool { return f.Code == code })
 	if i < 0 {
 		o.t.Fatalf("there is no %s finding\n%s\n%s", code, o.stdout, o.stderr)
 	}
@@ -226,17 +230,17 @@ func (o outcome) finding(code model.Code, mentions ...string) model.Finding {
 	return *o.Findings[i]
 }
 
-func (o outcome) resource(address string) model.Resource {
+func (o outcome) resource(address string) match.Resource {
 	o.t.Helper()
-	i := slices.IndexFunc(o.Resources, func(r model.Resource) bool { return r.Address.String() == address })
+	i := slices.IndexFunc(o.Resources, func(r match.Resource) bool { return r.Address.String() == address })
 	if i < 0 {
 		o.t.Fatalf("the report lacks %s\n%s", address, o.stdout)
 	}
 	return o.Resources[i]
 }
 
-func (o outcome) count(status model.Status) int {
-	return len(slices.DeleteFunc(slices.Clone(o.Resources), func(r model.Resource) bool { return r.Status != status }))
+func (o outcome) count(status match.Status) int {
+	return len(slices.DeleteFunc(slices.Clone(o.Resources), func(r match.Resource) bool { return r.Status != status }))
 }
 
 func contains(t *testing.T, text string, parts ...string) {
@@ -256,7 +260,7 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 }
 
 // intercept returns a --terraform that runs shell code before the nth real command that starts with some words.
-func (s *site) intercept(words string, nth int, code string) string {
+func (s *site) intercept(start string, nth int, code string) string {
 	s.t.Helper()
 	script := filepath.Join(s.t.TempDir(), "terraform")
 	noError(s.t, os.WriteFile(script, fmt.Appendf(nil, `#!/bin/sh
@@ -265,6 +269,6 @@ case "$*" in "%s"*)
 	if [ "$(wc -l <"$0.count")" -eq %d ]; then (unset TF_DATA_DIR; cd %s && %s) >&2 || exit 1; fi
 esac
 exec terraform "$@"
-`, words, nth, model.ShellQuote(s.dir), code), 0o755))
+`, start, nth, words.ShellQuote(s.dir), code), 0o755))
 	return script
 }

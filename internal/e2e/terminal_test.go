@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 // atTerminal runs kops-adopt on a pseudo-terminal, with the answers typed ahead. Both streams come back as stdout.
@@ -20,7 +20,7 @@ func TestImportAsksAtATerminal(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
 	s.addOrphan()
-	s.remove(model.OverrideFile)
+	s.remove(tfconfig.OverrideFile)
 	before := s.read(stateFile)
 
 	for _, answers := range []string{"no\n", "yes\ny\n"} {

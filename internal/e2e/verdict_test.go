@@ -10,7 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 // realPlans are what Terraform or OpenTofu printed for edits of the adopted fixture.
@@ -29,7 +30,7 @@ func plansOf(t *testing.T, program string) realPlans {
 		if s.program = program; program == "tofu" {
 			s.terraform("init")
 		}
-		generated, pins := s.read("kubernetes.tf"), s.read(model.OverrideFile)
+		generated, pins := s.read("kubernetes.tf"), s.read(tfconfig.OverrideFile)
 		// The state is fresh, and each edit starts from the generated files.
 		show := func(args ...string) string {
 			s.remove("tfplan")
@@ -49,14 +50,14 @@ func plansOf(t *testing.T, program string) realPlans {
 			plans.stream = s.terraform("plan", "-refresh=false", "-json")
 		}
 
-		s.remove(model.OverrideFile)
+		s.remove(tfconfig.OverrideFile)
 		s.undeclare(etcdMain, etcdMainB)
 		s.write("own.tf", "removed {\n from = "+etcdMainB+"\n lifecycle { destroy = false }\n}")
 		s.set(etcdEvents, "encrypted", "false")
 		s.set(etcdCilium, `"k8s.io/etcd/cilium"`, `"`+hostileKey+`"`)
 		plans.fatal = show()
 
-		s.write(model.OverrideFile, pins)
+		s.write(tfconfig.OverrideFile, pins)
 		s.editState(func(st *state) {
 			st.Resources = append(st.Resources, stateResource{
 				Mode: "managed", Type: "terraform_data", Name: "own", Provider: `provider["terraform.io/builtin/terraform"]`,
@@ -133,7 +134,7 @@ func TestVerdictTable(t *testing.T) {
 			s.judge(2, plans.errored).requireFindings("error plan-incomplete", "error etcd-replace "+etcdMain)
 			s.judge(2, strings.Replace(plans.safe, `"actions":["create"]`, `"actions":["transmute"]`, 1)).requireFindings("error unknown-action terraform_data.new")
 
-			s.write(model.OverrideFile, adoptedFixture(t).read(model.OverrideFile))
+			s.write(tfconfig.OverrideFile, adoptedFixture(t).read(tfconfig.OverrideFile))
 			s.set("aws_sqs_queue.demo-example-com-nth", "message_retention_seconds", "300\n  max_message_size = 2048")
 			s.judge(2, plans.safe).requireFindings("error stale-pin aws_sqs_queue.demo-example-com-nth")
 		})
@@ -143,12 +144,12 @@ func TestVerdictTable(t *testing.T) {
 func TestWhatIsNoWholePlanNeverPasses(t *testing.T) {
 	t.Parallel()
 	plans, s := plansOf(t, "terraform"), offline(t)
-	s.judge(2, plans.targeted).finding(model.CodePlanIncomplete, "-target")
+	s.judge(2, plans.targeted).finding(diag.CodePlanIncomplete, "-target")
 	for input, what := range map[string]string{
 		plans.binary: "binary plan", plans.stream: "plan -json", plans.state: "a state", adoptedFixture(t).read(stateFile): "a state file",
 		"": "empty", plans.safe[:len(plans.safe)/2]: "cut off",
 	} {
-		s.judge(1, input).finding(model.CodeBadPlan, what, "terraform show -json")
+		s.judge(1, input).finding(diag.CodeBadPlan, what, "terraform show -json")
 	}
 
 	piped := s.command(binary, "check", "--plan-json", "-")

@@ -19,8 +19,8 @@ var notInNames = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
 // DataSources renders a data source for each load balancer, named after its Service, and returns their addresses.
 func DataSources(balancers []LoadBalancer) (content []byte, addresses []string) {
-	file := newFile(
-		signature+" emit data. Kubernetes owns these load balancers; Terraform only",
+	file := NewFile(
+		Signature+" emit data. Kubernetes owns these load balancers; Terraform only",
 		"reads them. Run the command again when a Service is added, deleted or made anew.",
 	)
 	taken := map[string]bool{}
@@ -35,10 +35,10 @@ func DataSources(balancers []LoadBalancer) (content []byte, addresses []string) 
 		}
 		taken[name] = true
 
-		body := appendBlock(file.Body(), "data", balancer.Type, name)
-		comment(body, "Service "+balancer.Service)
+		body := AppendBlock(file.Body(), "data", balancer.Type, name)
+		Comment(body, "Service "+balancer.Service)
 		if balancer.Provider != "aws" {
-			body.SetAttributeRaw("provider", reference(balancer.Provider))
+			body.SetAttributeRaw("provider", Reference(balancer.Provider))
 		}
 		body.SetAttributeValue("name", cty.StringVal(balancer.Name))
 		addresses = append(addresses, "data."+balancer.Type+"."+name)

@@ -4,14 +4,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
-// placeEntries sorts the state's entries into those that Terraform keeps and the strays that it would destroy.
+// placeEntries sorts the state's entries into those that Terraform keeps and the undeclared ones, which it would destroy.
 func (m *matcher) placeEntries() {
-	m.held = map[model.Address]*model.Entry{}
-	stored := map[model.Address]bool{}
+	m.held = map[addrs.Address]*tfstate.Entry{}
+	stored := map[addrs.Address]bool{}
 	for _, entry := range m.State {
 		stored[entry.Address] = true
 	}
@@ -20,24 +23,24 @@ func (m *matcher) placeEntries() {
 		if address != entry.Address && (stored[address] || m.held[address] != nil) {
 			address = entry.Address // Terraform does not move onto an occupied address
 		}
-		opaque := slices.ContainsFunc(m.Config.Opaque, func(o model.Opaque) bool { return address.Within(o.Prefix) })
-		if address.Data || opaque || m.declared[address] != nil {
+		containsIt := func(block tfconfig.Unexpanded) bool { return address.Within(block.Prefix) }
+		if address.Data || slices.ContainsFunc(m.Config.Unexpanded, containsIt) || m.declared[address] != nil {
 			m.held[address] = entry
 		} else {
-			m.strays = append(m.strays, entry)
+			m.undeclared = append(m.undeclared, entry)
 		}
 	}
 }
 
 // afterMoves follows the configuration's `moved` blocks, and the move that adding or dropping count implies.
-func (m *matcher) afterMoves(address model.Address) model.Address {
+func (m *matcher) afterMoves(address addrs.Address) addrs.Address {
 	unused := slices.Clone(m.Config.Moved)
 	for {
-		i := slices.IndexFunc(unused, func(move model.Moved) bool { return applies(move, address) })
+		i := slices.IndexFunc(unused, func(move tfconfig.Moved) bool { return applies(move, address) })
 		if i < 0 {
 			break
 		}
-		if moved, err := model.ParseAddress(unused[i].To + strings.TrimPrefix(address.String(), unused[i].From)); err == nil {
+		if moved, err := addrs.Parse(unused[i].To + strings.TrimPrefix(address.String(), unused[i].From)); err == nil {
 			address = moved
 		}
 		unused = slices.Delete(unused, i, i+1)
@@ -56,7 +59,7 @@ func (m *matcher) afterMoves(address model.Address) model.Address {
 	return address
 }
 
-func applies(move model.Moved, address model.Address) bool {
+func applies(move tfconfig.Moved, address addrs.Address) bool {
 	// A key on either side makes it a move of one instance, not of a whole block.
 	single := strings.HasSuffix(move.From, "]") || strings.HasSuffix(move.To, "]")
 	keyed := strings.HasPrefix(address.String(), move.From+"[")
@@ -64,12 +67,12 @@ func applies(move model.Moved, address model.Address) bool {
 }
 
 // holds reports whether a state entry is the given object, of a resource type.
-func holds(entry *model.Entry, resourceType string, object *model.Object) bool {
+func holds(entry *tfstate.Entry, resourceType string, object *cloud.Object) bool {
 	if keyOfEntry(entry) != keyOf(resourceType, object) {
 		return false
 	}
 	// A name is only unique within an account and a region.
-	arn := strings.SplitN(entry.Attributes["arn"], ":", 6)
+	arn := strings.SplitN(entry.Attributes.Text("arn"), ":", 6)
 	agree := func(held, live string) bool { return held == "" || live == "" || held == live }
 	return len(arn) < 6 || agree(arn[3], object.Region) && agree(arn[4], object.Account)
 }
@@ -77,12 +80,12 @@ func holds(entry *model.Entry, resourceType string, object *model.Object) bool {
 // objectKey is the same for the entries and live objects that may be one thing.
 type objectKey struct{ family, id string }
 
-func keyOf(resourceType string, object *model.Object) objectKey {
+func keyOf(resourceType string, object *cloud.Object) objectKey {
 	return objectKey{catalog.Family(resourceType), object.ID}
 }
 
-func keyOfEntry(entry *model.Entry) objectKey {
-	return objectKey{catalog.Family(entry.Address.Type), catalog.HeldID(entry.Address.Type, entry.Attributes)}
+func keyOfEntry(entry *tfstate.Entry) objectKey {
+	return objectKey{catalog.Family(entry.Address.Type), catalog.ObjectID(entry.Address.Type, entry.Attributes)}
 }
 
 // matchesPattern reports whether pattern, in which * stands for any text, is the whole of text.

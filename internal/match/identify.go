@@ -8,42 +8,48 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// sighting is what AWS holds for one declared resource, before the state has its say.
-type sighting struct {
-	status     model.Status // empty if object was found
-	object     *model.Object
+// lookup is what AWS holds for one declared resource, before the state has its say.
+type lookup struct {
+	status     Status // empty if object was found
+	object     *cloud.Object
 	importID   string
-	candidates []model.Object
+	candidates []cloud.Object
 	evidence   string
-	cause      *model.Finding // shared by all that it blocks, and reported once
+	cause      *diag.Finding // shared by all that it blocks, and reported once
 }
 
-// blocks reports whether the object may exist, so that what depends on it must not be called absent.
-func (s *sighting) blocks() bool {
-	return s.status == model.StatusUnknown || s.status == model.StatusAmbiguous || s.status == model.StatusConflict
+// isUndecided reports whether the object may exist, so that what depends on it must not be called absent.
+func (l *lookup) isUndecided() bool {
+	return l.status == StatusUnknown || l.status == StatusAmbiguous || l.status == StatusConflict
 }
 
-func unknown(err error) *sighting {
-	cause, ok := errors.AsType[*model.Finding](err)
+func unknown(err error) *lookup {
+	cause, ok := errors.AsType[*diag.Finding](err)
 	if !ok {
-		cause = model.Errorf(model.CodeUnknown, "%v", err)
+		cause = diag.Errorf(diag.CodeUnknown, "%v", err)
 	}
-	return &sighting{status: model.StatusUnknown, evidence: cause.Message, cause: cause}
+	return &lookup{status: StatusUnknown, evidence: cause.Message, cause: cause}
 }
 
 // identify returns nil if it takes another wave.
-func (m *matcher) identify(declared *model.Declared, evaluator model.Evaluator) *sighting {
+func (m *matcher) identify(declared *tfconfig.Declared, evaluator tfconfig.Evaluator) *lookup {
 	s := &subject{matcher: m, declared: declared, evaluator: evaluator}
-	searches, seen := m.searches(s)
-	if errors.Is(s.problem, model.ErrPending) {
+	searches, found := m.searches(s)
+	if errors.Is(s.problem, tfconfig.ErrPending) {
 		return nil
 	}
-	if seen != nil {
-		return seen
+	if found != nil {
+		return found
 	}
 	for _, search := range searches {
 		answer, answered := m.listed(listingOf(declared, search))
@@ -51,85 +57,87 @@ func (m *matcher) identify(declared *model.Declared, evaluator model.Evaluator) 
 			return nil
 		}
 		if answer.Err != nil {
-			seen = unknown(answer.Err)
-			if seen.cause.Code == model.CodeBadConfig && !m.usesClusterProvider(declared) {
-				return &sighting{status: model.StatusUnsupported, evidence: "only Terraform can evaluate its provider block"}
+			found = unknown(answer.Err)
+			if found.cause.Code == diag.CodeBadConfig && !m.usesClusterProvider(declared) {
+				return &lookup{status: StatusUnsupported, evidence: "only Terraform can evaluate its provider block"}
 			}
-			return seen
+			return found
 		}
 		if candidates := meeting(answer.Objects, search.Wants); len(candidates) > 0 {
 			return m.choose(declared, search, candidates)
 		}
 	}
-	return &sighting{status: model.StatusAbsent, evidence: "nothing has " + describe(searches[len(searches)-1])}
+	return &lookup{status: StatusAbsent, evidence: "nothing has " + describe(searches[len(searches)-1])}
 }
 
 // searches returns how to look for a resource, or else why not.
-func (m *matcher) searches(s *subject) ([]catalog.Search, *sighting) {
+func (m *matcher) searches(s *subject) ([]catalog.Search, *lookup) {
 	kind := kindOf(s.declared)
 	switch {
 	case kind == nil:
-		return nil, &sighting{status: model.StatusUnsupported, evidence: "kOps does not write this type"}
+		return nil, &lookup{status: StatusUnsupported, evidence: "kOps does not write this type"}
 	case kind.Find == nil:
-		return nil, &sighting{status: model.StatusUnsupported, evidence: "the provider has no importer for this type"}
+		return nil, &lookup{status: StatusUnsupported, evidence: "the provider has no importer for this type"}
 	case m.held[s.declared.Address] != nil && !m.usesClusterProvider(s.declared):
-		return nil, &sighting{status: model.StatusUnsupported, evidence: "its provider block is not one of the cluster's"}
+		return nil, &lookup{status: StatusUnsupported, evidence: "its provider block is not one of the cluster's"}
 	case s.Has("region"):
-		return nil, &sighting{status: model.StatusUnsupported, evidence: "it sets a region of its own, which kOps never does"}
+		return nil, &lookup{status: StatusUnsupported, evidence: "it sets a region of its own, which kOps never does"}
 	}
 
 	searches := kind.Find(s)
-	blocker, isObstacle := errors.AsType[*obstacle](s.problem)
+	missing, lacksReferent := errors.AsType[*missingReferent](s.problem)
 	_, isDeclined := errors.AsType[declined](s.problem)
 	switch {
 	case s.problem == nil:
 		return searches, nil
-	case isObstacle && blocker.seen.status != model.StatusUnsupported:
-		evidence := fmt.Sprintf("depends on %s, which is %s", blocker.address, blocker.seen.status)
-		return nil, &sighting{status: blocker.seen.status, evidence: evidence, cause: blocker.seen.cause}
+	case lacksReferent && missing.found.status != StatusUnsupported:
+		evidence := fmt.Sprintf("depends on %s, which is %s", missing.address, missing.found.status)
+		return nil, &lookup{status: missing.found.status, evidence: evidence, cause: missing.found.cause}
 	case isDeclined || !s.declared.Kops:
-		return nil, &sighting{status: model.StatusUnsupported, evidence: s.problem.Error()}
-	case isObstacle:
-		return nil, unknown(model.Errorf(model.CodeBadConfig, "%s cannot be looked up: %v.", s.declared.Address, blocker).
+		return nil, &lookup{status: StatusUnsupported, evidence: s.problem.Error()}
+	case lacksReferent:
+		return nil, unknown(diag.Errorf(diag.CodeBadConfig, "%s cannot be looked up: %v.", s.declared.Address, missing).
 			In(s.declared.Source).Fixf("Give its name and tags as literals, locals or variables."))
 	default:
 		return nil, unknown(s.problem)
 	}
 }
 
-func (m *matcher) usesClusterProvider(declared *model.Declared) bool {
+func (m *matcher) usesClusterProvider(declared *tfconfig.Declared) bool {
 	return slices.Contains(m.Config.Providers, declared.Provider)
 }
 
-func listingOf(declared *model.Declared, search catalog.Search) model.Listing {
-	return model.Listing{Provider: declared.Provider, Source: cmp.Or(search.Source, catalog.Family(declared.Address.Type)), Scope: search.Scope}
+func listingOf(declared *tfconfig.Declared, search catalog.Search) cloud.Listing {
+	source := cmp.Or(search.Source, catalog.Family(declared.Address.Type))
+	return cloud.Listing{Provider: declared.Provider, Source: source, Scope: search.Scope}
 }
 
-func meeting(objects []model.Object, wants []catalog.Want) []model.Object {
-	var met []model.Object
+func meeting(objects []cloud.Object, wants []catalog.Want) []cloud.Object {
+	var met []cloud.Object
 	for _, object := range objects {
 		if !slices.ContainsFunc(wants, func(want catalog.Want) bool { return !want.Holds(object) }) {
 			met = append(met, object)
 		}
 	}
-	slices.SortFunc(met, func(a, b model.Object) int { return strings.Compare(a.ID, b.ID) })
+	slices.SortFunc(met, func(a, b cloud.Object) int { return strings.Compare(a.ID, b.ID) })
 	// A listing that shifts between pages may show an object twice.
-	return slices.CompactFunc(met, func(a, b model.Object) bool { return a.ID == b.ID })
+	return slices.CompactFunc(met, func(a, b cloud.Object) bool { return a.ID == b.ID })
 }
 
 // choose picks the one candidate that --bind names, that is alone, or that the state already holds.
-func (m *matcher) choose(declared *model.Declared, search catalog.Search, all []model.Object) *sighting {
+func (m *matcher) choose(declared *tfconfig.Declared, search catalog.Search, all []cloud.Object) *lookup {
 	address, evidence := declared.Address, describe(search)
 	candidates := all
 	if id, bound := m.Binds[address]; bound {
-		candidates = only(all, func(o model.Object) bool { return o.ID == id || importID(search, o) == id })
+		candidates = only(all, func(o cloud.Object) bool { return o.ID == id || importID(search, o) == id })
 		evidence += "; picked by --bind"
-	} else if kindOf(declared).Revised && len(all) > 1 {
+	} else if kindOf(declared).HasRevisions && len(all) > 1 {
 		candidates = newestRevision(all)
 		evidence += "; highest revision"
 	}
 	if entry := m.held[address]; entry != nil && len(candidates) > 1 {
-		if kept := only(candidates, func(o model.Object) bool { return holds(entry, address.Type, &o) }); len(kept) == 1 {
+		kept := only(candidates, func(o cloud.Object) bool { return holds(entry, address.Type, &o) })
+		if len(kept) == 1 {
 			candidates = kept
 			evidence += "; the one of several that the state holds"
 		}
@@ -137,53 +145,57 @@ func (m *matcher) choose(declared *model.Declared, search catalog.Search, all []
 
 	switch {
 	case len(candidates) == 0:
-		return &sighting{status: model.StatusConflict, candidates: all, evidence: "--bind names no candidate", cause: badBind(address, m.Binds[address])}
+		return &lookup{
+			status: StatusConflict, candidates: all, evidence: "--bind names no candidate",
+			cause: badBind(address, m.Binds[address]),
+		}
 	case len(candidates) > 1:
-		return &sighting{
-			status: model.StatusAmbiguous, candidates: candidates,
+		return &lookup{
+			status: StatusAmbiguous, candidates: candidates,
 			evidence: fmt.Sprintf("%d objects have %s", len(candidates), describeWants(search.Scope, search.Wants)),
-			cause: model.Errorf(model.CodeAmbiguous, "%d live objects fit it: %s.", len(candidates), idsOf(candidates)).At(address).
-				Fixf("Find out which one is in use, and name it:\n  --bind %s", model.ShellQuote(address.String()+"=ID")),
+			cause: diag.Errorf(diag.CodeAmbiguous, "%d live objects fit it: %s.", len(candidates), idsOf(candidates)).At(address).
+				Fixf("Find out which one is in use, and name it:\n  --bind %s", words.ShellQuote(address.String()+"=ID")),
 		}
 	}
 	object := candidates[0]
 	if objection := objectionTo(declared, search, object); objection != "" {
-		return &sighting{
-			status: model.StatusConflict, candidates: all, evidence: objection,
-			cause: model.Errorf(model.CodeConflict, "It cannot be bound: %s.", objection).At(address).
+		return &lookup{
+			status: StatusConflict, candidates: all, evidence: objection,
+			cause: diag.Errorf(diag.CodeConflict, "It cannot be bound: %s.", objection).At(address).
 				Fixf("Check that the configuration was generated for this cluster, from its current spec."),
 		}
 	}
-	return &sighting{object: &object, importID: importID(search, object), evidence: evidence}
+	return &lookup{object: &object, importID: importID(search, object), evidence: evidence}
 }
 
-func objectionTo(declared *model.Declared, search catalog.Search, object model.Object) string {
+func objectionTo(declared *tfconfig.Declared, search catalog.Search, object cloud.Object) string {
 	for _, must := range search.Musts {
-		if actual, _ := object.Field(must.Field); !must.Holds(object) {
-			return fmt.Sprintf("%s has %s=%s, and the configuration says %s", object.ID, must.Field, actual, must.Values[0])
+		if actual, _ := object.At(must.Path); !must.Holds(object) {
+			return fmt.Sprintf("%s has %s=%s, and the configuration says %s", object.ID, must.Path, actual, must.Values[0])
 		}
 	}
-	ours, theirs := declared.Tags[model.ClusterTag], object.Tags[model.ClusterTag]
+	ours, theirs := declared.Tags[attrs.ClusterTag], object.Tags[attrs.ClusterTag]
 	if ours != "" && theirs != "" && ours != theirs {
 		return fmt.Sprintf("%s belongs to cluster %s", object.ID, theirs)
 	}
-	if live := object.Tags.EtcdKeys(); declared.Address.Type == model.VolumeType && !slices.Equal(live, declared.Tags.EtcdKeys()) {
-		return fmt.Sprintf("%s has the etcd tags %v, and the configuration has %v", object.ID, live, declared.Tags.EtcdKeys())
+	live, wanted := etcd.MemberTags(object.Tags), etcd.MemberTags(declared.Tags)
+	if declared.Address.Type == etcd.VolumeType && !slices.Equal(live, wanted) {
+		return fmt.Sprintf("%s has the etcd tags %v, and the configuration has %v", object.ID, live, wanted)
 	}
 	return ""
 }
 
-func badBind(address model.Address, id string) *model.Finding {
-	return model.Errorf(model.CodeBadBind, "--bind names %s, which does not have this resource's identity.", id).At(address).
+func badBind(address addrs.Address, id string) *diag.Finding {
+	return diag.Errorf(diag.CodeBadBind, "--bind names %s, which does not have this resource's identity.", id).At(address).
 		Fixf("--bind only picks among the candidates that `kops-adopt plan` lists.")
 }
 
 // newestRevision returns the objects with the highest revision, or all of them if one's cannot be read.
-func newestRevision(objects []model.Object) []model.Object {
-	var newest []model.Object
+func newestRevision(objects []cloud.Object) []cloud.Object {
+	var newest []cloud.Object
 	highest := int64(-1)
 	for _, object := range objects {
-		revision, err := strconv.ParseInt(cmp.Or(object.Tags[model.RevisionTag], "0"), 10, 64)
+		revision, err := strconv.ParseInt(cmp.Or(object.Tags[attrs.RevisionTag], "0"), 10, 64)
 		if err != nil || revision < 0 {
 			return objects
 		}
@@ -197,8 +209,8 @@ func newestRevision(objects []model.Object) []model.Object {
 	return newest
 }
 
-func importID(search catalog.Search, object model.Object) string {
-	id, _ := object.Field("id")
+func importID(search catalog.Search, object cloud.Object) string {
+	id, _ := object.At("id")
 	return cmp.Or(search.ImportID, id)
 }
 
@@ -206,7 +218,7 @@ func describe(search catalog.Search) string {
 	return describeWants(search.Scope, slices.Concat(search.Wants, search.Musts))
 }
 
-func describeWants(scope model.Scope, wants []catalog.Want) string {
+func describeWants(scope cloud.Scope, wants []catalog.Want) string {
 	var parts []string
 	if scope.Name != "" {
 		parts = append(parts, "name "+scope.Name)

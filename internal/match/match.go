@@ -5,45 +5,59 @@
 package match
 
 import (
+	"maps"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
+
+// Choices are the user's say in a mapping.
+type Choices struct {
+	Binds  map[addrs.Address]string `json:"bind,omitempty"`
+	Forget []string                 `json:"forget,omitempty"` // patterns, in which * stands for any text
+}
 
 // Input is everything that decides a mapping.
 type Input struct {
-	Config    model.Configuration
-	Evaluator func(model.Resolver) model.Evaluator
-	State     []model.Entry
-	Binds     map[model.Address]string
-	Forget    []string // patterns, in which * stands for any text
+	Config    tfconfig.Configuration
+	Evaluator func(tfconfig.Resolver) tfconfig.Evaluator
+	State     []tfstate.Entry
+	Choices
 
 	// List answers every listing that it is given.
-	List func([]model.Listing) model.Inventory
+	List func([]cloud.Listing) cloud.Inventory
 }
 
 type matcher struct {
 	Input
-	declared  map[model.Address]*model.Declared
-	held      map[model.Address]*model.Entry // by the address that Terraform will have it at, after `moved` blocks
-	strays    []*model.Entry                 // at no declared address
-	sightings map[model.Address]*sighting
-	referrers map[referral]map[model.Address][]model.Address
+	declared   map[addrs.Address]*tfconfig.Declared
+	held       map[addrs.Address]*tfstate.Entry // by the address that Terraform will have it at, after `moved` blocks
+	undeclared []*tfstate.Entry                 // at no declared address
+	lookups    map[addrs.Address]*lookup
+	referrers  map[referral]map[addrs.Address][]addrs.Address
 
-	inventory model.Inventory
-	wanted    map[model.Listing]bool
+	inventory cloud.Inventory
+	wanted    map[cloud.Listing]bool
 }
 
 // Run returns the mapping. It depends on the order of neither the listings nor the state.
-func Run(in Input) model.Mapping {
+func Run(in Input) Mapping {
 	m := newMatcher(in)
-	m.wantSurveys()
-	m.wantStrayVolumes()
+	m.wantKubernetesObjects()
+	m.wantUndeclaredVolumes()
 	m.identifyAll()
 
 	mapping := m.reconcile()
-	var incomplete model.Findings
+	var incomplete diag.Findings
 	mapping.LeftOut, incomplete = m.leftOut(mapping.Resources)
 	mapping.Findings = append(mapping.Findings, incomplete...)
 	return mapping
@@ -52,11 +66,11 @@ func Run(in Input) model.Mapping {
 func newMatcher(in Input) *matcher {
 	m := &matcher{
 		Input:     in,
-		declared:  map[model.Address]*model.Declared{},
-		sightings: map[model.Address]*sighting{},
-		referrers: map[referral]map[model.Address][]model.Address{},
-		inventory: model.Inventory{},
-		wanted:    map[model.Listing]bool{},
+		declared:  map[addrs.Address]*tfconfig.Declared{},
+		lookups:   map[addrs.Address]*lookup{},
+		referrers: map[referral]map[addrs.Address][]addrs.Address{},
+		inventory: cloud.Inventory{},
+		wanted:    map[cloud.Listing]bool{},
 	}
 	for i := range in.Config.Resources {
 		m.declared[in.Config.Resources[i].Address] = &in.Config.Resources[i]
@@ -66,16 +80,16 @@ func newMatcher(in Input) *matcher {
 }
 
 func (m *matcher) identifyAll() {
-	var undecided []*model.Declared
+	var undecided []*tfconfig.Declared
 	for i := range m.Config.Resources {
 		undecided = append(undecided, &m.Config.Resources[i])
 	}
 	for {
 		before := len(undecided)
 		evaluator := m.Evaluator(m.resolve)
-		undecided = slices.DeleteFunc(undecided, func(declared *model.Declared) bool {
-			if seen := m.identify(declared, evaluator); seen != nil {
-				m.sightings[declared.Address] = seen
+		undecided = slices.DeleteFunc(undecided, func(declared *tfconfig.Declared) bool {
+			if found := m.identify(declared, evaluator); found != nil {
+				m.lookups[declared.Address] = found
 				return true
 			}
 			return false
@@ -87,8 +101,9 @@ func (m *matcher) identifyAll() {
 			m.fetch()
 		default:
 			for _, declared := range undecided {
-				m.sightings[declared.Address] = unknown(model.Errorf(model.CodeBadConfig, "%s refers to itself through other resources.", declared.Address).
-					In(declared.Source).Fixf("Break the cycle; `terraform validate` shows it."))
+				cycle := diag.Errorf(diag.CodeBadConfig, "%s refers to itself through other resources.", declared.Address).
+					In(declared.Source).Fixf("Break the cycle; `terraform validate` shows it.")
+				m.lookups[declared.Address] = unknown(cycle)
 			}
 			return
 		}
@@ -96,7 +111,7 @@ func (m *matcher) identifyAll() {
 }
 
 // listed returns the answer to a listing if it is at hand, and otherwise asks for it.
-func (m *matcher) listed(listing model.Listing) (model.Listed, bool) {
+func (m *matcher) listed(listing cloud.Listing) (cloud.Listed, bool) {
 	answer, answered := m.inventory[listing]
 	if !answered {
 		m.wanted[listing] = true
@@ -110,7 +125,7 @@ func (m *matcher) fetch() {
 	for _, listing := range listings {
 		answer, answered := answers[listing]
 		if !answered {
-			answer.Err = model.Errorf(model.CodeUnknown, "The listing of %s was not answered.", listing.Source)
+			answer.Err = diag.Errorf(diag.CodeUnknown, "The listing of %s was not answered.", listing.Source)
 		}
 		m.inventory[listing] = answer
 	}
@@ -118,53 +133,56 @@ func (m *matcher) fetch() {
 }
 
 // resolve tells expressions about other resources: the live object first, then the state.
-func (m *matcher) resolve(address model.Address) (model.Attributes, error) {
-	seen, decided := m.sightings[address]
+func (m *matcher) resolve(address addrs.Address) (attrs.Attributes, error) {
+	found, decided := m.lookups[address]
 	entry := m.held[address]
 	switch {
 	case m.declared[address] != nil && !decided:
-		return nil, model.ErrPending
-	case decided && seen.object != nil:
-		attributes := model.Attributes{"id": seen.object.ID}
-		if entry != nil && holds(entry, address.Type, seen.object) {
-			attributes = merged(attributes, entry.Attributes)
+		return nil, tfconfig.ErrPending
+	case decided && found.object != nil:
+		attributes := attrs.Attributes{"id": cty.StringVal(found.object.ID)}
+		if entry != nil && holds(entry, address.Type, found.object) {
+			maps.Copy(attributes, entry.Attributes)
 		}
-		return merged(attributes, seen.object.Attributes), nil
-	case decided && seen.blocks():
-		return nil, &obstacle{address, seen}
+		maps.Copy(attributes, found.object.Attributes)
+		return attributes, nil
+	case decided && found.isUndecided():
+		return nil, &missingReferent{address, found}
 	case entry != nil:
 		return entry.Attributes, nil
-	case decided && seen.status == model.StatusAbsent:
-		return nil, &obstacle{address, seen}
+	case decided && found.status == StatusAbsent:
+		return nil, &missingReferent{address, found}
 	default:
-		return nil, &obstacle{address, &sighting{status: model.StatusUnsupported}}
+		return nil, &missingReferent{address, &lookup{status: StatusUnsupported}}
 	}
 }
 
 // Offline says which resources are understood, with neither AWS nor a state.
-func Offline(config model.Configuration, newEvaluator func(model.Resolver) model.Evaluator) model.Mapping {
+func Offline(config tfconfig.Configuration, newEvaluator func(tfconfig.Resolver) tfconfig.Evaluator) Mapping {
 	m := newMatcher(Input{Config: config})
-	evaluator := newEvaluator(func(address model.Address) (model.Attributes, error) {
-		return model.Attributes{"id": "(" + address.String() + ".id)", "arn": "(" + address.String() + ".arn)"}, nil
+	evaluator := newEvaluator(func(address addrs.Address) (attrs.Attributes, error) {
+		placeholder := func(name string) cty.Value { return cty.StringVal("(" + address.String() + "." + name + ")") }
+		return attrs.Attributes{"id": placeholder("id"), "arn": placeholder("arn")}, nil
 	})
-	var mapping model.Mapping
+	var mapping Mapping
 	for i := range config.Resources {
 		declared := &config.Resources[i]
-		row := model.Resource{Address: declared.Address, Declared: declared, Etcd: model.IsEtcdVolume(declared.Address.Type, declared.Tags)}
-		searches, seen := m.searches(&subject{matcher: m, declared: declared, evaluator: evaluator, offline: true})
-		if seen == nil {
-			row.Status, row.Evidence = model.StatusDeclared, "to be found by "+describe(searches[0])
+		row := Resource{Address: declared.Address, Declared: declared}
+		row.Etcd = etcd.IsDisk(declared.Address, declared.Tags)
+		searches, found := m.searches(&subject{matcher: m, declared: declared, evaluator: evaluator, offline: true})
+		if found == nil {
+			row.Status, row.Evidence = StatusDeclared, "to be found by "+describe(searches[0])
 		} else {
-			row.Status, row.Evidence = seen.status, seen.evidence
-			mapping.Findings = appendOnce(mapping.Findings, seen.cause)
+			row.Status, row.Evidence = found.status, found.evidence
+			mapping.Findings = appendOnce(mapping.Findings, found.cause)
 		}
 		mapping.Resources = append(mapping.Resources, row)
 	}
-	mapping.Resources = sortedRows(append(mapping.Resources, m.opaqueRows()...))
+	mapping.Resources = sortedRows(append(mapping.Resources, m.unexpandedRows()...))
 	return mapping
 }
 
-func kindOf(declared *model.Declared) *catalog.Kind {
+func kindOf(declared *tfconfig.Declared) *catalog.Kind {
 	if declared.Provider == "" {
 		return nil
 	}

@@ -9,27 +9,31 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/config"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
 // account is the live objects by source; it answers listings as discovery would.
-type account map[string][]model.Object
+type account map[string][]cloud.Object
 
-func (a account) list(denied string) func([]model.Listing) model.Inventory {
-	return func(listings []model.Listing) model.Inventory {
-		inventory := model.Inventory{}
+func (a account) list(denied string) func([]cloud.Listing) cloud.Inventory {
+	return func(listings []cloud.Listing) cloud.Inventory {
+		inventory := cloud.Inventory{}
 		for _, listing := range listings {
-			objects := a[map[bool]string{true: model.VolumeType, false: listing.Source}[listing.Source == catalog.VolumeByID]]
-			inventory[listing] = model.Listed{Objects: slices.DeleteFunc(slices.Clone(objects), func(o model.Object) bool {
+			objects := a[map[bool]string{true: etcd.VolumeType, false: listing.Source}[listing.Source == catalog.VolumeByID]]
+			inventory[listing] = cloud.Listed{Objects: slices.DeleteFunc(slices.Clone(objects), func(o cloud.Object) bool {
 				return o.Scope != listing.Scope && o.ID != listing.Scope.Name
 			})}
 			if listing.Source == denied {
-				inventory[listing] = model.Listed{Err: errors.New("denied")}
+				inventory[listing] = cloud.Listed{Err: errors.New("denied")}
 			}
 		}
 		return inventory
@@ -46,25 +50,25 @@ func pairs(list ...string) map[string]string {
 }
 
 // tagged is an object of cluster c; each field is ATTRIBUTE=VALUE or tag:KEY=VALUE.
-func tagged(id, name string, fields ...string) model.Object {
-	object := model.Object{ID: id, Scope: model.Scope{Parent: "c"}, Region: "r", Tags: model.Tags{"Name": name, model.ClusterTag: "c"}, Attributes: model.Attributes{}}
+func tagged(id, name string, fields ...string) cloud.Object {
+	object := cloud.Object{ID: id, Scope: cloud.Scope{Parent: "c"}, Region: "r", Tags: attrs.Tags{"Name": name, attrs.ClusterTag: "c"}, Attributes: attrs.Attributes{}}
 	for field, value := range pairs(fields...) {
 		if key, isTag := strings.CutPrefix(field, "tag:"); isTag {
 			object.Tags[key] = value
 		} else {
-			object.Attributes[field] = value
+			object.Attributes[field] = cty.StringVal(value)
 		}
 	}
 	return object
 }
 
-func inside(parent string, object model.Object) model.Object {
-	object.Scope = model.Scope{Parent: parent}
+func inside(parent string, object cloud.Object) cloud.Object {
+	object.Scope = cloud.Scope{Parent: parent}
 	return object
 }
 
-func entry(address string, attributes ...string) model.Entry {
-	return model.Entry{Address: Address(address), Attributes: pairs(attributes...)}
+func entry(address string, attributes ...string) tfstate.Entry {
+	return tfstate.Entry{Address: Address(address), Attributes: attrs.OfFlat(pairs(attributes...))}
 }
 
 func block(address, name, body string) string {
@@ -73,10 +77,10 @@ func block(address, name, body string) string {
 }
 
 func etcdBlock(label, name, zone string) string {
-	return strings.Replace(block(model.VolumeType+"."+label, name, fmt.Sprintf("availability_zone = %q", zone)), " }", `, "k8s.io/etcd/main" = "a/a" }`, 1)
+	return strings.Replace(block(etcd.VolumeType+"."+label, name, fmt.Sprintf("availability_zone = %q", zone)), " }", `, "k8s.io/etcd/main" = "a/a" }`, 1)
 }
 
-func etcdVolume(id, name, zone string) model.Object {
+func etcdVolume(id, name, zone string) cloud.Object {
 	return tagged(id, name, "availability_zone="+zone, "tag:k8s.io/etcd/main=a/a")
 }
 
@@ -99,7 +103,7 @@ func TestStatuses(t *testing.T) {
 	for name, c := range map[string]struct {
 		hcl    string
 		live   account
-		state  []model.Entry
+		state  []tfstate.Entry
 		denied string
 		want   map[string]string // beside the network, unless it names that
 		codes  string
@@ -139,14 +143,14 @@ func TestStatuses(t *testing.T) {
 			hcl: block("aws_lb.l", "api", ""), live: with(account{"aws_lb": {tagged("a", "api"), tagged("b", "api")}}), want: pairs("aws_lb.l=ambiguous"), codes: "ambiguous",
 		},
 		"a volume with the name and without the etcd tag": {
-			hcl: etcdBlock("e", "e", "a"), live: with(account{model.VolumeType: {tagged("vol-1", "e", "availability_zone=a")}}),
+			hcl: etcdBlock("e", "e", "a"), live: with(account{etcd.VolumeType: {tagged("vol-1", "e", "availability_zone=a")}}),
 			want: pairs("aws_ebs_volume.e=absent"), codes: "etcd-absent",
 		},
 		"an etcd volume in another zone": {
-			hcl: etcdBlock("e", "e", "a"), live: with(account{model.VolumeType: {etcdVolume("vol-1", "e", "b")}}), want: pairs("aws_ebs_volume.e=conflict"), codes: "conflict",
+			hcl: etcdBlock("e", "e", "a"), live: with(account{etcd.VolumeType: {etcdVolume("vol-1", "e", "b")}}), want: pairs("aws_ebs_volume.e=conflict"), codes: "conflict",
 		},
 		"a plain volume never takes an etcd one": {
-			hcl: block("aws_ebs_volume.e", "e", `availability_zone = "a"`), live: with(account{model.VolumeType: {etcdVolume("vol-1", "e", "a")}}),
+			hcl: block("aws_ebs_volume.e", "e", `availability_zone = "a"`), live: with(account{etcd.VolumeType: {etcdVolume("vol-1", "e", "a")}}),
 			want: pairs("aws_ebs_volume.e=conflict"), codes: "conflict",
 		},
 		"a queue of a cluster with a similar name": {
@@ -157,30 +161,30 @@ func TestStatuses(t *testing.T) {
 			hcl: block("aws_vpc.copy", "c", ""), live: liveNetwork, want: pairs("aws_vpc.v=conflict vpc-1", "aws_vpc.copy=conflict vpc-1"), codes: "conflict conflict",
 		},
 		"the object is bound to a resource of the user's own": {
-			hcl: `resource "aws_vpc" "own" {}`, live: liveNetwork, state: []model.Entry{entry("aws_vpc.own", "id=vpc-1")},
+			hcl: `resource "aws_vpc" "own" {}`, live: liveNetwork, state: []tfstate.Entry{entry("aws_vpc.own", "id=vpc-1")},
 			want: pairs("aws_vpc.v=conflict vpc-1", "aws_vpc.own=in_state vpc-1"), codes: "conflict",
 		},
 		"the same name in another region is no move": {
 			hcl: key, live: with(account{"aws_key_pair": {tagged("deploy", "")}}),
-			state: []model.Entry{entry("aws_key_pair.far", "id=deploy", "arn=arn:aws:ec2:elsewhere:1:key-pair/deploy")},
+			state: []tfstate.Entry{entry("aws_key_pair.far", "id=deploy", "arn=arn:aws:ec2:elsewhere:1:key-pair/deploy")},
 			want:  pairs("aws_key_pair.k=import deploy", "aws_key_pair.far=orphan deploy"), codes: "orphan",
 		},
 		"an ID from the user's own resource in the state": {
 			hcl:   "resource \"other_thing\" \"t\" {}\nresource \"aws_vpc_dhcp_options_association\" \"a\" { vpc_id = other_thing.t.id }",
 			live:  with(account{"aws_vpc_dhcp_options_association": {inside("vpc-9", tagged("vpc-9", ""))}}),
-			state: []model.Entry{entry("other_thing.t", "id=vpc-9")},
+			state: []tfstate.Entry{entry("other_thing.t", "id=vpc-9")},
 			want:  pairs("other_thing.t=in_state vpc-9", "aws_vpc_dhcp_options_association.a=import vpc-9"),
 		},
 		"what only Terraform can expand, move or remove is no orphan": {
 			hcl: "data \"x_y\" \"d\" {}\nresource \"x_y\" \"each\" { for_each = data.x_y.d.all }\nresource \"x_y\" \"counted\" { count = 1 }\n" +
 				"removed {\n from = x_y.gone\n lifecycle { destroy = false }\n}\nmoved {\n from = aws_vpc.old\n to = aws_vpc.v\n}",
 			live:  liveNetwork,
-			state: []model.Entry{entry(`x_y.each["k"]`, "id=1"), entry("x_y.counted", "id=2"), entry("x_y.gone", "id=3"), entry("aws_vpc.old", "id=vpc-1")},
+			state: []tfstate.Entry{entry(`x_y.each["k"]`, "id=1"), entry("x_y.counted", "id=2"), entry("x_y.gone", "id=3"), entry("aws_vpc.old", "id=vpc-1")},
 			want:  pairs(`x_y.each["k"]=in_state 1`, "x_y.counted[0]=in_state 2", "x_y.gone=in_state 3", "aws_vpc.v=in_state vpc-1"),
 		},
 		"an etcd volume of the user's own": {
 			hcl: `resource "aws_ebs_volume" "own" { tags = { "k8s.io/etcd/own" = "a" } }`, live: liveNetwork,
-			state: []model.Entry{entry("aws_ebs_volume.own", "id=vol-1")}, want: pairs("aws_ebs_volume.own=in_state vol-1"),
+			state: []tfstate.Entry{entry("aws_ebs_volume.own", "id=vol-1")}, want: pairs("aws_ebs_volume.own=in_state vol-1"),
 		},
 		"somebody else's expression stops nothing": {
 			hcl: `resource "aws_iam_role" "own" { name = uuid() }`, live: liveNetwork, want: pairs("aws_iam_role.own=unsupported"), codes: "unsupported",
@@ -189,7 +193,7 @@ func TestStatuses(t *testing.T) {
 			hcl: "variable \"v\" {}\n" + block("aws_iam_role.r", "r", "name = var.v"), live: liveNetwork, want: pairs("aws_iam_role.r=unknown"), codes: "bad-config",
 		},
 		"an orphaned volume whose live tags cannot be read": {
-			live: liveNetwork, state: []model.Entry{entry("aws_ebs_volume.o", "id=vol-1")}, denied: catalog.VolumeByID,
+			live: liveNetwork, state: []tfstate.Entry{entry("aws_ebs_volume.o", "id=vol-1")}, denied: catalog.VolumeByID,
 			want: pairs("aws_ebs_volume.o=unknown vol-1"), codes: "unknown",
 		},
 	} {
@@ -221,9 +225,29 @@ func TestForgetPatterns(t *testing.T) {
 		"": false, "a_b.*": false, "module.m": false, `module.m.a_b.c["k?1"]`: false, "*c*c*": false,
 	} {
 		in := input(loaded, account{"aws_vpc": {tagged("vpc-1", "c")}})
-		in.State, in.Forget = []model.Entry{entry(`module.m.a_b.c["k.1"]`)}, []string{pattern}
-		if got := match.Run(in).Resources[1].Status == model.StatusForget; got != want {
+		in.State, in.Forget = []tfstate.Entry{entry(`module.m.a_b.c["k.1"]`)}, []string{pattern}
+		if got := match.Run(in).Resources[1].Status == match.StatusForget; got != want {
 			t.Errorf("%q: got %v", pattern, got)
+		}
+	}
+}
+
+func TestOnlyWhatTerraformCannotKeepIsImportedAgain(t *testing.T) {
+	loaded := Files{"a.tf": block("aws_lb.new", "api", "")}.Load(t)
+	legacy := entry("aws_lb.old", "id=lb")
+	legacy.Legacy = true
+	for want, entries := range map[string][]tfstate.Entry{
+		"{[] [{aws_lb.old aws_lb.new}] []}":    {entry("aws_lb.old", "id=lb")},
+		"{[aws_lb.old] [] [{aws_lb.new lb}]}":  {legacy, entry("aws_lb.old", "id=lb", "timeouts.create=10m")},
+		"{[aws_alb.new] [] [{aws_lb.new lb}]}": {entry("aws_alb.new", "id=lb")},
+		"{[] [] []}":                           {entry("aws_lb.new", "id=lb", "timeouts.create=10m")},
+	} {
+		for _, held := range entries {
+			in := input(loaded, account{"aws_lb": {tagged("lb", "api")}})
+			in.State = []tfstate.Entry{held}
+			if got := fmt.Sprint(match.Run(in).Edits()); got != want {
+				t.Errorf("%+v: got %s, want %s", held, got, want)
+			}
 		}
 	}
 }

@@ -9,11 +9,16 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
 // TestMain fixes the seed; -rapid.seed and -rapid.checks still override these.
@@ -24,20 +29,20 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// world is a generated cluster, with twins and gaps, and a generated state, with renames, wrong entries and strangers.
-type world struct {
+// scenario is a generated cluster, with twins and gaps, and a generated state, with renames, wrong entries and strangers.
+type scenario struct {
 	match.Input
 	live  account
 	types map[string]string // of the live objects, by ID
 }
 
-func drawWorld(t *testing.T, r *rapid.T) world {
-	w := world{live: account{}, types: map[string]string{}}
-	tidy := rapid.IntRange(0, 3).Draw(r, "tidy") > 0 // most worlds must be adoptable, or there is little to test
+func drawScenario(t *testing.T, r *rapid.T) scenario {
+	w := scenario{live: account{}, types: map[string]string{}}
+	tidy := rapid.IntRange(0, 3).Draw(r, "tidy") > 0 // most scenarios must be adoptable, or there is little to test
 	trouble := func(label string) bool { return !tidy && rapid.IntRange(0, 5).Draw(r, label) == 0 }
 	var hcl string
-	var objects []model.Object
-	add := func(address, declaration string, object model.Object) {
+	var objects []cloud.Object
+	add := func(address, declaration string, object cloud.Object) {
 		resourceType := Address(address).Type
 		hcl += declaration
 		if trouble("twin") {
@@ -67,7 +72,7 @@ func drawWorld(t *testing.T, r *rapid.T) world {
 	add("aws_vpc.v", block("aws_vpc.v", "c", ""), tagged("vpc", "c"))
 	for i := range rapid.IntRange(1, 5).Draw(r, "volumes") {
 		name, zone := fmt.Sprint("e", i), rapid.SampledFrom([]string{"a", "b"}).Draw(r, "zone")
-		add(model.VolumeType+"."+name, etcdBlock(name, name, zone), etcdVolume("vol-"+name, name, zone))
+		add(etcd.VolumeType+"."+name, etcdBlock(name, name, zone), etcdVolume("vol-"+name, name, zone))
 	}
 	for i := range rapid.IntRange(0, 3).Draw(r, "subnets") {
 		name := fmt.Sprint("s", i)
@@ -89,17 +94,19 @@ func drawWorld(t *testing.T, r *rapid.T) world {
 	return w
 }
 
-func entryOf(address string, object model.Object) model.Entry {
+func entryOf(address string, object cloud.Object) tfstate.Entry {
 	held := entry(address, "id="+object.ID)
-	for key, value := range object.Tags {
-		held.Attributes["tags."+key] = value
-	}
+	held.Attributes["tags"] = cty.ObjectVal(attrs.OfStrings(object.Tags))
 	return held
 }
 
 // after is the state that carrying the mapping out leaves.
-func (w world) after(mapping model.Mapping) []model.Entry {
-	state := slices.DeleteFunc(slices.Clone(w.State), func(e model.Entry) bool { return slices.Contains(mapping.Removals(), e.Address) })
+func (w scenario) after(mapping match.Mapping) []tfstate.Entry {
+	edits := mapping.Edits()
+	state := slices.DeleteFunc(slices.Clone(w.State), func(e tfstate.Entry) bool { return slices.Contains(edits.Removals, e.Address) })
+	for _, move := range edits.Moves {
+		state[slices.IndexFunc(state, func(e tfstate.Entry) bool { return e.Address == move.From })].Address = move.To
+	}
 	for _, resource := range mapping.Resources {
 		if resource.Imports() {
 			state = append(state, entryOf(resource.Address.String(), *resource.Object))
@@ -110,7 +117,7 @@ func (w world) after(mapping model.Mapping) []model.Entry {
 
 func TestOrderChangesNothing(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		w := drawWorld(t, r)
+		w := drawScenario(t, r)
 		before, _ := json.Marshal(match.Run(w.Input))
 		for _, source := range slices.Sorted(maps.Keys(w.live)) {
 			w.live[source] = rapid.Permutation(w.live[source]).Draw(r, source)
@@ -125,7 +132,7 @@ func TestOrderChangesNothing(t *testing.T) {
 func TestAnAcceptedMappingIsSound(t *testing.T) {
 	accepted, refused := 0, 0
 	rapid.Check(t, func(r *rapid.T) {
-		w := drawWorld(t, r)
+		w := drawScenario(t, r)
 		mapping := match.Run(w.Input)
 		if mapping.Findings.HasErrors() {
 			refused++
@@ -134,26 +141,26 @@ func TestAnAcceptedMappingIsSound(t *testing.T) {
 		accepted++
 		after := w.after(mapping)
 
-		holders := map[string]model.Address{}
+		holders := map[string]addrs.Address{}
 		for _, held := range after {
-			id := held.Attributes["id"]
+			id := held.Attributes.Text("id")
 			if other, taken := holders[id]; taken && w.types[id] == held.Address.Type && other.Type == held.Address.Type {
 				r.Fatalf("%s is bound to both %s and %s", id, other, held.Address)
 			}
 			holders[id] = held.Address
 		}
 		for _, held := range w.State {
-			kept := slices.ContainsFunc(after, func(e model.Entry) bool {
-				return e.Address.Type == model.VolumeType && e.Attributes["id"] == held.Attributes["id"]
+			kept := slices.ContainsFunc(after, func(e tfstate.Entry) bool {
+				return e.Address.Type == etcd.VolumeType && e.Attributes.Text("id") == held.Attributes.Text("id")
 			})
-			if model.IsEtcdVolume(held.Address.Type, held.Attributes.Tags()) && !kept {
-				r.Fatalf("etcd volume %s left the state", held.Attributes["id"])
+			if etcd.IsDisk(held.Address, held.Attributes.Tags()) && !kept {
+				r.Fatalf("etcd volume %s left the state", held.Attributes.Text("id"))
 			}
 		}
 
 		w.State = after
-		if again := match.Run(w.Input); len(again.Imports())+len(again.Removals()) > 0 || again.Findings.HasErrors() {
-			r.Fatalf("a second run imports %v and removes %v, with findings %v", again.Imports(), again.Removals(), again.Findings)
+		if again := match.Run(w.Input); !again.Edits().IsEmpty() || again.Findings.HasErrors() {
+			r.Fatalf("a second run makes the edits %+v, with findings %v", again.Edits(), again.Findings)
 		}
 	})
 	if accepted < 100 || refused < 50 {

@@ -4,201 +4,239 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// ledger turns sightings and state entries into the rows of a mapping.
-type ledger struct {
+// reconciler turns lookups and state entries into the rows of a mapping.
+type reconciler struct {
 	*matcher
-	findings model.Findings
-	entries  map[objectKey][]*model.Entry // every managed entry, by what it holds
-	claims   map[objectKey][]*model.Resource
-	isStray  map[*model.Entry]bool
-	twinOf   map[*model.Entry]model.Address // strays whose object is in the state at its right address too
-	moved    map[*model.Entry]bool
-	used     map[string]bool // --forget patterns
+	findings     diag.Findings
+	entries      map[objectKey][]*tfstate.Entry // every managed entry, by what it holds
+	claims       map[objectKey][]*Resource
+	isUndeclared map[*tfstate.Entry]bool
+	twinOf       map[*tfstate.Entry]addrs.Address // undeclared entries whose object is in the state at its right address too
+	moved        map[*tfstate.Entry]bool
+	used         map[string]bool // --forget patterns
 }
 
-func (m *matcher) reconcile() model.Mapping {
-	l := &ledger{
+func (m *matcher) reconcile() Mapping {
+	r := &reconciler{
 		matcher: m,
-		entries: map[objectKey][]*model.Entry{}, claims: map[objectKey][]*model.Resource{},
-		isStray: map[*model.Entry]bool{}, twinOf: map[*model.Entry]model.Address{},
-		moved: map[*model.Entry]bool{}, used: map[string]bool{},
+		entries: map[objectKey][]*tfstate.Entry{}, claims: map[objectKey][]*Resource{},
+		isUndeclared: map[*tfstate.Entry]bool{}, twinOf: map[*tfstate.Entry]addrs.Address{},
+		moved: map[*tfstate.Entry]bool{}, used: map[string]bool{},
 	}
-	for _, entry := range m.strays {
-		l.isStray[entry] = true
+	for _, entry := range m.undeclared {
+		r.isUndeclared[entry] = true
 	}
 	for _, entry := range sortedEntries(m.State) {
 		if !entry.Address.Data {
-			l.entries[keyOfEntry(entry)] = append(l.entries[keyOfEntry(entry)], entry)
+			r.entries[keyOfEntry(entry)] = append(r.entries[keyOfEntry(entry)], entry)
 		}
 	}
 
-	rows := make([]model.Resource, len(m.Config.Resources))
+	rows := make([]Resource, len(m.Config.Resources))
 	for i := range rows {
-		rows[i] = l.sighted(&m.Config.Resources[i])
+		rows[i] = r.rowOf(&m.Config.Resources[i])
 		if row := &rows[i]; row.Object != nil {
 			key := keyOf(row.Address.Type, row.Object)
-			l.claims[key] = append(l.claims[key], row)
+			r.claims[key] = append(r.claims[key], row)
 		}
 	}
 	for i := range rows {
-		l.decide(&rows[i])
+		r.decide(&rows[i])
 	}
-	l.checkBinds()
-	l.checkSomethingMatches(rows)
+	r.checkBinds()
+	r.checkSomethingMatches(rows)
 
-	for _, entry := range m.strays {
-		if !l.moved[entry] {
-			rows = append(rows, l.stray(entry))
+	for _, entry := range m.undeclared {
+		if !r.moved[entry] {
+			rows = append(rows, r.undeclaredRow(entry))
 		}
 	}
 	for _, pattern := range m.Forget {
-		if !l.used[pattern] {
-			l.add(model.Warnf(model.CodeUnusedForget, "--forget %s names no orphan.", model.ShellQuote(pattern)))
+		if !r.used[pattern] {
+			r.add(diag.Warnf(diag.CodeUnusedForget, "--forget %s names no orphan.", words.ShellQuote(pattern)))
 		}
 	}
-	return model.Mapping{Resources: sortedRows(append(rows, m.opaqueRows()...)), Findings: l.findings}
+	return Mapping{Resources: sortedRows(append(rows, m.unexpandedRows()...)), Findings: r.findings}
 }
 
-func (l *ledger) add(finding *model.Finding) { l.findings = append(l.findings, finding) }
+func (r *reconciler) add(finding *diag.Finding) { r.findings = append(r.findings, finding) }
 
-func (l *ledger) sighted(declared *model.Declared) model.Resource {
-	seen, entry := l.sightings[declared.Address], l.held[declared.Address]
-	row := model.Resource{
-		Address: declared.Address, Status: seen.status, ID: seen.importID, Evidence: seen.evidence,
-		Declared: declared, Object: seen.object, Entry: entry,
+func (r *reconciler) rowOf(declared *tfconfig.Declared) Resource {
+	found, entry := r.lookups[declared.Address], r.held[declared.Address]
+	row := Resource{
+		Address: declared.Address, Status: found.status, ID: found.importID, Evidence: found.evidence,
+		Declared: declared, Object: found.object, Entry: entry,
 	}
-	row.Etcd = model.IsEtcdVolume(row.Address.Type, declared.Tags) || entry != nil && l.isEtcd(entry)
-	for _, candidate := range seen.candidates {
-		row.Candidates = append(row.Candidates, model.Candidate{
-			ID: candidate.ID, Zone: candidate.Attributes["availability_zone"], Created: candidate.Created, Attachment: candidate.Attachment,
+	row.Etcd = etcd.IsDisk(row.Address, declared.Tags) || entry != nil && r.isEtcd(entry)
+	for _, candidate := range found.candidates {
+		row.Candidates = append(row.Candidates, Candidate{
+			ID:         candidate.ID,
+			Zone:       candidate.Attributes.Text("availability_zone"),
+			Created:    candidate.Created,
+			Attachment: candidate.Attachment,
 		})
 	}
 	return row
 }
 
-func (l *ledger) decide(row *model.Resource) {
-	seen, entry := l.sightings[row.Address], row.Entry
+func (r *reconciler) decide(row *Resource) {
+	found, entry := r.lookups[row.Address], row.Entry
 	switch {
-	case seen.blocks():
-		l.findings = appendOnce(l.findings, seen.cause)
+	case found.isUndecided():
+		r.findings = appendOnce(r.findings, found.cause)
 	case entry != nil && entry.Tainted:
-		l.conflict(row, "the state marks it as tainted, so Terraform would replace it", "If it is healthy:\n  terraform untaint %s", quoted(entry.Address))
+		r.conflict(row, "the state marks it as tainted, so Terraform would replace it",
+			"If it is healthy:\n  terraform untaint %s", quoted(entry.Address))
 	case entry != nil && entry.Deposed:
-		l.conflict(row, "the state holds a deposed object for it, which Terraform would destroy",
+		r.conflict(row, "the state holds a deposed object for it, which Terraform would destroy",
 			"Finish that replacement, or drop the entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s", quoted(entry.Address))
 	case row.Object != nil:
-		l.decideFound(row)
-	case entry != nil && row.Etcd && seen.status == model.StatusAbsent:
-		l.conflict(row, fmt.Sprintf("the state binds it to %s, but %s", entry.Attributes["id"], seen.evidence),
+		r.decideFound(row)
+	case entry != nil && row.Etcd && found.status == StatusAbsent:
+		r.conflict(row, fmt.Sprintf("the state binds it to %s, but %s", entry.ID(), found.evidence),
 			"Check the account, the region and the volume's tags. If the entry is wrong:\n  terraform state rm %s", quoted(entry.Address))
 	case entry != nil:
-		row.Status, row.ID, row.Evidence = model.StatusInState, entry.Attributes["id"], "left as the state has it: "+seen.evidence
+		row.Status, row.ID = StatusInState, entry.ID()
+		row.Evidence = "left as the state has it: " + found.evidence
 	case row.Etcd:
-		l.add(model.Errorf(model.CodeEtcdAbsent, "No live volume fits this etcd volume, so Terraform would create a blank one.").At(row.Address).
+		r.add(diag.Errorf(diag.CodeEtcdAbsent, "No live volume fits this etcd volume, so Terraform would create a blank one.").At(row.Address).
 			Fixf("Check the account and the region. The volume needs the configuration's Name, cluster and k8s.io/etcd tags."))
-	case row.Status == model.StatusAbsent:
-		l.add(model.Warnf(model.CodeAbsent, "It is not in AWS, so Terraform would create it.").At(row.Address).
+	case row.Status == StatusAbsent:
+		r.add(diag.Warnf(diag.CodeAbsent, "It is not in AWS, so Terraform would create it.").At(row.Address).
 			Fixf("If that is a surprise, generate the configuration with the kOps version and the spec that last applied."))
 	case row.Declared.Provider != "":
-		l.add(model.Warnf(model.CodeUnsupported, "It is left to Terraform, which would create it: %s.", seen.evidence).At(row.Address).
+		r.add(diag.Warnf(diag.CodeUnsupported, "It is left to Terraform, which would create it: %s.", found.evidence).At(row.Address).
 			Fixf("If it exists already, import it yourself before you apply."))
 	}
 }
 
-func (l *ledger) decideFound(row *model.Resource) {
+// decideFound gives its status to a resource that exactly one live object fits.
+func (r *reconciler) decideFound(row *Resource) {
 	key, own := keyOf(row.Address.Type, row.Object), row.Entry
-	for _, rival := range l.claims[key] {
-		if rival != row && rival.Object.Account == row.Object.Account && rival.Object.Region == row.Object.Region {
-			l.conflict(row, fmt.Sprintf("%s fits both it and %s", row.Object.ID, rival.Address), "Declare the object once: remove one of the two blocks.")
+	for _, rival := range r.claims[key] {
+		inSamePlace := rival.Object.Account == row.Object.Account && rival.Object.Region == row.Object.Region
+		if rival != row && inSamePlace {
+			r.conflict(row, fmt.Sprintf("%s fits both it and %s", row.Object.ID, rival.Address),
+				"Declare the object once: remove one of the two blocks.")
 			return
 		}
 	}
 	if own != nil && !holds(own, row.Address.Type, row.Object) {
-		l.conflict(row, fmt.Sprintf("the state binds it to %s, but the object that fits is %s", keyOfEntry(own).id, row.Object.ID),
+		r.conflict(row, fmt.Sprintf("the state binds it to %s, but the object that fits is %s", keyOfEntry(own).id, row.Object.ID),
 			"Drop the entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s", quoted(own.Address))
 		return
 	}
 
-	strays := only(l.entries[key], func(entry *model.Entry) bool { return entry != own && holds(entry, row.Address.Type, row.Object) })
-	if i := slices.IndexFunc(strays, func(entry *model.Entry) bool { return !l.isStray[entry] }); i >= 0 {
-		l.conflict(row, fmt.Sprintf("the state binds its object, %s, to %s", row.Object.ID, strays[i].Address),
-			"Drop that entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s", quoted(strays[i].Address))
+	others := only(r.entries[key], func(entry *tfstate.Entry) bool {
+		return entry != own && holds(entry, row.Address.Type, row.Object)
+	})
+	if declared := only(others, func(entry *tfstate.Entry) bool { return !r.isUndeclared[entry] }); len(declared) > 0 {
+		r.conflict(row, fmt.Sprintf("the state binds its object, %s, to %s", row.Object.ID, declared[0].Address),
+			"Drop that entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s", quoted(declared[0].Address))
 		return
 	}
 
-	misspelt := kindOf(row.Declared).Misspelt
 	switch {
-	case own != nil && (own.Legacy || misspelt != nil && misspelt(own.Attributes, row.ID)):
-		row.Status, row.Evidence = model.StatusImport, row.Evidence+"; read afresh, as Terraform cannot keep it in the form that the state has"
+	case own != nil && needsReimport(own, row):
+		row.Status, row.Reimport = StatusImport, true
+		row.Evidence += "; read afresh, as Terraform cannot keep it in the form that the state has"
 	case own != nil:
-		row.Status = model.StatusInState
-	case len(strays) == 0:
-		row.Status = model.StatusImport
-	case strays[0].Tainted || strays[0].Deposed:
-		l.moved[strays[0]] = true
-		l.conflict(row, fmt.Sprintf("the state holds its object at %s, tainted or half replaced", strays[0].Address),
-			"If it is healthy, drop that entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s", quoted(strays[0].Address))
+		row.Status = StatusInState
+	case len(others) == 0:
+		row.Status = StatusImport
 	default:
-		// Of several entries for the object, the one that --forget does not name is the one that moves.
-		from := strays[max(0, slices.IndexFunc(strays, func(entry *model.Entry) bool { return len(l.patternsFor(entry)) == 0 }))]
-		row.Status, row.From, row.Entry, l.moved[from] = model.StatusMove, from.Address, from, true
+		r.decideMoved(row, others)
 	}
-	for _, stray := range strays {
-		l.twinOf[stray] = row.Address
+	for _, other := range others {
+		r.twinOf[other] = row.Address
 	}
 }
 
-func (l *ledger) conflict(row *model.Resource, why, fix string, args ...any) {
-	row.Status, row.Evidence = model.StatusConflict, why
-	l.add(model.Errorf(model.CodeConflict, "It cannot be adopted as it stands: %s.", why).At(row.Address).Fixf(fix, args...))
+// decideMoved is for a resource whose object the state holds at other addresses.
+func (r *reconciler) decideMoved(row *Resource, holders []*tfstate.Entry) {
+	// Of several, the one that --forget does not name is the one that moves.
+	unnamed := only(holders, func(entry *tfstate.Entry) bool { return len(r.patternsFor(entry)) == 0 })
+	from := append(unnamed, holders...)[0]
+	r.moved[from] = true
+	if from.Tainted || from.Deposed {
+		r.conflict(row, fmt.Sprintf("the state holds its object at %s, tainted or half replaced", from.Address),
+			"If it is healthy, drop that entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s",
+			quoted(from.Address))
+		return
+	}
+	// Terraformer's configurations leave timeouts in the state, which Terraform would plan as an update.
+	hasTimeouts := !from.Attributes.Get("timeouts").IsNull()
+	row.Status, row.From, row.Entry = StatusMove, from.Address, from
+	row.Reimport = needsReimport(from, row) || hasTimeouts
+}
+
+// needsReimport reports whether Terraform cannot keep an entry for the resource as it is.
+func needsReimport(entry *tfstate.Entry, row *Resource) bool {
+	hasWrongForm := kindOf(row.Declared).NeedsReimport
+	return entry.Legacy ||
+		entry.Address.Type != row.Address.Type ||
+		hasWrongForm != nil && hasWrongForm(entry.Attributes, row.ID)
+}
+
+func (r *reconciler) conflict(row *Resource, why, fix string, args ...any) {
+	row.Status, row.Evidence = StatusConflict, why
+	r.add(diag.Errorf(diag.CodeConflict, "It cannot be adopted as it stands: %s.", why).At(row.Address).Fixf(fix, args...))
 }
 
 // checkBinds covers the --bind flags that no choice among candidates has dealt with.
-func (l *ledger) checkBinds() {
-	for _, address := range sortedAddresses(l.Binds) {
-		if seen, declared := l.sightings[address]; !declared {
-			l.add(model.Errorf(model.CodeUsage, "--bind names %s, which the configuration does not declare.", address).
+func (r *reconciler) checkBinds() {
+	for _, address := range sortedAddresses(r.Binds) {
+		if found, declared := r.lookups[address]; !declared {
+			r.add(diag.Errorf(diag.CodeUsage, "--bind names %s, which the configuration does not declare.", address).
 				Fixf("Use the address as `kops-adopt plan` prints it."))
-		} else if seen.object == nil && !seen.blocks() {
-			l.add(badBind(address, l.Binds[address]))
+		} else if found.object == nil && !found.isUndecided() {
+			r.add(badBind(address, r.Binds[address]))
 		}
 	}
 }
 
 // checkSomethingMatches looks at regional objects only: IAM and S3 answer the same in a wrong region.
-func (l *ledger) checkSomethingMatches(rows []model.Resource) {
-	for _, cluster := range l.Config.Clusters() {
-		if !slices.ContainsFunc(rows, func(row model.Resource) bool {
-			found := row.Object != nil && row.Object.Region != ""
-			return row.Declared.Tags[model.ClusterTag] == cluster && (found || l.sightings[row.Address].blocks())
-		}) {
-			l.findings = slices.Insert(l.findings, 0, model.Errorf(model.CodeNothingMatches, "Nothing of cluster %s is in this account and region.", cluster).
-				Fixf("Check the provider block's region and profile, and your AWS credentials."))
+func (r *reconciler) checkSomethingMatches(rows []Resource) {
+	for _, cluster := range r.Config.ClusterNames() {
+		mayBeHere := func(row Resource) bool {
+			isInRegion := row.Object != nil && row.Object.Region != ""
+			return row.Declared.Tags[attrs.ClusterTag] == cluster && (isInRegion || r.lookups[row.Address].isUndecided())
+		}
+		if !slices.ContainsFunc(rows, mayBeHere) {
+			refusal := diag.Errorf(diag.CodeNothingMatches, "Nothing of cluster %s is in this account and region.", cluster).
+				Fixf("Check the provider block's region and profile, and your AWS credentials.")
+			r.findings = slices.Insert(r.findings, 0, refusal)
 		}
 	}
 }
 
-// opaqueRows lists the entries under blocks whose instances only Terraform can tell; they stay as they are.
-func (m *matcher) opaqueRows() []model.Resource {
-	var rows []model.Resource
-	for _, opaque := range m.Config.Opaque {
+// unexpandedRows lists the entries under blocks whose instances only Terraform can tell; they stay as they are.
+func (m *matcher) unexpandedRows() []Resource {
+	var rows []Resource
+	for _, unexpanded := range m.Config.Unexpanded {
 		before := len(rows)
 		for address, entry := range m.held {
-			if !address.Data && address.Within(opaque.Prefix) {
-				rows = append(rows, model.Resource{
-					Address: address, Status: model.StatusInState, ID: entry.Attributes["id"], Entry: entry,
-					Etcd: m.isEtcd(entry), Evidence: "left as the state has it: " + opaque.Reason,
+			if !address.Data && address.Within(unexpanded.Prefix) {
+				rows = append(rows, Resource{
+					Address: address, Status: StatusInState, ID: entry.ID(), Entry: entry,
+					Etcd: m.isEtcd(entry), Evidence: "left as the state has it: " + unexpanded.Reason,
 				})
 			}
 		}
-		if address, err := model.ParseAddress(opaque.Prefix); err == nil && len(rows) == before {
-			rows = append(rows, model.Resource{Address: address, Status: model.StatusUnsupported, Evidence: opaque.Reason})
+		if address, err := addrs.Parse(unexpanded.Prefix); err == nil && len(rows) == before {
+			rows = append(rows, Resource{Address: address, Status: StatusUnsupported, Evidence: unexpanded.Reason})
 		}
 	}
 	return rows
 }
 
-func quoted(address model.Address) string { return model.ShellQuote(address.String()) }
+func quoted(address addrs.Address) string { return words.ShellQuote(address.String()) }

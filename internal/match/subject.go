@@ -7,16 +7,18 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
-// obstacle is why a reference has no value: what it refers to has no live object.
-type obstacle struct {
-	address model.Address
-	seen    *sighting
+// missingReferent is why a reference has no value: what it refers to has no live object.
+type missingReferent struct {
+	address addrs.Address
+	found   *lookup
 }
 
-func (o *obstacle) Error() string {
+func (o *missingReferent) Error() string {
 	return fmt.Sprintf("it depends on %s, whose value only Terraform can tell", o.address)
 }
 
@@ -28,34 +30,34 @@ func (d declined) Error() string { return string(d) }
 // subject implements catalog.Subject.
 type subject struct {
 	*matcher
-	declared  *model.Declared
-	evaluator model.Evaluator
+	declared  *tfconfig.Declared
+	evaluator tfconfig.Evaluator
 	offline   bool
 	problem   error
 }
 
-func (s *subject) fail(err error) { s.problem = model.FirstCause(s.problem, err) }
+func (s *subject) fail(err error) { s.problem = tfconfig.FirstCause(s.problem, err) }
 
 func (s *subject) Decline(reason string) { s.fail(declined(reason)) }
 
-func (s *subject) Tags() model.Tags { return s.declared.Tags }
+func (s *subject) Tags() attrs.Tags { return s.declared.Tags }
 
 func (s *subject) Tag(key string) string {
 	if value, known := s.declared.Tags[key]; known {
 		return value
 	}
 	if !s.declared.Kops {
-		s.Decline("it has no " + model.ClusterTag + " tag, so kOps did not write it")
+		s.Decline("it has no " + attrs.ClusterTag + " tag, so kOps did not write it")
 	}
-	return s.Text(model.TagPath(key))
+	return s.Text(addrs.TagPath(key))
 }
 
-func (s *subject) Has(path model.Path) bool {
+func (s *subject) Has(path addrs.Path) bool {
 	value, err := s.evaluator.Value(s.declared.Address, path)
 	return err != nil || !value.IsNull()
 }
 
-func (s *subject) Text(path model.Path) string {
+func (s *subject) Text(path addrs.Path) string {
 	text, err := s.text(path)
 	if err != nil {
 		s.fail(err)
@@ -63,15 +65,17 @@ func (s *subject) Text(path model.Path) string {
 	return text
 }
 
-func (s *subject) Known(path model.Path) (string, bool) {
+func (s *subject) Known(path addrs.Path) (string, bool) {
 	text, err := s.text(path)
-	if blocker, ok := errors.AsType[*obstacle](err); errors.Is(err, model.ErrPending) || ok && blocker.seen.blocks() {
+	missing, lacksReferent := errors.AsType[*missingReferent](err)
+	mayBeKnownLater := errors.Is(err, tfconfig.ErrPending) || lacksReferent && missing.found.isUndecided()
+	if mayBeKnownLater {
 		s.fail(err)
 	}
 	return text, err == nil
 }
 
-func (s *subject) text(path model.Path) (string, error) {
+func (s *subject) text(path addrs.Path) (string, error) {
 	value, err := s.evaluator.Value(s.declared.Address, path)
 	if err != nil {
 		return "", err
@@ -82,7 +86,7 @@ func (s *subject) text(path model.Path) (string, error) {
 	return value.AsString(), nil
 }
 
-func (s *subject) List(path model.Path) []string {
+func (s *subject) List(path addrs.Path) []string {
 	value, err := s.evaluator.Value(s.declared.Address, path)
 	if err != nil {
 		s.fail(err)
@@ -103,30 +107,30 @@ func (s *subject) List(path model.Path) []string {
 // referral is a kind of reference: from resources of one type, at one path.
 type referral struct {
 	resourceType string
-	path         model.Path
+	path         addrs.Path
 }
 
-func (s *subject) ViaReferrers(resourceType string, path model.Path, field string) []string {
+func (s *subject) ViaReferrers(resourceType string, path addrs.Path, attribute string) []string {
 	var values []string
 	for _, referrer := range s.referrersBy(referral{resourceType, path})[s.declared.Address] {
-		seen, decided := s.sightings[referrer]
+		found, decided := s.lookups[referrer]
 		switch {
 		case s.offline:
-			values = append(values, fmt.Sprintf("(live %s.%s)", referrer, field))
+			values = append(values, fmt.Sprintf("(live %s.%s)", referrer, attribute))
 		case !decided:
-			s.fail(model.ErrPending)
-		case seen.blocks():
-			s.fail(&obstacle{referrer, seen})
-		case seen.object != nil && seen.object.Attributes[field] != "":
-			values = append(values, seen.object.Attributes[field])
+			s.fail(tfconfig.ErrPending)
+		case found.isUndecided():
+			s.fail(&missingReferent{referrer, found})
+		case found.object != nil && found.object.Attributes.Text(attribute) != "":
+			values = append(values, found.object.Attributes.Text(attribute))
 		}
 	}
 	return values
 }
 
-func (s *subject) referrersBy(how referral) map[model.Address][]model.Address {
+func (s *subject) referrersBy(how referral) map[addrs.Address][]addrs.Address {
 	if s.referrers[how] == nil {
-		index := map[model.Address][]model.Address{}
+		index := map[addrs.Address][]addrs.Address{}
 		for _, declared := range s.Config.Resources {
 			if declared.Address.Type != how.resourceType {
 				continue

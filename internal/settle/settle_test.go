@@ -7,12 +7,18 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
-	"github.com/kops-adopt/kops-adopt/internal/hclgen"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 const volume = `resource "aws_ebs_volume" "v" {
@@ -23,14 +29,14 @@ const volume = `resource "aws_ebs_volume" "v" {
 }
 `
 
-func setUp(t *testing.T, hcl string, live model.Object) (*settle.Settler, model.Mapping) {
+func setUp(t *testing.T, hcl string, live cloud.Object) (*settle.Settler, match.Mapping) {
 	t.Helper()
 	loaded := Files{"a.tf": hcl}.Load(t)
-	var mapping model.Mapping
+	var mapping match.Mapping
 	for i, declared := range loaded.Resources {
-		mapping.Resources = append(mapping.Resources, model.Resource{
-			Address: declared.Address, Status: model.StatusImport, Declared: &loaded.Resources[i], Object: &live,
-			Etcd: model.IsEtcdVolume(declared.Address.Type, declared.Tags),
+		mapping.Resources = append(mapping.Resources, match.Resource{
+			Address: declared.Address, Status: match.StatusImport, Declared: &loaded.Resources[i], Object: &live,
+			Etcd: etcd.IsDisk(declared.Address, declared.Tags),
 		})
 	}
 	return settle.New(loaded.Configuration, loaded.Static()), mapping
@@ -38,15 +44,15 @@ func setUp(t *testing.T, hcl string, live model.Object) (*settle.Settler, model.
 
 func pinned(t *testing.T, hcl string) string {
 	t.Helper()
-	settler, mapping := setUp(t, hcl, model.Object{
-		Attributes: model.Attributes{"size": "30", "encrypted": "false", "type": "gp3"},
-		Tags:       model.Tags{model.ClusterTag: "c", "k8s.io/etcd/main": "a/a", "aws:backup": "x", "ignored": "x", "a\"\n${b}": "x"},
+	settler, mapping := setUp(t, hcl, cloud.Object{
+		Attributes: attrs.OfStrings(map[string]string{"size": "30", "encrypted": "false", "type": "gp3"}),
+		Tags:       attrs.Tags{attrs.ClusterTag: "c", "k8s.io/etcd/main": "a/a", "aws:backup": "x", "ignored": "x", "a\"\n${b}": "x"},
 	})
-	pins, findings := settler.Foresee(mapping, func(string) model.TagRules { return model.TagRules{IgnoredPrefixes: []string{"ign"}} })
+	pins, findings := settler.PredictPins(mapping, func(string) tfconfig.TagRules { return tfconfig.TagRules{IgnoredPrefixes: []string{"ign"}} })
 	if len(findings) > 0 {
 		t.Fatal(findings[0])
 	}
-	return string(hclgen.OverrideFiles(settler.Overrides(pins))[model.OverrideFile])
+	return string(settler.NewPinSet(settle.PinNeeded, override.Existing{}).With(pins).Files()[tfconfig.OverrideFile])
 }
 
 func TestPinsAreNarrow(t *testing.T) {
@@ -74,9 +80,9 @@ func TestPinsAreNarrow(t *testing.T) {
 }
 
 func TestStale(t *testing.T) {
-	overrides, foreign, err := hclgen.ParseOverride(model.OverrideFile, []byte(strings.ReplaceAll(pinned(t, volume), "\n", "\r\n")))
-	if err != nil || foreign != "" {
-		t.Fatal(foreign, err)
+	existing, err := override.Parse(tfconfig.Files{tfconfig.OverrideFile: []byte(strings.ReplaceAll(pinned(t, volume), "\n", "\r\n"))})
+	if err != nil || existing.Foreign != nil {
+		t.Fatal(existing.Foreign, err)
 	}
 	for name, c := range map[string]struct{ old, replacement, mention string }{
 		"unchanged":                {"", "", ""},
@@ -88,8 +94,8 @@ func TestStale(t *testing.T) {
 		"a new ignore_changes":     {"#more", "lifecycle { ignore_changes = [type] }", "ignore_changes"},
 		"renamed":                  {`"v"`, `"w"`, "etcd volume"},
 	} {
-		settler, _ := setUp(t, strings.Replace(volume, c.old, c.replacement, 1), model.Object{})
-		findings, breaks := settler.Stale(overrides)
+		settler, _ := setUp(t, strings.Replace(volume, c.old, c.replacement, 1), cloud.Object{})
+		findings, breaks := settler.Stale(existing.Blocks), len(settler.Gone(existing.Blocks)) > 0
 		if (len(findings) > 0) != (c.mention != "") || breaks != (name == "renamed") || c.mention != "" && !strings.Contains(findings[0].Message, c.mention) {
 			t.Errorf("%s: got %v, %v", name, findings, breaks)
 		}
@@ -111,16 +117,17 @@ func TestObjectFills(t *testing.T) {
 		"another's, without the grant": {"bucket-owner-full-control", "", "them", []string{"me FULL_CONTROL"}, ""},
 		"an ACL that is not known":     {"aws-exec-read", "", "", []string{"me FULL_CONTROL"}, ""},
 	} {
-		settler, mapping := setUp(t, fmt.Sprintf("resource \"aws_s3_object\" \"o\" {\n content = \"text\\n\"\n acl = %q\n}", c.acl), model.Object{})
-		live := map[string]model.Attributes{catalog.ObjectBody: {"sha256": sum(c.body)}, catalog.ObjectACL: {"owner": "me"}, catalog.BucketACL: {"owner": c.bucketOwner}}
-		for i, grant := range c.grants {
-			live[catalog.ObjectACL][fmt.Sprint("grants.", i)] = grant
+		settler, mapping := setUp(t, fmt.Sprintf("resource \"aws_s3_object\" \"o\" {\n content = \"text\\n\"\n acl = %q\n}", c.acl), cloud.Object{})
+		live := map[string]attrs.Attributes{
+			catalog.ObjectBody: {"sha256": cty.StringVal(sum(c.body))},
+			catalog.ObjectACL:  {"owner": cty.StringVal("me"), "grants": attrs.ListOf(c.grants...)},
+			catalog.BucketACL:  {"owner": cty.StringVal(c.bucketOwner)},
 		}
-		evidence := model.Inventory{}
+		evidence := cloud.Inventory{}
 		for _, listing := range settler.Evidence(mapping) {
-			evidence[listing] = model.Listed{Objects: []model.Object{{Attributes: live[listing.Source]}}}
+			evidence[listing] = cloud.Listed{Objects: []cloud.Object{{Attributes: live[listing.Source]}}}
 		}
-		unset := map[model.Address][]string{Address("aws_s3_object.o"): {"content", "acl"}}
+		unset := map[addrs.Address][]string{Address("aws_s3_object.o"): {"content", "acl"}}
 		var filled []string
 		for _, fill := range settler.Fills(mapping, unset, evidence) {
 			filled = append(filled, fill.Attribute)

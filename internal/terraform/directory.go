@@ -1,8 +1,12 @@
 package terraform
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,41 +15,21 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
-// unfinishedFile marks a data directory while we install into it, so that a killed run is not taken for a finished one.
+// unfinishedFile marks a data directory while we install into it, so that a failed run is not taken for a finished one.
 const unfinishedFile = "kops-adopt.installing"
 
-// Directory is the user's root module.
+// Directory is the user's root module. It implements port.Directory.
 type Directory struct {
-	binary *Binary
-	layout model.Layout
-	temp   string
-
-	backend  backendRecord
-	copied   *workingCopy
-	verified func() bool // waits for the providers' checksums
+	program *Program
+	layout  tfconfig.Layout
+	temp    string
 }
 
-// Open prepares to run Terraform for a configuration. Close the result.
-func (b *Binary) Open(layout model.Layout) (*Directory, error) {
-	temp, err := os.MkdirTemp("", "kops-adopt-")
-	if err == nil {
-		temp, err = filepath.EvalSymlinks(temp)
-	}
-	if err != nil {
-		return nil, model.Errorf(model.CodeSystem, "Cannot make a temporary directory: %v.", err).Fixf("Set TMPDIR to a directory that you can write to.")
-	}
-	d := &Directory{binary: b, layout: layout, temp: temp}
-	if err := os.WriteFile(d.variablesFile(), layout.Variables, 0o600); err != nil {
-		return nil, errors.Join(err, d.Close())
-	}
-	return d, nil
-}
-
-// Close removes the working copies, which hold copies of the state.
-func (d *Directory) Close() error { return os.RemoveAll(d.temp) }
+func (d *Directory) inDataDir(name string) string { return filepath.Join(d.layout.DataDir, name) }
 
 func (d *Directory) variablesFile() string { return filepath.Join(d.temp, "arguments.tfvars") }
 
@@ -59,61 +43,93 @@ func (d *Directory) varFiles() []*tfexec.VarFileOption {
 
 // NeedsInstall reports whether a provider or a module is missing.
 func (d *Directory) NeedsInstall() bool {
-	if _, err := os.Stat(filepath.Join(d.layout.DataDir, unfinishedFile)); err == nil || len(d.layout.MissingModules) > 0 {
+	if exists(d.inDataDir(unfinishedFile)) || len(d.layout.MissingModules) > 0 {
 		return true
 	}
-	installed := slices.DeleteFunc(d.lockedProviders(), func(p lockedProvider) bool {
-		_, err := os.Stat(d.packageDir(p))
-		return err != nil
-	})
-	return slices.ContainsFunc(d.layout.Providers, func(name string) bool {
-		return !slices.ContainsFunc(installed, func(p lockedProvider) bool { return strings.HasSuffix(p.address, "/"+name) })
-	})
+	installed := map[string]bool{}
+	for _, provider := range d.lockedProviders() {
+		if exists(d.packageDir(provider)) {
+			installed[provider.address.Type] = true
+		}
+	}
+	return slices.ContainsFunc(d.layout.Providers, func(name string) bool { return !installed[name] })
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // Install does the part of `terraform init` that fetches providers and modules, at the locked versions.
 // It runs in a mirror, because a stale override file or a state from before 0.13 stops `init` in the directory itself.
 func (d *Directory) Install(ctx context.Context) error {
-	modules, marker := filepath.Join(d.layout.DataDir, "modules"), filepath.Join(d.layout.DataDir, unfinishedFile)
-	if err := errors.Join(os.MkdirAll(filepath.Join(d.layout.DataDir, "providers"), 0o755), os.MkdirAll(modules, 0o755), os.WriteFile(marker, nil, 0o644)); err != nil {
-		return model.Errorf(model.CodeSystem, "Cannot write to %s.", d.layout.DataDir).Fixf("Make it writable, or set TF_DATA_DIR to a directory that is.")
+	marker := d.inDataDir(unfinishedFile)
+	err := cmp.Or(
+		os.MkdirAll(d.inDataDir("providers"), 0o755),
+		os.MkdirAll(d.inDataDir("modules"), 0o755),
+		os.WriteFile(marker, nil, 0o644),
+	)
+	if err != nil {
+		return diag.Errorf(diag.CodeSystem, "Cannot write to %s.", d.layout.DataDir).
+			Fixf("Make it writable, or set TF_DATA_DIR to a directory that is.")
 	}
 	mirrored, err := d.mirrorConfiguration()
-	if err == nil {
-		err = d.linkData(mirrored, "modules")
-	}
 	if err != nil {
+		return err
+	}
+	if err := d.linkData(mirrored, "modules"); err != nil {
 		return err
 	}
 	mirrored.dataDir = dataDirName // relative, as the manifest records it
-	tf, err := mirrored.exec()
+	err = mirrored.run("installing providers and modules", func(tf *tfexec.Terraform) error {
+		return tf.Init(ctx, tfexec.Backend(false))
+	})
 	if err != nil {
 		return err
 	}
-	if err := tf.Init(ctx, tfexec.Backend(false)); err != nil {
-		return d.binary.failed("installing providers and modules", err)
+	if err := d.copyManifest(d.layout.DataDir); err != nil {
+		return err
 	}
-
-	err = copyManifest(modules, modules, func(key, dir string) string {
-		if local, isLocal := d.layout.LocalModules[key]; isLocal {
-			return local
-		}
-		if rest, fetched := strings.CutPrefix(dir, dataDirName+"/"); fetched && d.layout.DataDir != filepath.Join(d.layout.Root, dataDirName) {
-			return filepath.Join(d.layout.DataDir, rest)
-		}
-		return dir
-	})
-	return errors.Join(err, d.keepLockFile(mirrored), os.Remove(marker))
+	if err := d.keepLockFile(mirrored); err != nil {
+		return err
+	}
+	return os.Remove(marker)
 }
 
-func (d *Directory) keepLockFile(from site) error {
+func (d *Directory) keepLockFile(from workdir) error {
 	lock, err := os.ReadFile(filepath.Join(from.dir, lockFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	name := filepath.Join(d.layout.Root, lockFile)
-	if old, _ := os.ReadFile(name); err != nil || string(old) == string(lock) {
+	if old, _ := os.ReadFile(name); err != nil || bytes.Equal(old, lock) {
 		return err
 	}
 	return os.WriteFile(name, lock, 0o644)
+}
+
+// copyManifest writes the module manifest into a data directory, which may be the real one, so that it holds both
+// there and in a mirror: a local module by its relative path, and a downloaded one where it really is.
+func (d *Directory) copyManifest(dataDir string) error {
+	content, err := os.ReadFile(d.inDataDir(manifestFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var manifest struct{ Modules []map[string]string }
+	if err = cmp.Or(err, json.Unmarshal(content, &manifest)); err != nil {
+		return fmt.Errorf("reading the module manifest: %w", err)
+	}
+	isDataDirElsewhere := d.layout.DataDir != filepath.Join(d.layout.Root, dataDirName)
+	for _, record := range manifest.Modules {
+		local, isLocal := d.layout.LocalModules[record["Key"]]
+		inDataDir, isDownloaded := strings.CutPrefix(record["Dir"], dataDirName+"/")
+		if isLocal {
+			record["Dir"] = local
+		} else if isDownloaded && isDataDirElsewhere {
+			record["Dir"] = filepath.ToSlash(d.inDataDir(inDataDir))
+		}
+	}
+	content, _ = json.Marshal(manifest)
+	name := filepath.Join(dataDir, manifestFile)
+	return cmp.Or(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, content, 0o644))
 }

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
@@ -18,38 +21,43 @@ import (
 // parallelism is three times Terraform's default: a plan only reads, and mostly waits for AWS.
 const parallelism = 30
 
-// PlanInPlace plans the directory as it is, against the real state. It takes no lock, which would be a write.
-// If Terraform stops on an error but leaves a plan, as it does for prevent_destroy, both are returned.
-func (d *Directory) PlanInPlace(ctx context.Context) (*tfplan.Plan, error) {
-	if _, exists, err := d.peek(ctx); err != nil {
-		return nil, err
-	} else if !exists && d.layout.Workspace != defaultWorkspace {
-		// Planning would create the workspace.
-		plan, _, err := d.PlanCopy(ctx, tfstate.Empty(), d.overrides())
-		return plan, err
+// Plan plans the root module as it is against the real state.
+func (b *Backend) Plan(ctx context.Context) (port.Planned, error) {
+	_, hasState, err := b.peek(ctx)
+	if err != nil {
+		return port.Planned{}, err
+	}
+	if !hasState && b.layout.Workspace != defaultWorkspace {
+		// Planning in place would create the workspace.
+		return b.Sandbox().Plan(ctx, tfstate.Empty(), b.overrideFiles())
 	}
 
-	dataDir, err := os.MkdirTemp(d.temp, "data-")
+	dataDir, err := os.MkdirTemp(b.temp, "data-")
 	if err != nil {
-		return nil, err
+		return port.Planned{}, err
 	}
-	s := site{binary: d.binary, dir: d.layout.Root, dataDir: dataDir}
-	if err := errors.Join(d.linkData(s, "providers"), d.linkData(s, "modules"), s.selectWorkspace(d.layout.Workspace)); err != nil {
-		return nil, err
+	inPlace := workdir{program: b.program, dir: b.layout.Root, dataDir: dataDir}
+	err = cmp.Or(
+		b.linkData(inPlace, "providers"),
+		b.linkData(inPlace, "modules"),
+		inPlace.selectWorkspace(b.layout.Workspace),
+	)
+	if err == nil && b.record.raw != nil {
+		err = os.WriteFile(filepath.Join(dataDir, stateFile), b.record.raw, 0o600)
 	}
-	if d.backend.raw != nil {
-		if err := os.WriteFile(filepath.Join(dataDir, stateFile), d.backend.raw, 0o600); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return port.Planned{}, err
 	}
-	return d.planAndShow(ctx, s)
+	return b.planAndShow(ctx, inPlace)
 }
 
-func (d *Directory) overrides() model.Files {
-	files := model.Files{}
+// overrideFiles returns ours as Terraform would find them in place.
+func (d *Directory) overrideFiles() tfconfig.Files {
+	files := tfconfig.Files{}
 	for _, dir := range d.moduleDirs() {
-		if content, err := os.ReadFile(filepath.Join(dir, model.OverrideFile)); err == nil {
-			name, _ := filepath.Rel(d.layout.Root, filepath.Join(dir, model.OverrideFile))
+		path := filepath.Join(dir, tfconfig.OverrideFile)
+		if content, err := os.ReadFile(path); err == nil {
+			name, _ := filepath.Rel(d.layout.Root, path)
 			files[name] = content
 		}
 	}
@@ -59,50 +67,57 @@ func (d *Directory) overrides() model.Files {
 func (d *Directory) planFile() string { return filepath.Join(d.temp, "plan") }
 
 // plan runs a full plan, with refresh, and saves it.
-func (d *Directory) plan(ctx context.Context, s site, doing string) error {
+func (d *Directory) plan(ctx context.Context, w workdir, doing string) error {
 	if err := os.Remove(d.planFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	tf, err := s.exec()
-	if err != nil {
 		return err
 	}
 	options := []tfexec.PlanOption{tfexec.Out(d.planFile()), tfexec.Lock(false), tfexec.Parallelism(parallelism)}
 	for _, file := range d.varFiles() {
 		options = append(options, file)
 	}
-	if _, err := tf.Plan(ctx, options...); err != nil {
-		return d.binary.failed(doing, err)
-	}
-	return nil
+	return w.run(doing, func(tf *tfexec.Terraform) error {
+		_, err := tf.Plan(ctx, options...)
+		return err
+	})
 }
 
-func (d *Directory) planAndShow(ctx context.Context, s site) (*tfplan.Plan, error) {
-	planErr := d.plan(ctx, s, "planning")
+func (d *Directory) planAndShow(ctx context.Context, w workdir) (port.Planned, error) {
+	stopped := d.plan(ctx, w, "planning")
 	if _, err := os.Stat(d.planFile()); err != nil || ctx.Err() != nil {
-		return nil, errors.Join(planErr, ctx.Err(), err)
+		return port.Planned{}, cmp.Or(stopped, ctx.Err(), err)
 	}
-	output, err := d.binary.command(ctx, s.dir, s.environment(), "show", "-json", "-no-color", d.planFile()).Output()
+	// terraform-exec would drop the members that terraform-json lacks, and decode every value three times over.
+	output, err := w.command(ctx, "show", "-json", "-no-color", d.planFile()).Output()
 	if err != nil {
-		return nil, errors.Join(planErr, d.binary.failed("showing the plan", err))
+		return port.Planned{}, cmp.Or(stopped, error(d.program.failure("showing the plan", outputOf(err))))
 	}
 	plan, err := tfplan.Parse(output)
 	if err != nil {
-		return nil, errors.Join(planErr, err)
+		return port.Planned{}, cmp.Or(stopped, err)
 	}
-	plan.Errored = plan.Errored || planErr != nil
-	return plan, planErr
+	plan.Errored = plan.Errored || stopped != nil
+	return port.Planned{Plan: plan, Stopped: stopped}, nil
 }
 
-// liftState returns the state that a saved plan starts from: refreshed, with its imports in it, and nothing applied.
-func (d *Directory) liftState() (*tfstate.State, error) {
+// stateOfPlan returns the state that the saved plan starts from: refreshed, with its imports, and nothing applied.
+func (d *Directory) stateOfPlan() (*tfstate.State, error) {
 	archive, err := zip.OpenReader(d.planFile())
 	if err != nil {
-		return nil, err
+		return nil, planStateUnreadable(err)
 	}
+	defer archive.Close()
 	content, err := fs.ReadFile(archive, "tfstate")
-	if err = errors.Join(err, archive.Close()); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, planStateUnreadable(err)
 	}
-	return tfstate.Parse(content)
+	state, err := tfstate.Parse(content)
+	if err != nil {
+		return nil, planStateUnreadable(err)
+	}
+	return state, nil
+}
+
+func planStateUnreadable(err error) error {
+	finding := diag.Errorf(diag.CodeTerraform, "the state inside the saved plan cannot be read: %v", err)
+	return &port.Failure{Cause: port.PlanStateUnreadable, Finding: finding}
 }

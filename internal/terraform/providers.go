@@ -5,21 +5,26 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
-	"sync"
 
+	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
 	"golang.org/x/mod/sumdb/dirhash"
+
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
+
+const openTofuRegistry = "registry.opentofu.org"
 
 // lockedProvider is an entry of the dependency lock file.
 type lockedProvider struct {
-	address, version string
-	hashes           []string
+	address tfaddr.Provider
+	version string
+	hashes  []string
 }
 
 // lockedProviders returns the entries that this program will use. A lock file that cannot be read has none.
@@ -34,80 +39,74 @@ func (d *Directory) lockedProviders() []lockedProvider {
 		Rest hcl.Body `hcl:",remain"`
 	}
 	content, _ := os.ReadFile(filepath.Join(d.layout.Root, lockFile))
-	file, diags := hclsyntax.ParseConfig(content, lockFile, hcl.InitialPos)
-	if diags.HasErrors() || gohcl.DecodeBody(file.Body, nil, &lock).HasErrors() {
+	body, err := hclfile.Parse(lockFile, content)
+	if err != nil || gohcl.DecodeBody(body, nil, &lock).HasErrors() {
 		return nil
 	}
-	// Each program has a default registry of its own, and takes the other's entries for other providers.
-	foreign := ".opentofu.org/"
-	if d.binary.OpenTofu {
-		foreign = ".terraform.io/hashicorp/"
-	}
 	var providers []lockedProvider
-	for _, p := range lock.Providers {
-		if !strings.Contains(p.Address, foreign) {
-			providers = append(providers, lockedProvider{p.Address, p.Version, p.Hashes})
+	for _, entry := range lock.Providers {
+		address, err := tfaddr.ParseProviderSource(entry.Address)
+		if err == nil && !d.isOtherProgramsEntry(address) {
+			providers = append(providers, lockedProvider{address, entry.Version, entry.Hashes})
 		}
 	}
 	return providers
 }
 
-func (d *Directory) packageDir(p lockedProvider) string {
-	versionDir := filepath.Join(d.layout.DataDir, "providers", p.address, p.version)
-	return filepath.Join(versionDir, runtime.GOOS+"_"+runtime.GOARCH)
-}
-
-// Providers returns the source addresses of the installed providers, and the AWS provider's major version.
-func (d *Directory) Providers() (addresses []string, awsMajor int) {
-	for _, p := range d.lockedProviders() {
-		addresses = append(addresses, p.address)
-		if strings.HasSuffix(p.address, "/hashicorp/aws") {
-			major, _, _ := strings.Cut(p.version, ".")
-			awsMajor, _ = strconv.Atoi(major)
-		}
+// Each program has a default registry of its own, and takes the other's entries for other providers.
+func (d *Directory) isOtherProgramsEntry(address tfaddr.Provider) bool {
+	if d.program.tool.OpenTofu {
+		return address.Hostname == tfaddr.DefaultProviderRegistryHost && address.Namespace == "hashicorp"
 	}
-	return addresses, awsMajor
+	return address.Hostname == openTofuRegistry
 }
 
-// Warm starts to check the providers against the lock file's checksums.
+func (d *Directory) packageDir(p lockedProvider) string {
+	return filepath.Join(d.inDataDir("providers"), p.address.String(), p.version, runtime.GOOS+"_"+runtime.GOARCH)
+}
+
+// Providers lists the providers that the lock file names.
+func (d *Directory) Providers() []port.Provider {
+	var providers []port.Provider
+	for _, locked := range d.lockedProviders() {
+		provider := port.Provider{Address: locked.address}
+		if parsed, err := version.NewVersion(locked.version); err == nil {
+			provider.Major = parsed.Segments()[0]
+		}
+		providers = append(providers, provider)
+	}
+	return providers
+}
+
+// checksumsMatch checks the installed providers against the lock file.
 //
 // Terraform does that at the start of every command, which for the AWS provider takes over a second. Once the same
-// check has passed here, the working copy gets a lock file without checksums; if it has not, the real one.
-func (d *Directory) Warm() {
-	if d.verified != nil {
-		return
+// check has passed here, the sandbox gets a lock file without checksums; if it has not, the real one.
+func (d *Directory) checksumsMatch() bool {
+	for _, provider := range d.lockedProviders() {
+		dir, err := filepath.EvalSymlinks(d.packageDir(provider))
+		if err != nil {
+			return false
+		}
+		sum, err := dirhash.HashDir(dir, "", dirhash.Hash1)
+		if err != nil || !slices.Contains(provider.hashes, sum) {
+			return false
+		}
 	}
-	d.verified = sync.OnceValue(func() bool {
-		providers := d.lockedProviders()
-		return len(providers) > 0 && !slices.ContainsFunc(providers, func(p lockedProvider) bool { return !d.matchesChecksum(p) })
-	})
-	go d.verified()
+	return true
 }
 
-func (d *Directory) matchesChecksum(p lockedProvider) bool {
-	dir, err := filepath.EvalSymlinks(d.packageDir(p))
-	if err != nil {
-		return false
-	}
-	sum, err := dirhash.HashDir(dir, "", dirhash.Hash1)
-	return err == nil && slices.Contains(p.hashes, sum)
-}
-
-// dropChecksums takes the checksums of the verified providers out of a working copy's lock file.
-func (d *Directory) dropChecksums(s site) error {
-	if d.Warm(); !d.verified() {
-		return nil
-	}
-	name := filepath.Join(s.dir, lockFile)
-	content, err := os.ReadFile(name)
+// dropChecksums takes the checksums of the verified providers out of a mirror's lock file.
+func (d *Directory) dropChecksums(w workdir) error {
+	content, _ := os.ReadFile(filepath.Join(w.dir, lockFile))
 	file, diags := hclwrite.ParseConfig(content, lockFile, hcl.InitialPos)
-	if err != nil || diags.HasErrors() {
-		return err
+	if len(content) == 0 || diags.HasErrors() {
+		return nil // Terraform will say what is wrong with it
 	}
-	for _, p := range d.lockedProviders() {
-		if block := file.Body().FirstMatchingBlock("provider", []string{p.address}); block != nil {
+	for _, provider := range d.lockedProviders() {
+		if block := file.Body().FirstMatchingBlock("provider", []string{provider.address.String()}); block != nil {
 			block.Body().RemoveAttribute("hashes")
 		}
 	}
-	return os.WriteFile(name, file.Bytes(), 0o600)
+	return w.write(tfconfig.Files{lockFile: file.Bytes()})
 }

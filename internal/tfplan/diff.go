@@ -1,212 +1,134 @@
 package tfplan
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 )
 
 // Diff is one value that a change alters.
 type Diff struct {
-	Path      model.Path
+	Path      addrs.Path
 	Before    cty.Value
 	After     cty.Value // unknown if only the apply will tell
 	Sensitive bool
 	Replaces  bool // it forces the replacement
 }
 
-// maxDepth is far past any provider's schema; deeper values are compared whole.
-const maxDepth = 24
-
-// position is one place in the five parallel trees of a change.
-type position struct{ before, after, unknown, sensitiveBefore, sensitiveAfter any }
-
-func (c change) diffs() ([]Diff, error) {
-	var root position
-	var replacePaths [][]any
-	if err := errors.Join(
-		decode(c.Before, &root.before), decode(c.After, &root.after), decode(c.AfterUnknown, &root.unknown),
-		decode(c.BeforeSensitive, &root.sensitiveBefore), decode(c.AfterSensitive, &root.sensitiveAfter),
-		decode(c.ReplacePaths, &replacePaths),
-	); err != nil {
-		return nil, err
+// compare finds the differences, each as deep inside maps and nested blocks as it can be placed.
+func compare(before, after attrs.Attributes, forcing []addrs.Path) []Diff {
+	whole := Diff{Before: cty.ObjectVal(before), After: cty.ObjectVal(after)}
+	var diffs []Diff
+	for _, attribute := range whole.members() {
+		diffs = append(diffs, attribute.narrow()...)
 	}
-
-	diffs := withoutEchoedTags(root.diffs("", 0))
-	for _, steps := range replacePaths {
-		var forcing model.Path
-		for _, step := range steps[:min(len(steps), maxDepth)] {
-			forcing = extend(forcing, step)
-		}
-		for i, diff := range diffs {
-			diffs[i].Replaces = diff.Replaces || diff.Path.Within(forcing) || forcing.Within(diff.Path)
-		}
+	diffs = withoutEchoedTags(diffs)
+	for i, diff := range diffs {
+		diffs[i].Replaces = slices.ContainsFunc(forcing, diff.Path.Overlaps)
 	}
-	return diffs, nil
+	return diffs
 }
 
-func decode(raw json.RawMessage, into any) error {
-	if len(raw) == 0 {
+// narrow takes a pair of values that may be equal, and returns the differences inside it.
+func (d Diff) narrow() []Diff {
+	d.Sensitive = d.Sensitive || d.Before.IsMarked() || d.After.IsMarked()
+	d.Before, _ = d.Before.Unmark()
+	d.After, _ = d.After.Unmark()
+
+	parts := slices.Concat(d.members(), d.blocks())
+	if len(parts) == 0 {
+		return d.whole()
+	}
+	var diffs []Diff
+	for _, part := range parts {
+		diffs = append(diffs, part.narrow()...)
+	}
+	return diffs
+}
+
+// members pairs the entries of two maps, either of which may be null.
+func (d Diff) members() []Diff {
+	if !d.After.IsKnown() {
 		return nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	return decoder.Decode(into)
+	before, after := membersOf(d.Before), membersOf(d.After)
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(keys)
+	var parts []Diff
+	for _, key := range slices.Compact(keys) {
+		part := Diff{Path: d.Path.Member(key), Before: attrs.Null, After: attrs.Null, Sensitive: d.Sensitive}
+		if value, found := before[key]; found {
+			part.Before = value
+		}
+		if value, found := after[key]; found {
+			part.After = value
+		}
+		parts = append(parts, part)
+	}
+	return parts
 }
 
-func (p position) diffs(path model.Path, depth int) []Diff {
-	if steps := p.steps(); steps != nil && depth < maxDepth {
-		var diffs []Diff
-		for _, step := range steps {
-			diffs = append(diffs, p.descend(step).diffs(extend(path, step), depth+1)...)
-		}
-		return diffs
-	}
-
-	diff := Diff{Path: path, Before: toValue(p.before, depth), After: cty.DynamicVal, Sensitive: anyTrue(p.sensitiveBefore) || anyTrue(p.sensitiveAfter)}
-	if !anyTrue(p.unknown) {
-		// Providers swap null and zero values freely, but an empty tag is still a tag.
-		_, isTag := path.TagKey()
-		if reflect.DeepEqual(p.before, p.after) || !isTag && isZero(p.before) && isZero(p.after) {
-			return nil
-		}
-		diff.After = toValue(p.after, depth)
-	}
-	return []Diff{diff}
-}
-
-// steps lists the keys or indexes to compare one by one; it is nil for a value that is compared whole.
-func (p position) steps() []any {
-	if p.unknown == true {
+func membersOf(value cty.Value) map[string]cty.Value {
+	if !attrs.IsMap(value) {
 		return nil
 	}
-	keys := map[string]any{}
-	for _, side := range []any{p.before, p.after, p.unknown} {
-		if object, ok := side.(map[string]any); ok {
-			maps.Copy(keys, object)
-		}
-	}
-	var steps []any
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		steps = append(steps, key)
-	}
-	before, _ := p.before.([]any)
-	after, _ := p.after.([]any)
-	if len(before) > 0 && len(before) == len(after) {
-		if _, blocks := before[0].(map[string]any); blocks {
-			for i := range before {
-				steps = append(steps, i)
-			}
-		}
-	}
-	return steps
+	return value.AsValueMap()
 }
 
-func (p position) descend(step any) position {
-	flag := func(tree any) any {
-		if tree == true {
-			return true
-		}
-		return child(tree, step)
+// blocks pairs nested blocks by their position, if both sides have equally many.
+func (d Diff) blocks() []Diff {
+	if !attrs.IsList(d.Before) || !attrs.IsList(d.After) {
+		return nil
 	}
-	return position{child(p.before, step), child(p.after, step), flag(p.unknown), flag(p.sensitiveBefore), flag(p.sensitiveAfter)}
+	before, after := d.Before.AsValueSlice(), d.After.AsValueSlice()
+	if len(before) == 0 || len(before) != len(after) || !attrs.IsMap(before[0]) {
+		return nil
+	}
+	parts := make([]Diff, len(before))
+	for i := range parts {
+		parts[i] = Diff{Path: d.Path.Element(i), Before: before[i], After: after[i], Sensitive: d.Sensitive}
+	}
+	return parts
 }
 
-func child(tree, step any) any {
-	switch tree := tree.(type) {
-	case map[string]any:
-		if key, ok := step.(string); ok {
-			return tree[key]
-		}
-	case []any:
-		if i, ok := step.(int); ok && i < len(tree) {
-			return tree[i]
-		}
+// whole compares the two values as they are.
+func (d Diff) whole() []Diff {
+	d.Sensitive = d.Sensitive || d.Before.ContainsMarked() || d.After.ContainsMarked()
+	if d.Sensitive {
+		d.Before, _ = d.Before.UnmarkDeep()
+		d.After, _ = d.After.UnmarkDeep()
 	}
-	return nil
+	if !d.After.IsWhollyKnown() {
+		d.After = cty.DynamicVal
+		return []Diff{d}
+	}
+	// Providers swap null and zero values freely, but an empty tag is still a tag.
+	_, isTag := d.Path.TagKey()
+	isNoise := !isTag && isZero(d.Before) && isZero(d.After)
+	if isNoise || d.Before.RawEquals(d.After) {
+		return nil
+	}
+	return []Diff{d}
 }
 
-func extend(path model.Path, step any) model.Path {
-	key, isKey := step.(string)
-	switch {
-	case !isKey:
-		return path + model.Path(fmt.Sprintf("[%v]", step))
-	case path == "tags" || path == "tags_all" || !hclsyntax.ValidIdentifier(key):
-		return path + model.Path(model.Index(cty.StringVal(key)))
-	default:
-		return model.Path(model.Join(string(path), key))
+func isZero(value cty.Value) bool {
+	if attrs.IsList(value) || attrs.IsMap(value) {
+		return value.LengthInt() == 0
 	}
+	return value.IsNull() || slices.ContainsFunc([]cty.Value{cty.False, cty.StringVal(""), cty.Zero}, value.RawEquals)
 }
 
 // withoutEchoedTags drops what tags_all only repeats of tags.
 func withoutEchoedTags(diffs []Diff) []Diff {
-	changed := map[model.Path]bool{}
+	changed := map[addrs.Path]bool{}
 	for _, diff := range diffs {
 		changed[diff.Path] = true
 	}
 	return slices.DeleteFunc(diffs, func(diff Diff) bool {
 		return diff.Path.Root() == "tags_all" && changed["tags"+diff.Path[len("tags_all"):]]
 	})
-}
-
-func anyTrue(tree any) bool {
-	switch tree := tree.(type) {
-	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(tree)), anyTrue)
-	case []any:
-		return slices.ContainsFunc(tree, anyTrue)
-	default:
-		return tree == true
-	}
-}
-
-func isZero(value any) bool {
-	switch value := value.(type) {
-	case map[string]any:
-		return len(value) == 0
-	case []any:
-		return len(value) == 0
-	default:
-		return value == nil || value == false || value == "" || value == json.Number("0")
-	}
-}
-
-func toValue(value any, depth int) cty.Value {
-	if depth > maxDepth {
-		return cty.EmptyObjectVal
-	}
-	switch value := value.(type) {
-	case string:
-		return cty.StringVal(value)
-	case bool:
-		return cty.BoolVal(value)
-	case json.Number:
-		if number, err := value.Int64(); err == nil {
-			return cty.NumberIntVal(number)
-		}
-		return cty.StringVal(value.String())
-	case []any:
-		elements := make([]cty.Value, len(value))
-		for i, element := range value {
-			elements[i] = toValue(element, depth+1)
-		}
-		return cty.TupleVal(elements)
-	case map[string]any:
-		members := make(map[string]cty.Value, len(value))
-		for key, member := range value {
-			members[key] = toValue(member, depth+1)
-		}
-		return cty.ObjectVal(members)
-	default:
-		return cty.NullVal(cty.DynamicPseudoType)
-	}
 }

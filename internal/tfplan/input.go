@@ -10,11 +10,8 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/textfile"
 )
 
 // MaxSize bounds a plan's JSON, after decompression.
@@ -33,18 +30,24 @@ func Read(r io.Reader) (*Plan, error) {
 		}
 		r = unzipped
 	}
-	text := transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))
-	data, err := io.ReadAll(io.LimitReader(text, MaxSize+1))
+	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), MaxSize+1))
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, notAPlan("cut off")
 	case err != nil:
 		return nil, notAPlan(fmt.Sprintf("unreadable (%v)", err))
 	case len(data) > MaxSize:
-		return nil, model.Errorf(model.CodeLimit, "The plan is larger than the limit of %d MiB.", MaxSize>>20).
+		return nil, diag.Errorf(diag.CodeLimit, "The plan is larger than the limit of %d MiB.", MaxSize>>20).
 			Fixf("Check that it is one plan's JSON. If so, split the configuration.")
 	}
 	return Parse(data)
+}
+
+func explainUnreadable(data []byte, err error) error {
+	if diag.HasCode(err, diag.CodeBadPlan) {
+		return err
+	}
+	return notAPlan(describeUnreadable(data, err))
 }
 
 func describeUnreadable(data []byte, err error) string {
@@ -72,6 +75,6 @@ func describeUnreadable(data []byte, err error) string {
 }
 
 func notAPlan(what string) error {
-	return model.Errorf(model.CodeBadPlan, "Expected the JSON of a plan, but the input is %s.", what).
+	return diag.Errorf(diag.CodeBadPlan, "Expected the JSON of a plan, but the input is %s.", what).
 		Fixf("Make it with:\n  terraform plan -out=tfplan\n  terraform show -json tfplan > plan.json")
 }

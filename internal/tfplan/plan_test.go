@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
 const sample = `{"format_version": "1.2", "planned_values": {}, "resource_changes": [
@@ -61,7 +61,7 @@ func TestWhatIsNoPlanIsNamed(t *testing.T) {
 		strings.Replace(sample, `"a.é"`, `"not an address"`, 1): "malformed entry",
 	} {
 		_, err := Read(strings.NewReader(input))
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(model.AsFinding(err, "").Fix, "show -json") {
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(diag.AsFinding(err, "").Fix, "show -json") {
 			t.Errorf("%.40q: got %v, want %q", input, err, want)
 		}
 	}
@@ -78,7 +78,7 @@ func (spaces) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte("
 
 func TestSizeIsBoundedAfterDecompression(t *testing.T) {
 	_, err := Read(strings.NewReader(gzipped(io.LimitReader(spaces{}, MaxSize+1))))
-	if err == nil || model.AsFinding(err, "").Code != model.CodeLimit {
+	if err == nil || diag.AsFinding(err, "").Code != diag.CodeLimit {
 		t.Errorf("got %v", err)
 	}
 }

@@ -4,13 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 )
 
 // Clone returns a copy that can be edited apart.
@@ -26,29 +27,54 @@ func (s *State) Clone() *State {
 	return &clone
 }
 
-// Remove drops instances, as `terraform state rm` does.
-func (s *State) Remove(addresses []model.Address) {
-	doomed := setOf(addresses)
-	for i, r := range s.Resources {
-		s.Resources[i].Instances = slices.DeleteFunc(r.Instances, func(instance members) bool { return doomed[r.address(instance)] })
-	}
-	s.Resources = slices.DeleteFunc(s.Resources, func(r resource) bool { return len(r.Instances) == 0 })
+// Move gives an entry another address.
+type Move struct{ From, To addrs.Address }
+
+// Import binds an address to a live object.
+type Import struct {
+	Address addrs.Address
+	ID      string
 }
 
-// Graft copies instances from another state to addresses that are free in this one.
-func (s *State) Graft(from *State, addresses []model.Address) error {
-	missing := setOf(addresses)
-	position := map[model.Address]int{}
+// Fill is a value that import cannot read back, to be put into the state.
+type Fill struct {
+	Address   addrs.Address `json:"address"`
+	Attribute string        `json:"attribute"`
+	Evidence  string        `json:"evidence"`
+
+	Value cty.Value `json:"-"`
+}
+
+// Rename gives an entry's resource another name. It is for a name that no Terraform command accepts.
+func (s *State) Rename(address addrs.Address, name string) {
+	address.Key = ""
+	for i, r := range s.Resources {
+		if r.address(nil) == address {
+			s.Resources[i].Name = name
+		}
+	}
+}
+
+// Lift copies the imported instances from another state to addresses that are free in this one.
+func (s *State) Lift(from *State, imports []Import) error {
+	held := from.Addresses()
+	wanted := map[addrs.Address]bool{}
+	for _, imported := range imports {
+		if !held[imported.Address] {
+			return fmt.Errorf("the imported state lacks %s", imported.Address)
+		}
+		wanted[imported.Address] = true
+	}
+
+	position := map[addrs.Address]int{}
 	for i, r := range s.Resources {
 		position[r.address(nil)] = i
 	}
 	for _, r := range from.Resources {
 		for _, instance := range r.Instances {
-			address := r.address(instance)
-			if !missing[address] {
+			if !wanted[r.address(instance)] {
 				continue
 			}
-			delete(missing, address)
 			i, exists := position[r.address(nil)]
 			if !exists {
 				i = len(s.Resources)
@@ -59,17 +85,12 @@ func (s *State) Graft(from *State, addresses []model.Address) error {
 			s.Resources[i].Instances = append(s.Resources[i].Instances, maps.Clone(instance))
 		}
 	}
-	for _, address := range addresses {
-		if missing[address] {
-			return fmt.Errorf("the imported state lacks %s", address)
-		}
-	}
 	return nil
 }
 
 // Fill sets attributes.
-func (s *State) Fill(fills []model.Fill) error {
-	byAddress := map[model.Address][]model.Fill{}
+func (s *State) Fill(fills []Fill) error {
+	byAddress := map[addrs.Address][]Fill{}
 	for _, fill := range fills {
 		byAddress[fill.Address] = append(byAddress[fill.Address], fill)
 	}
@@ -85,7 +106,7 @@ func (s *State) Fill(fills []model.Fill) error {
 	return nil
 }
 
-func (instance members) fill(fill model.Fill) error {
+func (instance members) fill(fill Fill) error {
 	var attributes members
 	err := json.Unmarshal(instance["attributes"], &attributes)
 	if err != nil {
@@ -99,8 +120,8 @@ func (instance members) fill(fill model.Fill) error {
 }
 
 // Unset lists, by instance, the attributes that its schema has and that hold nothing.
-func (s *State) Unset() map[model.Address][]string {
-	unset := map[model.Address][]string{}
+func (s *State) Unset() map[addrs.Address][]string {
+	unset := map[addrs.Address][]string{}
 	for _, r := range s.Resources {
 		for _, instance := range r.Instances {
 			var attributes members
@@ -118,15 +139,14 @@ func (s *State) Unset() map[model.Address][]string {
 	return unset
 }
 
-// ReplaceLegacyProviders does what `terraform state replace-provider` does, for each provider that is installed,
-// and reports whether there was any.
-func (s *State) ReplaceLegacyProviders(installed []string) bool {
-	replaced := false
+// ReplaceLegacyProviders does what `terraform state replace-provider` does, which terraform-exec lacks.
+// It does so for each provider that is installed, and reports whether there was any.
+func (s *State) ReplaceLegacyProviders(installed []tfaddr.Provider) (replaced bool) {
 	for i, r := range s.Resources {
-		legacy := r.legacyProvider()
+		legacy, isLegacy := r.legacyProvider()
 		for _, current := range installed {
-			if legacy != "" && path.Base(current) == path.Base(legacy) {
-				s.Resources[i].Provider = strings.Replace(r.Provider, legacy, current, 1)
+			if isLegacy && current.Type == legacy.Type {
+				s.Resources[i].Provider = strings.Replace(r.Provider, r.providerSource(), current.String(), 1)
 				replaced = true
 			}
 		}
@@ -150,12 +170,4 @@ func (s *State) TakeOutputs(from *State, overwrite bool) {
 		}
 	}
 	s.Outputs = outputs
-}
-
-func setOf(addresses []model.Address) map[model.Address]bool {
-	set := make(map[model.Address]bool, len(addresses))
-	for _, address := range addresses {
-		set[address] = true
-	}
-	return set
 }

@@ -4,13 +4,12 @@ import (
 	"strings"
 	"testing"
 
+	tfaddr "github.com/hashicorp/terraform-registry-address"
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/kops-adopt/kops-adopt/internal/model"
 )
 
 const sample = `{"version": 4, "serial": 3, "lineage": "l", "resources": [
-	{"mode": "managed", "type": "a", "name": "own", "provider": "provider[\"host/-/aws\"].files",
+	{"mode": "managed", "type": "a", "name": "own", "provider": "provider[\"registry.opentofu.org/-/aws\"].files",
 	 "instances": [{"future_field": 12345678901234567890, "private": "cA==", "attributes": {"id": "1", "big": 12345678901234567890}}]},
 	{"module": "module.m[\"k\"]", "mode": "managed", "type": "a", "name": "many", "provider": "p",
 	 "instances": [{"index_key": 0, "attributes": {"id": "2", "key": null}}, {"index_key": 1, "status": "tainted", "attributes": {"id": "3"}},
@@ -34,21 +33,22 @@ func TestEntries(t *testing.T) {
 
 func TestEditsTouchNothingElse(t *testing.T) {
 	original := parse(t, sample)
-	before, first := string(original.Bytes()), []model.Address{original.Entries()[1].Address}
+	before, first := string(original.Bytes()), original.Entries()[1].Address
+	imports := []Import{{Address: first}}
 
 	edited := original.Clone()
-	edited.Remove(first)
-	if len(edited.Entries()) != 2 || edited.Clone().Graft(edited, first) == nil {
-		t.Fatal("the entry is still there")
+	edited.Resources[1].Instances = edited.Resources[1].Instances[1:]
+	if edited.Clone().Lift(edited, imports) == nil {
+		t.Fatal("an entry is lifted from a state that lacks it")
 	}
-	if err := edited.Graft(original, first); err != nil || edited.Digest() != original.Digest() {
-		t.Fatalf("removing and grafting gives another state: %v", err)
+	if err := edited.Lift(original, imports); err != nil || edited.Digest() != original.Digest() {
+		t.Fatalf("removing and lifting gives another state: %v", err)
 	}
-	if err := edited.Fill([]model.Fill{{Address: first[0], Attribute: "key", Value: cty.StringVal("k")}}); err != nil || len(edited.Unset()) > 0 || edited.Digest() == original.Digest() {
+	if err := edited.Fill([]Fill{{Address: first, Attribute: "key", Value: cty.StringVal("k")}}); err != nil || len(edited.Unset()) > 0 || edited.Digest() == original.Digest() {
 		t.Fatalf("the fill is missing: %v", err)
 	}
-	edited.ReplaceLegacyProviders([]string{"host/hashicorp/helm", "host/hashicorp/aws"})
-	for _, kept := range []string{`"future_field": 12345678901234567890`, `"big": 12345678901234567890`, `"private": "cA=="`, `host/hashicorp/aws\"].files`} {
+	edited.ReplaceLegacyProviders([]tfaddr.Provider{tfaddr.MustParseProviderSource("hashicorp/helm"), tfaddr.MustParseProviderSource("example.com/hashicorp/aws")})
+	for _, kept := range []string{`"future_field": 12345678901234567890`, `"big": 12345678901234567890`, `"private": "cA=="`, `example.com/hashicorp/aws\"].files`} {
 		if !strings.Contains(string(edited.Bytes()), kept) {
 			t.Errorf("%s is lost", kept)
 		}
@@ -69,5 +69,15 @@ func TestRevision(t *testing.T) {
 	}
 	if _, err := Parse([]byte(`{"version": 5}`)); err == nil {
 		t.Error("an unknown format is read")
+	}
+}
+
+func TestDigestStaysAsSavedMappingsHaveIt(t *testing.T) {
+	state := parse(t, `{"version": 4, "resources": [
+		{"mode": "managed", "type": "a", "name": "new", "instances": [{"attributes":
+			{"id": "<1>", "n": 1.50, "on": true, "none": null, "list": ["x", 2, null], "block": [{"y": 1}], "tags": {"a.b": "c"}}}]},
+		{"mode": "managed", "type": "a", "name": "old", "instances": [{"attributes_flat": {"id": "2", "tags.%": "1"}}]}]}`)
+	if got := state.Digest(); got != "ec03ec37e31e6c50d2842966dba0faf4611e68262ed42818fe4e57cae79b3660" {
+		t.Errorf("got %s", got)
 	}
 }

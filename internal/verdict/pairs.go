@@ -1,18 +1,24 @@
 package verdict
 
 import (
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
 
 // Paired confirms from Terraform's own plan that addresses and objects pair one to one, as the mapping says.
-func Paired(plan *tfplan.Plan, mapping model.Mapping) model.Findings {
+func Paired(plan *tfplan.Plan, mapping match.Mapping) diag.Findings {
 	type object struct{ family, id, arn string }
 	objectOf := func(change tfplan.Change) object {
-		return object{catalog.Family(change.Address.Type), catalog.HeldID(change.Address.Type, change.Before), change.Before["arn"]}
+		return object{
+			family: catalog.Family(change.Address.Type),
+			id:     catalog.ObjectID(change.Address.Type, change.Before),
+			arn:    change.Before.Text("arn"),
+		}
 	}
-	planned, holders := map[model.Address]object{}, map[object][]model.Address{}
+	planned, holders := map[addrs.Address]object{}, map[object][]addrs.Address{}
 	for _, change := range plan.Changes {
 		if len(change.Before) > 0 && !change.Deposed && change.Action != tfplan.Forget {
 			planned[change.Address] = objectOf(change)
@@ -20,19 +26,19 @@ func Paired(plan *tfplan.Plan, mapping model.Mapping) model.Findings {
 		}
 	}
 
-	var findings model.Findings
+	var findings diag.Findings
 	for _, resource := range mapping.Resources {
 		if !resource.Bound() {
 			continue
 		}
-		var finding *model.Finding
+		var finding *diag.Finding
 		switch held, found := planned[resource.Address]; {
 		case !found:
-			finding = model.Errorf(model.CodeUnpaired, "It was matched to %s, but Terraform finds no object there.", resource.Object.ID)
+			finding = diag.Errorf(diag.CodeUnpaired, "It was matched to %s, but Terraform finds no object there.", resource.Object.ID)
 		case held.id != resource.Object.ID:
-			finding = model.Errorf(model.CodeUnpaired, "It was matched to %s, but Terraform binds it to %s.", resource.Object.ID, held.id)
+			finding = diag.Errorf(diag.CodeUnpaired, "It was matched to %s, but Terraform binds it to %s.", resource.Object.ID, held.id)
 		case len(holders[held]) > 1:
-			finding = model.Errorf(model.CodeUnpaired, "Terraform binds %s to several addresses: %v.", held.id, holders[held])
+			finding = diag.Errorf(diag.CodeUnpaired, "Terraform binds %s to several addresses: %v.", held.id, holders[held])
 		default:
 			continue
 		}

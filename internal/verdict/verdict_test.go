@@ -6,8 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
 func planOf(t *testing.T, address, actions, change string) *tfplan.Plan {
@@ -19,7 +25,7 @@ func planOf(t *testing.T, address, actions, change string) *tfplan.Plan {
 	return plan
 }
 
-func summary(findings model.Findings) string {
+func summary(findings diag.Findings) string {
 	var parts []string
 	for _, finding := range findings {
 		parts = append(parts, string(finding.Severity)+":"+string(finding.Code))
@@ -63,8 +69,8 @@ func TestEtcdTagThatOnlyTheStateHad(t *testing.T) {
 func TestDuplicateCannotBeAllowed(t *testing.T) {
 	plan := planOf(t, "aws_ebs_volume.v", `"create"`, `"after": {"tags": {"k8s.io/etcd/main": "a/a"}}`)
 	address := plan.Changes[0].Address
-	policy := Policy{Existing: map[model.Address]string{address: "vol-1"}}
-	for _, info := range model.Codes {
+	policy := Policy{Existing: map[addrs.Address]string{address: "vol-1"}}
+	for _, info := range diag.Codes {
 		policy.Allow = append(policy.Allow, Allowance{info.Code, address})
 	}
 	if got := summary(Judge(plan, policy)); !strings.HasPrefix(got, "error:duplicate warning:unused-allow") {
@@ -77,23 +83,24 @@ func TestContentsAreWithheld(t *testing.T) {
 		"aws_s3_object.o":       `"before": {"content": "SECRET"}, "after": {"content": "SECRET2"}`,
 		"aws_launch_template.t": `"before": {"user_data": "SECRET"}, "after": {"user_data": "SECRET2"}, "replace_paths": [["user_data"]]`,
 		"aws_vpc.marked":        `"before": {"tags": {"a": "SECRET"}}, "after": {"tags": {"a": "SECRET2"}}, "before_sensitive": {"tags": true}`,
+		"aws_vpc.unlisted":      `"before": {"added_by_a_later_provider": "SECRET"}, "after": {"added_by_a_later_provider": "SECRET2"}`,
 		"helm_release.other":    `"before": {"values": "SECRET"}, "after": {"values": "SECRET2"}, "replace_paths": [["values"]]`,
 	} {
 		plan := planOf(t, address, `"delete", "create"`, change)
-		if text, _ := json.Marshal([]any{Judge(plan, Policy{}), Outlook(plan)}); strings.Contains(string(text), "SECRET") || !strings.Contains(string(text), "not shown") {
+		if text, _ := json.Marshal([]any{Judge(plan, Policy{}), Summarise(plan)}); strings.Contains(string(text), "SECRET") || !strings.Contains(string(text), "not shown") {
 			t.Errorf("%s: %s", address, text)
 		}
 	}
 }
 
 func TestKept(t *testing.T) {
-	volume := func(name, id string) []model.Entry {
-		return []model.Entry{{Address: model.Address{Type: model.VolumeType, Name: name}, Attributes: model.Attributes{"id": id, "tags.k8s.io/etcd/main": "a/a"}}}
+	volume := func(name, id string) []tfstate.Entry {
+		return []tfstate.Entry{{Address: addrs.Address{Type: etcd.VolumeType, Name: name}, Attributes: attrs.OfFlat(map[string]string{"id": id, "tags.k8s.io/etcd/main": "a/a"})}}
 	}
-	if findings := Kept(volume("old", "vol-1"), volume("new", "vol-1")); len(findings) > 0 {
+	if findings := etcd.Kept(volume("old", "vol-1"), volume("new", "vol-1")); len(findings) > 0 {
 		t.Errorf("a move is refused: %v", findings)
 	}
-	if got := summary(Kept(volume("old", "vol-1"), volume("old", "vol-2"))); got != "error:etcd-forget" {
+	if got := summary(etcd.Kept(volume("old", "vol-1"), volume("old", "vol-2"))); got != "error:etcd-forget" {
 		t.Errorf("another volume at the address gives %q", got)
 	}
 }
@@ -106,8 +113,8 @@ func TestPaired(t *testing.T) {
 		{"address": "aws_vpc.shared", "change": {"actions": ["no-op"], "before": {"id": "4"}}},
 		{"address": "aws_vpc.own", "change": {"actions": ["no-op"], "before": {"id": "4"}}}]}`))
 	for i, name := range []string{"right", "wrong", "gone", "shared"} {
-		row := model.Resource{Address: model.Address{Type: "aws_vpc", Name: name}, Status: model.StatusImport, Object: &model.Object{ID: fmt.Sprint(i + 1)}}
-		if findings := Paired(plan, model.Mapping{Resources: []model.Resource{row}}); findings.HasErrors() != (name != "right") {
+		row := match.Resource{Address: addrs.Address{Type: "aws_vpc", Name: name}, Status: match.StatusImport, Object: &cloud.Object{ID: fmt.Sprint(i + 1)}}
+		if findings := Paired(plan, match.Mapping{Resources: []match.Resource{row}}); findings.HasErrors() != (name != "right") {
 			t.Errorf("%s: got %v", name, findings)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
@@ -23,9 +24,9 @@ const (
 
 // Reply is what the hook's testExpression and errorMessageTemplate read.
 type Reply struct {
-	Passed  bool         `json:"passed"`
-	Message string       `json:"message"`
-	Codes   []model.Code `json:"codes"`
+	Passed  bool        `json:"passed"`
+	Message string      `json:"message"`
+	Codes   []diag.Code `json:"codes"`
 }
 
 type handler struct {
@@ -45,14 +46,14 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	status, reply := http.StatusOK, Reply{}
 	// The handshake lets a client without a certificate through, for the health probe's sake.
 	if r.TLS == nil || len(r.TLS.VerifiedChains) == 0 {
-		status, reply = http.StatusUnauthorized, refusal(model.Errorf(model.CodeCredentials, "A client certificate is required."))
+		status, reply = http.StatusUnauthorized, refusal(diag.Errorf(diag.CodeCredentials, "A client certificate is required."))
 	} else {
 		select {
 		case h.slots <- struct{}{}:
 			defer func() { <-h.slots }()
 			reply = h.judge(http.MaxBytesReader(w, r.Body, h.MaxBody))
 		case <-r.Context().Done():
-			status, reply = http.StatusServiceUnavailable, refusal(model.Errorf(model.CodeInterrupted, "The request ended before its turn."))
+			status, reply = http.StatusServiceUnavailable, refusal(diag.Errorf(diag.CodeInterrupted, "The request ended before its turn."))
 		}
 	}
 
@@ -66,20 +67,20 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *handler) judge(body io.Reader) Reply {
 	payload, err := io.ReadAll(body)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refusal(model.Errorf(model.CodeLimit, "The request is larger than the limit of %d bytes; raise --max-body-mib.", h.MaxBody))
+		return refusal(diag.Errorf(diag.CodeLimit, "The request is larger than the limit of %d bytes; raise --max-body-mib.", h.MaxBody))
 	} else if err != nil {
-		return refusal(model.Errorf(model.CodeBadPlan, "The request was cut off."))
+		return refusal(diag.Errorf(diag.CodeBadPlan, "The request was cut off."))
 	}
 	plan, err := planIn(payload)
 	if err != nil {
-		return refusal(model.AsFinding(err, model.CodeBadPlan))
+		return refusal(diag.AsFinding(err, diag.CodeBadPlan))
 	}
 
 	findings := verdict.Judge(plan, h.Policy)
 	if findings.HasErrors() {
 		return refusal(findings.Errors()...)
 	}
-	return Reply{true, "The plan is safe: " + verdict.Outlook(plan).Counts() + ".", codesOf(findings)}
+	return Reply{true, "The plan is safe: " + verdict.Summarise(plan).Counts() + ".", codesOf(findings)}
 }
 
 // planIn takes a PlanOnly payload, which is the plan, or a SpecAndPlan one, which has it at status.tfplan.
@@ -94,31 +95,30 @@ func planIn(payload []byte) (*tfplan.Plan, error) {
 		return tfplan.Parse(payload)
 	}
 	if object.Status == nil || len(object.Status.Plan) == 0 {
-		return nil, model.Errorf(model.CodeBadPlan, "The payload holds no plan. Set the webhook's payloadType to SpecAndPlan or PlanOnly.")
+		return nil, diag.Errorf(diag.CodeBadPlan, "The payload holds no plan. Set the webhook's payloadType to SpecAndPlan or PlanOnly.")
 	}
 	return tfplan.Parse(object.Status.Plan)
 }
 
-func refusal(findings ...*model.Finding) Reply {
-	isEtcd := func(f *model.Finding) bool { return strings.HasPrefix(string(f.Code), "etcd-") }
-	var etcd, others []string
+func refusal(findings ...*diag.Finding) Reply {
+	var ofEtcd, others []string
 	for _, f := range findings {
 		reason := strings.TrimSpace(string(f.Code)+" "+f.Address.String()) + ": " + f.Message
-		if isEtcd(f) {
-			etcd = append(etcd, reason)
+		if etcd.Concerns(f) {
+			ofEtcd = append(ofEtcd, reason)
 		} else {
 			others = append(others, reason)
 		}
 	}
-	reasons := append(etcd, others...)
+	reasons := append(ofEtcd, others...)
 	if len(reasons) > mostReasons {
 		reasons = append(reasons[:mostReasons], fmt.Sprintf("And %d more.", len(reasons)-mostReasons))
 	}
 	return Reply{false, strings.Join(reasons, " "), codesOf(findings)}
 }
 
-func codesOf(findings model.Findings) []model.Code {
-	codes := []model.Code{}
+func codesOf(findings diag.Findings) []diag.Code {
+	codes := []diag.Code{}
 	for _, finding := range findings {
 		codes = append(codes, finding.Code)
 	}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
@@ -57,17 +58,13 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: 2 * requestTimeout, IdleTimeout: requestTimeout,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
 	}
-	stopped := make(chan error, 1)
-	go func() {
-		stopped <- server.Serve(tls.NewListener(listener, &tls.Config{MinVersion: tls.VersionTLS12, GetConfigForClient: options.loadTLS}))
-	}()
+	encrypted := tls.NewListener(listener, &tls.Config{MinVersion: tls.VersionTLS12, GetConfigForClient: options.loadTLS})
+	serving := parallel.Start(func() (struct{}, error) { return struct{}{}, server.Serve(encrypted) })
 	options.Log.Info("listening", "address", listener.Addr().String())
-
-	select {
-	case err := <-stopped:
+	if _, err := serving.WaitOrAbandon(ctx); ctx.Err() == nil {
 		return err
-	case <-ctx.Done():
 	}
+
 	options.Log.Info("shutting down")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()

@@ -13,7 +13,6 @@ import argparse
 import base64
 import collections
 import gzip
-import hashlib
 import io
 import json
 import logging
@@ -39,10 +38,6 @@ from werkzeug.test import Client
 from werkzeug.wrappers import Request, Response
 
 READ_PREFIXES = ("Describe", "List", "Get", "Head", "GET", "HEAD", "AssumeRole")
-
-# A recording has a digest in place of each object's body and of each data/ file. Only an empty body was left as it
-# was, while its file was not, so without this the two would differ.
-EMPTY_OBJECT = f"# content omitted, sha256 {hashlib.sha256().hexdigest()}\n".encode()
 
 
 def rest_action(request: Request, service: str) -> str:
@@ -151,8 +146,6 @@ class Lab:
             for call in map(json.loads, lines):
                 signature = f"AWS4-HMAC-SHA256 Credential=test/20260101/{call['region']}/{call['service']}/aws4_request, Signature=0"
                 body = base64.b64decode(call["body"])
-                if not body and call["path"].endswith("x-id=PutObject"):
-                    body = EMPTY_OBJECT
                 reseed(call["seed"], call["region"])
                 response = client.open(call["path"], method=call["method"], base_url=f"http://{host}", buffered=True,
                                        headers=call["headers"] | {"Authorization": signature}, data=body)

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/config"
-	"github.com/kops-adopt/kops-adopt/internal/model"
 )
 
 // Files maps relative paths to contents.
@@ -40,8 +40,8 @@ func (files Files) Load(t testing.TB) *config.Config {
 }
 
 // Address parses an address that is known to be valid.
-func Address(text string) model.Address {
-	address, err := model.ParseAddress(text)
+func Address(text string) addrs.Address {
+	address, err := addrs.Parse(text)
 	if err != nil {
 		panic(err)
 	}

@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"github.com/kops-adopt/kops-adopt/internal/lab"
-	"github.com/kops-adopt/kops-adopt/internal/model"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 const (
@@ -70,7 +71,7 @@ func measureCluster(cluster lab.Cluster, s settings) (results, error) {
 	r.run("terraform init")
 	delete(r.samples, "terraform init")
 
-	var mapping model.Report
+	var mapping report.Report
 	for range s.runs {
 		r.forgetState()
 		if report := r.run(ourPlan, "--terraform", counting, "--format", "json"); r.err == nil {
@@ -92,7 +93,7 @@ func measureCluster(cluster lab.Cluster, s settings) (results, error) {
 }
 
 func (r *runner) forgetState() {
-	for _, name := range []string{"terraform.tfstate", model.OverrideFile} {
+	for _, name := range []string{"terraform.tfstate", tfconfig.OverrideFile} {
 		r.err = errors.Join(r.err, os.RemoveAll(filepath.Join(r.dir, name)))
 	}
 }

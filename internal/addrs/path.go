@@ -1,0 +1,63 @@
+package addrs
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Path names a value inside a resource as ignore_changes does: size, tags["Name"], launch_template[0].version.
+type Path string
+
+// TagPath is the path of one tag.
+func TagPath(key string) Path { return Path("tags").Member(key) }
+
+// Traversal parses the path; it is nil for a malformed one.
+func (p Path) Traversal() hcl.Traversal {
+	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(p), "", hcl.InitialPos)
+	if diags.HasErrors() {
+		return nil
+	}
+	return traversal
+}
+
+// Root returns the top-level attribute or block that the path starts in.
+func (p Path) Root() Path {
+	if end := strings.IndexAny(string(p), ".["); end >= 0 {
+		return p[:end]
+	}
+	return p
+}
+
+// Within reports whether p is outer or lies inside it.
+func (p Path) Within(outer Path) bool { return startsWithSteps(string(p), string(outer)) }
+
+// Overlaps reports whether either path lies within the other.
+func (p Path) Overlaps(other Path) bool { return p.Within(other) || other.Within(p) }
+
+// Member returns the path of an attribute, or of a map's entry, inside p.
+func (p Path) Member(key string) Path {
+	if p == "tags" || p == "tags_all" || !hclsyntax.ValidIdentifier(key) {
+		return p + Path(Index(cty.StringVal(key)))
+	}
+	return Path(Join(string(p), key))
+}
+
+// Element returns the path of a list's element.
+func (p Path) Element(index int) Path { return p + Path("["+strconv.Itoa(index)+"]") }
+
+// TagKey returns the key if the path is that of one tag.
+func (p Path) TagKey() (string, bool) {
+	if root := p.Root(); root != "tags" && root != "tags_all" {
+		return "", false
+	}
+	if traversal := p.Traversal(); len(traversal) == 2 {
+		if index, ok := traversal[1].(hcl.TraverseIndex); ok && index.Key.Type() == cty.String {
+			return index.Key.AsString(), true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,175 @@
+// Package open is the first stage: it reads the configuration, and finds Terraform, the account and the state.
+package open
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/config"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+)
+
+// Options are those that all commands share.
+type Options struct {
+	Config        config.Options
+	BackendConfig []string
+	Expect        []Expectation
+}
+
+// Needs say how much of a workspace a command uses.
+type Needs struct {
+	Providers bool // it runs a plan, so they must be installed
+	State     bool // it reads the state
+	Push      bool // it writes the state, or has to end as a command that does
+}
+
+// Workspace is a root module with all that it leads to. After an error, it holds as much as was found.
+type Workspace struct {
+	Sources
+	Target report.Target
+	AWS    *AWS
+
+	Tool      port.Tool
+	Directory port.Directory
+	Backend   port.Backend
+
+	Pulled  port.Snapshot   // never edited
+	Entries []tfstate.Entry // of the pulled state
+
+	Warnings diag.Findings
+}
+
+// Open does what every command that runs Terraform starts with. The cheap checks come first.
+func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (w Workspace, err error) {
+	ports.Progress("Reading the configuration")
+	if w.Tool, err = ports.Terraform.Find(ctx); err != nil {
+		return w, err
+	}
+	w.Warnings = ignoredArguments(options.Config.Environ, w.Tool)
+	options.Config.OpenTofu = w.Tool.OpenTofu
+	if w.Sources, w.Directory, err = readWithModules(ctx, ports, options.Config); err != nil {
+		return w, err
+	}
+	w.Target.Cluster = w.ClusterNames()
+	if err := cmp.Or(w.Config.RequireCluster(), w.Config.RequireFiles()); err != nil {
+		return w, err
+	}
+
+	w.AWS = NewAWS(ports.Cloud, w.Config)
+	if w.Target.Account, w.Target.Region, err = w.AWS.Locate(ctx); err != nil {
+		return w, err
+	}
+	w.Warnings = append(w.Warnings, w.AWS.DifferentIdentities(ctx)...)
+	if err := Verify(options.Expect, w.Target); err != nil {
+		return w, err
+	}
+
+	uninstalled, err := install(ctx, w.Directory, needs, ports.Progress)
+	w.Warnings = append(w.Warnings, uninstalled...)
+	if err != nil {
+		return w, err
+	}
+	if err := w.Config.RequireProvider(awsMajor(w.Directory.Providers())); err != nil {
+		return w, err
+	}
+
+	if w.Backend, err = w.Directory.Backend(ctx, options.BackendConfig); err != nil {
+		return w, err
+	}
+	backend := w.Backend.Info()
+	w.Target.Backend, w.Target.Workspace, w.Target.State = backend.Type, backend.Workspace, backend.Location
+	if err := Verify(options.Expect, w.Target); err != nil {
+		return w, err
+	}
+	unlocked, err := requireBackend(backend, w.Config.Layout, needs)
+	w.Warnings = append(w.Warnings, unlocked...)
+	if err != nil || !needs.State {
+		return w, err
+	}
+
+	ports.Progress("Reading the state")
+	if w.Pulled, err = w.Backend.Pull(ctx); err != nil {
+		return w, err
+	}
+	w.Entries = w.Pulled.State.Entries()
+	return w, nil
+}
+
+// Match pairs the configuration with AWS and with the entries of a state.
+func (w Workspace) Match(ctx context.Context, state []tfstate.Entry, choices match.Choices) match.Mapping {
+	return match.Run(match.Input{
+		Config:    w.Config.Configuration,
+		Evaluator: w.Config.Evaluator,
+		State:     state,
+		Choices:   choices,
+		List:      func(listings []cloud.Listing) cloud.Inventory { return w.AWS.List(ctx, listings) },
+	})
+}
+
+func ignoredArguments(environ []string, tool port.Tool) diag.Findings {
+	var warnings diag.Findings
+	for _, pair := range environ {
+		name, value, _ := strings.Cut(pair, "=")
+		holds := func(flag string) bool { return strings.Contains(value, flag) }
+		matters := slices.ContainsFunc([]string{"-var", "-backend-config", "-state"}, holds)
+		if strings.HasPrefix(name, "TF_CLI_ARGS") && matters {
+			warnings = append(warnings,
+				diag.Warnf(diag.CodeIgnoredArguments, "%s is not passed on to %s: a flag in it could weaken the proof.", name, tool.Name()).
+					Fixf("Give its values with --var, --var-file and --backend-config."))
+		}
+	}
+	return warnings
+}
+
+// install only warns a command that loads no provider of one that cannot be installed.
+func install(ctx context.Context, directory port.Directory, needs Needs, progress port.Progress) (diag.Findings, error) {
+	if !directory.NeedsInstall() {
+		return nil, nil
+	}
+	progress(installing)
+	err := directory.Install(ctx)
+	if failure, ok := errors.AsType[*port.Failure](err); ok && !needs.Providers {
+		warning := failure.Finding.Warning().Fixf("This command needs no provider, but `import` and `check` will stop here.")
+		return diag.Findings{warning}, ctx.Err()
+	}
+	return nil, err
+}
+
+func awsMajor(providers []port.Provider) int {
+	for _, provider := range providers {
+		if provider.Address.Namespace == "hashicorp" && provider.Address.Type == "aws" {
+			return provider.Major
+		}
+	}
+	return 0
+}
+
+// requireBackend refuses a state that cannot be handled safely in the way that the command needs.
+func requireBackend(backend port.BackendInfo, layout tfconfig.Layout, needs Needs) (diag.Findings, error) {
+	switch {
+	case needs.Push && backend.Hosted:
+		return nil, diag.Errorf(diag.CodeUnsafeBackend, "The state is in HCP Terraform or Terraform Enterprise, "+
+			"whose runs may use variables and credentials that a plan here does not have.").
+			Fixf("Let a run there do the import:\n  kops-adopt emit blocks")
+	case needs.State && layout.Encrypted:
+		return nil, diag.Errorf(diag.CodeUnsafeBackend, "The state is encrypted by OpenTofu, "+
+			"and kops-adopt would put a copy and a backup on disk in the clear.").
+			Fixf("Adopt before you turn encryption on. `kops-adopt check` works with it.")
+	case needs.Push && !backend.Locks:
+		warning := diag.Warnf(diag.CodeNoLock, "The %s backend is set up without a lock, "+
+			"so only the state's serial guards the push.", backend.Type).
+			Fixf("Make sure that nobody else runs Terraform meanwhile, or turn locking on (use_lockfile = true for S3).")
+		return diag.Findings{warning}, nil
+	default:
+		return nil, nil
+	}
+}

@@ -1,0 +1,88 @@
+package open
+
+import (
+	"bytes"
+	"context"
+	"maps"
+
+	"github.com/kops-adopt/kops-adopt/internal/config"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/override"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/settle"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+const installing = "Installing providers and modules"
+
+// Sources are the user's configuration and our override files, as they were when they were read.
+type Sources struct {
+	Config    *config.Config
+	Overrides override.Existing
+	Settler   *settle.Settler
+
+	options config.Options
+}
+
+// ReadSources needs neither AWS nor Terraform.
+func ReadSources(files port.Files, options config.Options) (Sources, error) {
+	loaded, err := files.Configuration(options)
+	if err != nil {
+		return Sources{}, err
+	}
+	var names []string
+	for _, dir := range loaded.OwnModules {
+		names = append(names, override.FileIn(dir))
+	}
+	contents, err := files.Read(names)
+	if err != nil {
+		return Sources{}, err
+	}
+	overrides, err := override.Parse(contents)
+	if err != nil {
+		return Sources{}, err
+	}
+	settler := settle.New(loaded.Configuration, loaded.Static())
+	return Sources{Config: loaded, Overrides: overrides, Settler: settler, options: options}, nil
+}
+
+// ClusterNames names the clusters that the configuration declares.
+func (s Sources) ClusterNames() string { return words.Distinct(s.Config.ClusterNames()) }
+
+// RequireUnchanged reads the sources again, and refuses if they are no longer the same.
+func (s Sources) RequireUnchanged(files port.Files) error {
+	now, err := ReadSources(files, s.options)
+	if err != nil {
+		return err
+	}
+	if now.Config.Hash != s.Config.Hash || !maps.EqualFunc(now.Overrides.Files, s.Overrides.Files, bytes.Equal) {
+		return diag.Errorf(diag.CodeConfigChanged, "The configuration was edited while kops-adopt ran, "+
+			"so the proof no longer holds. Nothing was written.").
+			Fixf("Run the command again.")
+	}
+	return nil
+}
+
+// readWithModules fetches the modules that are missing and reads again, since the cluster may be in one of them.
+func readWithModules(ctx context.Context, ports port.Ports, options config.Options) (Sources, port.Directory, error) {
+	read := func() (Sources, port.Directory, error) {
+		sources, err := ReadSources(ports.Files, options)
+		if err != nil {
+			return Sources{}, nil, err
+		}
+		directory, err := ports.Terraform.Open(ctx, sources.Config.Layout)
+		return sources, directory, err
+	}
+	sources, directory, err := read()
+	if err != nil {
+		return Sources{}, nil, err
+	}
+	if lacksModules := len(sources.Config.Layout.MissingModules) > 0 && len(sources.Config.Unexpanded) > 0; !lacksModules {
+		return sources, directory, nil
+	}
+	ports.Progress(installing)
+	if err := directory.Install(ctx); err != nil {
+		return Sources{}, nil, err
+	}
+	return read()
+}

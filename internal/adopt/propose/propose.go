@@ -1,0 +1,48 @@
+// Package propose is the second stage: it matches, and predicts what import will have to pin or refuse.
+package propose
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/settle"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// Choices are the user's say in a proposal.
+type Choices struct {
+	match.Choices
+	Pin settle.PinMode `json:"pin"`
+}
+
+// Proposal is what adopting takes. After a refusal, it shows how far that is known.
+type Proposal struct {
+	Workspace open.Workspace
+	Choices   Choices
+	Mapping   match.Mapping
+	Pins      settle.PinSet
+	Warnings  diag.Findings
+}
+
+// Adoption proposes the edits and the pins that bring the cluster into the state.
+func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress port.Progress) (Proposal, error) {
+	progress("Matching " + words.Count(len(w.Config.Resources), "resource") + " with AWS")
+	mapping := w.Match(ctx, w.Entries, choices.Choices)
+	needed, unmendable := w.Settler.PredictPins(mapping, w.Config.TagRules)
+	pins := w.Settler.NewPinSet(choices.Pin, w.Overrides).With(needed)
+	versionFiles, unread := w.AWS.ListAll(ctx, settle.VersionEvidence(mapping))
+
+	warnings, refusal := slices.Concat(
+		mapping.Findings,
+		unmendable,
+		pins.Objections(needed),
+		w.Settler.CheckVersion(mapping, versionFiles),
+	).Split()
+	proposal := Proposal{Workspace: w, Choices: choices, Mapping: mapping, Pins: pins, Warnings: warnings}
+	return proposal, errors.Join(refusal, unread)
+}

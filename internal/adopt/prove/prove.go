@@ -1,0 +1,116 @@
+// Package prove is the fourth stage: Terraform plans the rehearsal, and the plan is judged as check would judge it.
+// It alone makes a Proof, and only a Proof can be committed.
+package prove
+
+import (
+	"context"
+	"maps"
+
+	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/override"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/settle"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/verdict"
+)
+
+// maxPlans bounds the search for pins. One more plan finds them all, unless a replacement hides another difference.
+const maxPlans = 4
+
+// Verdict is what the last plan showed, whether or not it passed.
+type Verdict struct {
+	Plan     *verdict.PlanSummary // nil if there was no plan to judge
+	Pins     []override.Pin
+	Warnings diag.Findings
+}
+
+// Rehearsed proves a rehearsal. With an error, the Proof is the zero one.
+func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.Sandbox, progress port.Progress) (Proof, Verdict, error) {
+	w, mapping := rehearsal.Proposal.Workspace, rehearsal.Proposal.Mapping
+	state := rehearsal.State.Clone()
+	if err := requireNothingLost(w.Entries, state, mapping); err != nil {
+		return Proof{}, Verdict{Pins: rehearsal.Pins.List()}, err
+	}
+
+	planned, pins, err := planUntilSettled(ctx, rehearsal, sandbox, progress)
+	result := Verdict{Pins: pins.List()}
+	if err != nil {
+		return Proof{}, result, err
+	}
+	findings, err := verdict.JudgeOurs(planned.Plan, planned.Stopped, verdict.Policy{Existing: mapping.LiveIDs()})
+	if err != nil {
+		return Proof{}, result, err
+	}
+	if !findings.HasErrors() {
+		findings = append(findings, verdict.Paired(planned.Plan, mapping)...)
+	}
+	result.Plan = verdict.Summarise(planned.Plan)
+	if result.Warnings, err = findings.Split(); err != nil {
+		return Proof{}, result, err
+	}
+
+	proof := Proof{
+		sources:     w.Sources,
+		pulled:      w.Pulled,
+		pins:        pins.Files(),
+		interimPins: pins.InterimFiles(),
+		files:       rehearsal.Files.Clone(),
+	}
+	if rehearsal.Changed {
+		proof.state = withOutputs(state, planned.Refreshed, result.Plan)
+	}
+	return proof, result, nil
+}
+
+// planUntilSettled plans again for as long as a plan calls for another pin. The last plan was made with the pins.
+func planUntilSettled(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.Sandbox, progress port.Progress) (port.Planned, settle.PinSet, error) {
+	progress("Proving it with a full plan")
+	pins := rehearsal.Pins
+	for plans := 1; ; plans++ {
+		files := rehearsal.Files.Clone()
+		maps.Copy(files, pins.Files())
+		planned, err := sandbox.Plan(ctx, rehearsal.State, files)
+		if err != nil {
+			return port.Planned{}, pins, err
+		}
+		more := pins.WithPinsFor(planned.Plan, rehearsal.Proposal.Mapping)
+		if more.Len() == pins.Len() || plans == maxPlans {
+			return planned, pins, nil
+		}
+		pins = more
+		progress("Proving it again, with more pins")
+	}
+}
+
+// requireNothingLost trusts neither the mapping with an etcd volume, nor Terraform's commands with any entry:
+// `state rm a.b` takes a.b["key"] too.
+func requireNothingLost(before []tfstate.Entry, after *tfstate.State, mapping match.Mapping) error {
+	findings := etcd.Kept(before, after.Entries())
+
+	accounted := after.Addresses()
+	edits := mapping.Edits()
+	for _, address := range edits.Removals {
+		accounted[address] = true
+	}
+	for _, move := range edits.Moves {
+		accounted[move.From] = accounted[move.To]
+	}
+	for _, entry := range before {
+		if !entry.Address.Data && !accounted[entry.Address] {
+			findings = append(findings, diag.Errorf(diag.CodeUnpaired, "Editing the copy dropped this entry, which nobody named.").
+				At(entry.Address).Fixf("Move or remove the other instances of its resource yourself, and import again."))
+		}
+	}
+	return findings.Err()
+}
+
+// withOutputs gives the outputs the plan's values. Those are only the present ones if it changes nothing.
+func withOutputs(state, refreshed *tfstate.State, plan *verdict.PlanSummary) *tfstate.State {
+	if refreshed != nil {
+		state.TakeOutputs(refreshed, len(plan.Changes) == 0)
+	}
+	return state
+}

@@ -1,0 +1,71 @@
+package adopt
+
+import (
+	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+)
+
+// recorder copies what each stage returns into the report. No stage sees it.
+type recorder struct {
+	*report.Report
+	sources open.Sources
+	state   commit.Outcome
+}
+
+func (r *recorder) opened(workspace open.Workspace) {
+	r.sources = workspace.Sources
+	r.Target = workspace.Target
+	r.Add(workspace.Warnings...)
+}
+
+func (r *recorder) proposed(proposal propose.Proposal) {
+	r.Resources = proposal.Mapping.Resources
+	r.LeftOut = proposal.Mapping.LeftOut
+	r.Pins = proposal.Pins.List()
+	r.Add(proposal.Warnings...)
+}
+
+func (r *recorder) rehearsed(rehearsal rehearse.Rehearsal) {
+	r.Fills = rehearsal.Fills
+	r.Add(rehearsal.Warnings...)
+}
+
+func (r *recorder) judged(verdict prove.Verdict) {
+	r.Plan = verdict.Plan
+	r.Pins = verdict.Pins
+	r.Add(verdict.Warnings...)
+}
+
+func (r *recorder) committed(receipt commit.Receipt) {
+	r.state = receipt.State
+	r.StateWritten = receipt.State == commit.Written
+	r.Backup = receipt.Backup
+	r.Written = receipt.Files
+	r.Add(receipt.Warnings...)
+}
+
+// interrupted keeps only the target and what was written. What the signal cut short has failed for no other reason,
+// and would mislead.
+func (r *recorder) interrupted() {
+	kept := report.New(r.Command)
+	kept.Target, kept.Backup, kept.Written = r.Target, r.Backup, r.Written
+	kept.Add(diag.Errorf(diag.CodeInterrupted, "Interrupted. The state is as it was.").Fixf("Run the command again."))
+	r.Report = kept
+}
+
+// locateFindings gives each finding about a declared resource its file and line.
+func (r *recorder) locateFindings() {
+	if r.sources.Settler == nil {
+		return
+	}
+	for _, finding := range r.Findings {
+		if declared := r.sources.Settler.Declared(finding.Address); declared != nil && finding.File == "" {
+			finding.Source = declared.Source
+		}
+	}
+}

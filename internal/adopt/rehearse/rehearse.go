@@ -1,0 +1,95 @@
+// Package rehearse is the third stage: it carries a proposal out on a copy of the state, or says it as blocks.
+package rehearse
+
+import (
+	"cmp"
+	"context"
+
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/parallel"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/settle"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// Rehearsal is an adoption that has yet to be proved.
+type Rehearsal struct {
+	Proposal propose.Proposal
+	State    *tfstate.State // the copy
+	Changed  bool           // it differs from the real state
+	Fills    []tfstate.Fill
+	Pins     settle.PinSet
+	Files    tfconfig.Files // to add to the configuration, beside the pins
+	Warnings diag.Findings
+}
+
+// OnCopy has Terraform remove, move and import on a copy of the state, and fills in what import leaves out.
+func OnCopy(ctx context.Context, proposal propose.Proposal, sandbox port.Sandbox, progress port.Progress) (Rehearsal, error) {
+	w, edits := proposal.Workspace, proposal.Mapping.Edits()
+	edits.Removals = append(edits.Removals, legacyDataSources(w.Entries)...)
+	if arriving := len(edits.Moves) + len(edits.Imports); arriving > 0 {
+		progress("Importing " + words.Count(arriving, "resource") + " into a copy of the state")
+	}
+
+	state, err := removeAndMove(ctx, sandbox, copyOf(w), edits)
+	if err != nil {
+		return Rehearsal{}, err
+	}
+	if len(edits.Removals)+len(edits.Moves) > 0 {
+		state.KeepOutputs(w.Config.Outputs) // the rest described what is no longer there
+	}
+	hadLegacyProviders := state.ReplaceLegacyProviders(addressesOf(w.Directory.Providers()))
+
+	// The evidence for the fills is read while Terraform starts.
+	listings := w.Settler.Evidence(proposal.Mapping)
+	job := importJob{sandbox, w.Tool, proposal.Pins.Files(), w.Config.Imported, progress}
+	reading := parallel.Start(func() (cloud.Inventory, error) { return w.AWS.ListAll(ctx, listings) })
+	state, warnings, importErr := job.importAll(ctx, state, edits.Imports)
+	evidence, readErr := reading.Wait()
+	if err := cmp.Or(readErr, importErr); err != nil {
+		return Rehearsal{Warnings: warnings}, err
+	}
+
+	fills := w.Settler.Fills(proposal.Mapping, state.Unset(), evidence)
+	return Rehearsal{
+		Proposal: proposal,
+		State:    state,
+		Changed:  !edits.IsEmpty() || hadLegacyProviders || len(fills) > 0,
+		Fills:    fills,
+		Pins:     proposal.Pins,
+		Warnings: warnings,
+	}, state.Fill(fills)
+}
+
+func copyOf(w open.Workspace) *tfstate.State {
+	state := w.Pulled.State.Clone()
+	state.TerraformVersion = w.Tool.Version
+	return state
+}
+
+// legacyDataSources cannot be read by today's providers. The next plan reads them afresh.
+func legacyDataSources(entries []tfstate.Entry) []addrs.Address {
+	var addresses []addrs.Address
+	for _, entry := range entries {
+		if entry.Address.Data && entry.Legacy {
+			addresses = append(addresses, entry.Address)
+		}
+	}
+	return addresses
+}
+
+func addressesOf(providers []port.Provider) []tfaddr.Provider {
+	var addresses []tfaddr.Provider
+	for _, provider := range providers {
+		addresses = append(addresses, provider.Address)
+	}
+	return addresses
+}

@@ -1,0 +1,32 @@
+package catalog
+
+import "slices"
+
+// ListActions returns the IAM actions that kops-adopt itself may call, sorted.
+func ListActions() []string {
+	actions := []string{"sts:GetCallerIdentity"}
+	for _, kind := range Kinds {
+		actions = append(actions, kind.Lists...)
+	}
+	slices.Sort(actions)
+	return slices.Compact(actions)
+}
+
+// ReadActions returns the IAM actions of the provider that ListActions lacks, sorted.
+func ReadActions() []string {
+	var actions []string
+	for _, kind := range Kinds {
+		actions = append(actions, kind.Reads...)
+	}
+	slices.Sort(actions)
+	own := ListActions()
+	return slices.DeleteFunc(slices.Compact(actions), func(action string) bool { return slices.Contains(own, action) })
+}
+
+// of prefixes IAM actions with their service.
+func of(service string, actions ...string) []string {
+	for i, action := range actions {
+		actions[i] = service + ":" + action
+	}
+	return actions
+}

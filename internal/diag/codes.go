@@ -1,0 +1,189 @@
+package diag
+
+// Code names a kind of finding. Scripts depend on codes: add to them, and never rename one.
+type Code string
+
+// What check makes of a plan.
+const (
+	CodeEtcdDestroy    Code = "etcd-destroy"
+	CodeEtcdReplace    Code = "etcd-replace"
+	CodeEtcdForget     Code = "etcd-forget"
+	CodeEtcdRetag      Code = "etcd-retag"
+	CodeEtcdUpdate     Code = "etcd-update"
+	CodeEtcdCreate     Code = "etcd-create"
+	CodeDuplicate      Code = "duplicate"
+	CodeDestroy        Code = "destroy"
+	CodeReplace        Code = "replace"
+	CodeChange         Code = "change"
+	CodeStalePin       Code = "stale-pin"
+	CodeTraffic        Code = "traffic"
+	CodePlanIncomplete Code = "plan-incomplete"
+	CodeUnknownAction  Code = "unknown-action"
+	CodeUnusedAllow    Code = "unused-allow"
+	CodeLegacyState    Code = "legacy-state"
+)
+
+// What matching finds.
+const (
+	CodeAbsent            Code = "absent"
+	CodeEtcdAbsent        Code = "etcd-absent"
+	CodeEtcdRival         Code = "etcd-rival"
+	CodeNothingMatches    Code = "nothing-matches"
+	CodeAmbiguous         Code = "ambiguous"
+	CodeBadBind           Code = "bad-bind"
+	CodeConflict          Code = "conflict"
+	CodeOrphan            Code = "orphan"
+	CodeUnusedForget      Code = "unused-forget"
+	CodeUnsupported       Code = "unsupported"
+	CodeLeftOutIncomplete Code = "left-out-incomplete"
+	CodeKopsVersion       Code = "kops-version"
+	CodeIdentityDiffers   Code = "identity-differs"
+)
+
+// Why import does not write.
+const (
+	CodeUnguarded        Code = "unguarded"
+	CodeKeyDiffers       Code = "key-differs"
+	CodeUnpaired         Code = "unpaired"
+	CodeUnexpectedTarget Code = "unexpected-target"
+	CodeMappingOutdated  Code = "mapping-outdated"
+	CodeStateChanged     Code = "state-changed"
+	CodeConfigChanged    Code = "config-changed"
+	CodeUnsafeBackend    Code = "unsafe-backend"
+	CodeNoLock           Code = "no-lock"
+	CodeDeclined         Code = "declined"
+	CodeForeignFile      Code = "foreign-file"
+)
+
+// Why a command could not run.
+const (
+	CodeUsage            Code = "usage"
+	CodeUnknown          Code = "unknown"
+	CodeCredentials      Code = "credentials"
+	CodeBadConfig        Code = "bad-config"
+	CodeOldSyntax        Code = "old-syntax"
+	CodeOtherCloud       Code = "other-cloud"
+	CodeNoCluster        Code = "no-cluster"
+	CodeMissingFile      Code = "missing-file"
+	CodeProviderVersion  Code = "provider-version"
+	CodeLimit            Code = "limit"
+	CodeBadPlan          Code = "bad-plan"
+	CodeBadMapping       Code = "bad-mapping"
+	CodeNoTerraform      Code = "no-terraform"
+	CodeTerraform        Code = "terraform"
+	CodeSlowImport       Code = "slow-import"
+	CodeIgnoredArguments Code = "ignored-arguments"
+	CodeStateLocked      Code = "state-locked"
+	CodeInterrupted      Code = "interrupted"
+	CodeSystem           Code = "system"
+)
+
+// Result is the outcome of a command.
+type Result string
+
+// The results.
+const (
+	ResultOK      Result = "ok"
+	ResultError   Result = "error"   // the command could not run
+	ResultRefused Result = "refused" // it ran, and the answer is no
+)
+
+// ExitStatus is the process's exit status for r.
+func (r Result) ExitStatus() int {
+	switch r {
+	case ResultOK:
+		return 0
+	case ResultRefused:
+		return 2
+	default:
+		return 1
+	}
+}
+
+// CodeInfo documents a code.
+type CodeInfo struct {
+	Code    Code
+	Result  Result // of a command that has such a finding as an error
+	Meaning string
+}
+
+// Codes lists every code.
+var Codes = []CodeInfo{
+	{CodeEtcdDestroy, ResultRefused, "The plan deletes an etcd volume."},
+	{CodeEtcdReplace, ResultRefused, "The plan replaces an etcd volume."},
+	{CodeEtcdForget, ResultRefused, "An etcd volume would leave the state."},
+	{CodeEtcdRetag, ResultRefused, "The plan changes a tag that etcd finds its disk by."},
+	{CodeEtcdUpdate, ResultRefused, "The plan modifies an etcd volume in another way."},
+	{CodeEtcdCreate, ResultRefused, "The plan creates a blank etcd volume."},
+	{CodeDuplicate, ResultRefused, "The plan creates something that already exists in AWS."},
+	{CodeDestroy, ResultRefused, "The plan deletes a resource."},
+	{CodeReplace, ResultRefused, "The plan replaces a resource."},
+	{CodeChange, ResultRefused, "The plan changes a resource, and --strict is set."},
+	{CodeStalePin, ResultRefused, "A pin hides a change, or its resource is gone."},
+	{CodeTraffic, ResultRefused, "An update moves network traffic."},
+	{CodePlanIncomplete, ResultRefused, "The plan errored or covers only part of the configuration."},
+	{CodeUnknownAction, ResultRefused, "The plan holds an action that this version cannot judge."},
+	{CodeUnusedAllow, ResultRefused, "An --allow matched nothing, or names a code that cannot be allowed."},
+	{CodeLegacyState, ResultRefused, "The state predates Terraform 0.13, and only import converts it."},
+	{CodeAbsent, ResultRefused, "A declared resource is not in AWS, so Terraform would create it."},
+	{CodeEtcdAbsent, ResultRefused, "A declared etcd volume is not in AWS."},
+	{CodeEtcdRival, ResultRefused, "The cluster has an etcd volume that no address is bound to."},
+	{CodeNothingMatches, ResultRefused, "Nothing of the configuration is in this account and region."},
+	{CodeAmbiguous, ResultRefused, "Several objects fit one address."},
+	{CodeBadBind, ResultRefused, "A --bind names an object that does not fit its address."},
+	{CodeConflict, ResultRefused, "The state or the configuration contradicts the match."},
+	{CodeOrphan, ResultRefused, "The state holds something that the configuration does not declare."},
+	{CodeUnusedForget, ResultRefused, "A --forget matched no orphan."},
+	{CodeUnsupported, ResultRefused, "A resource is left to Terraform, which would create it."},
+	{CodeLeftOutIncomplete, ResultRefused, "A listing that only feeds the left-out list gave no answer."},
+	{CodeKopsVersion, ResultRefused, "Another kOps version generated the configuration than last applied."},
+	{CodeIdentityDiffers, ResultRefused, "The provider blocks act as different AWS identities."},
+	{CodeUnguarded, ResultRefused, "An etcd volume is in a downloaded module, where prevent_destroy cannot be set."},
+	{CodeKeyDiffers, ResultRefused, "The live key pair holds another key than the configuration."},
+	{CodeUnpaired, ResultRefused, "Terraform's plan does not bind an address to the matched object."},
+	{CodeUnexpectedTarget, ResultRefused, "The target is not the one that --expect or the provider block names."},
+	{CodeMappingOutdated, ResultRefused, "Something moved since the mapping was saved."},
+	{CodeStateChanged, ResultRefused, "Somebody else wrote the state meanwhile."},
+	{CodeConfigChanged, ResultRefused, "The configuration was edited meanwhile."},
+	{CodeUnsafeBackend, ResultRefused, "The state cannot be handled safely where and how it is kept."},
+	{CodeNoLock, ResultRefused, "The backend is set up without a lock."},
+	{CodeDeclined, ResultRefused, "The question was not answered with yes."},
+	{CodeForeignFile, ResultRefused, "A file that would be rewritten holds somebody's own work."},
+	{CodeUsage, ResultError, "The command line is wrong."},
+	{CodeUnknown, ResultError, "A look-up gave no answer."},
+	{CodeCredentials, ResultError, "AWS credentials are missing, expired or rejected."},
+	{CodeBadConfig, ResultError, "The configuration cannot be read."},
+	{CodeOldSyntax, ResultError, "The configuration is written for Terraform 0.11."},
+	{CodeOtherCloud, ResultError, "kOps wrote the configuration for another cloud."},
+	{CodeNoCluster, ResultError, "The directory declares no kOps cluster."},
+	{CodeMissingFile, ResultError, "A file under data/ is missing."},
+	{CodeProviderVersion, ResultError, "The AWS provider does not accept what this kOps version wrote."},
+	{CodeLimit, ResultError, "An input is past a limit."},
+	{CodeBadPlan, ResultError, "The input is not the JSON of a plan."},
+	{CodeBadMapping, ResultError, "The input is not a saved mapping."},
+	{CodeNoTerraform, ResultError, "No usable Terraform or OpenTofu was found."},
+	{CodeTerraform, ResultError, "Terraform reported an error."},
+	{CodeSlowImport, ResultError, "One plan could not import everything, so each resource took a run of Terraform."},
+	{CodeIgnoredArguments, ResultError, "TF_CLI_ARGS is set, and is not passed on."},
+	{CodeStateLocked, ResultError, "Somebody holds the state lock."},
+	{CodeInterrupted, ResultError, "A signal stopped the command."},
+	{CodeSystem, ResultError, "A file, a socket or kops-adopt itself broke."},
+}
+
+// Info returns the documentation of c.
+func (c Code) Info() (CodeInfo, bool) {
+	for _, info := range Codes {
+		if info.Code == c {
+			return info, true
+		}
+	}
+	return CodeInfo{}, false
+}
+
+// Result is that of a command which has an error with this code.
+func (c Code) Result() Result {
+	if info, known := c.Info(); known {
+		return info.Result
+	}
+	return ResultError
+}

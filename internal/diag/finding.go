@@ -1,0 +1,76 @@
+// Package diag holds findings, which are all that a command tells the user of a problem, and their codes.
+//
+// There is one way to fail: to return an error. A finding of severity error is one, and several are joined.
+// Warnings and notes travel in the value that a function returns.
+package diag
+
+import (
+	"fmt"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+)
+
+// Severity says what a finding does to the result: only an error changes it.
+type Severity string
+
+// The severities.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+	SeverityNote    Severity = "note"
+)
+
+// Finding is something to tell the user. A *Finding is also the error type of whatever stops a command.
+type Finding struct {
+	Code     Code          `json:"code"`
+	Severity Severity      `json:"severity"`
+	Address  addrs.Address `json:"address,omitzero"`
+	Message  string        `json:"message"`
+	Fix      string        `json:"fix,omitempty"`
+	Source
+
+	Trace string `json:"-"` // the stack of a panic, for stderr
+}
+
+// Source is a place in the configuration.
+type Source struct {
+	File string `json:"file,omitempty"` // relative to the root module, with forward slashes
+	Line int    `json:"line,omitempty"`
+}
+
+// Errorf starts a finding of severity error.
+func Errorf(code Code, format string, args ...any) *Finding {
+	return &Finding{Code: code, Severity: SeverityError, Message: fmt.Sprintf(format, args...)}
+}
+
+// Warnf starts a finding of severity warning.
+func Warnf(code Code, format string, args ...any) *Finding {
+	return &Finding{Code: code, Severity: SeverityWarning, Message: fmt.Sprintf(format, args...)}
+}
+
+// At says which resource the finding is about.
+func (f *Finding) At(address addrs.Address) *Finding {
+	f.Address = address
+	return f
+}
+
+// In says where in the configuration the cause is.
+func (f *Finding) In(source Source) *Finding {
+	f.Source = source
+	return f
+}
+
+// Fixf says what to do about it. An indented line is a command, and is never wrapped.
+func (f *Finding) Fixf(format string, args ...any) *Finding {
+	f.Fix = fmt.Sprintf(format, args...)
+	return f
+}
+
+func (f *Finding) Error() string { return f.Message }
+
+// Warning returns a copy of the finding that does not change the result.
+func (f *Finding) Warning() *Finding {
+	copied := *f
+	copied.Severity = SeverityWarning
+	return &copied
+}

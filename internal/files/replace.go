@@ -1,0 +1,32 @@
+package files
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Replace replaces a file in one step, once its content is on disk.
+func Replace(path string, content []byte, mode fs.FileMode) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, content, mode) // a link, a pipe or a device must not be replaced
+	}
+	dir, _ := filepath.Split(path) // not filepath.Dir, which would resolve ".." without following links
+	temp, err := os.CreateTemp(cmp.Or(dir, "."), ".kops-adopt-*.tmp")
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w", filepath.Dir(path), pathErr.Err)
+	} else if err != nil {
+		return err
+	}
+	_, err = temp.Write(content)
+	if err = cmp.Or(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}

@@ -1,0 +1,80 @@
+package render
+
+import (
+	"encoding/xml"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+)
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Line    int           `xml:"line,attr,omitempty"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+// renderJUnit makes a case of each finding and each skipped check, and one of a pass, so that no suite is empty.
+func renderJUnit(r *report.Report, style Style) string {
+	suite := junitSuite{junitCounts: junitCounts{Name: "kops-adopt " + r.Command}}
+	if r.OK() {
+		suite.Cases = append(suite.Cases, junitCase{Name: "the plan is safe", Class: "kops-adopt", Output: conclusion(r)})
+	}
+	for _, f := range bySeverity(r.Findings) {
+		c := junitCase{Name: strings.TrimSpace(string(f.Code) + " " + f.Address.String()), Class: "kops-adopt." + string(f.Code), File: fileOf(f, style), Line: f.Line}
+		problem := &junitProblem{Message: f.Message, Type: string(f.Code), Text: sentence(f)}
+		switch info, _ := f.Code.Info(); {
+		case f.Severity != diag.SeverityError:
+			c.Output = string(f.Severity) + ": " + sentence(f)
+		case info.Result == diag.ResultRefused:
+			c.Failure = problem
+			suite.Failures++
+		default:
+			c.Error = problem
+			suite.Errors++
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	for _, skipped := range r.Skipped {
+		name, why, _ := strings.Cut(skipped, ": ")
+		suite.Cases = append(suite.Cases, junitCase{Name: name, Class: "kops-adopt", Skipped: &junitProblem{Message: why}})
+		suite.Skipped++
+	}
+	suite.Tests = len(suite.Cases)
+
+	document, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	if err != nil {
+		panic(err) // the document is a plain struct
+	}
+	return xml.Header + string(document) + "\n"
+}

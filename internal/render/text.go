@@ -1,0 +1,270 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/override"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// renderText is for somebody about to touch production: the target first, and last what to do.
+func renderText(r *report.Report, style Style) string {
+	p := &page{Style: style}
+	for _, row := range r.Target.Rows() {
+		p.line(0, fmt.Sprintf("%-10s %s", row[0], row[1]))
+	}
+	p.etcdVolumes(r.Resources)
+	p.counts(r.Resources)
+	p.particulars(r.Resources)
+	p.leftOut(r.LeftOut)
+	p.pins(r.Pins)
+	p.fills(r.Fills)
+	// Before adoption the plan creates everything, which the findings say already.
+	if r.Plan != nil && (r.OK() || r.Plan.Add <= mostListed || p.Verbose) {
+		p.changes(r.Plan.Changes)
+	}
+	p.findings(r.Findings)
+	if len(r.Skipped) > 0 {
+		p.heading(bold, "Not checked")
+		for _, skipped := range r.Skipped {
+			p.prose(2, skipped)
+		}
+	}
+
+	p.heading(map[bool]string{true: green, false: red}[r.OK()], conclusion(r))
+	if r.Backup != "" {
+		p.line(0, "Backup: "+r.Backup)
+	}
+	for _, name := range r.Written {
+		p.line(0, "Wrote:  "+name)
+	}
+	if r.Next != "" {
+		p.gap()
+		p.prose(0, "Next: "+r.Next)
+	}
+	return p.String()
+}
+
+// Errors renders only what stopped a command, for stderr.
+func Errors(r *report.Report, style Style) string {
+	p := &page{Style: style}
+	p.findings(r.Findings.Errors())
+	return p.String()
+}
+
+func (p *page) etcdVolumes(resources []match.Resource) {
+	volumes := slices.DeleteFunc(slices.Clone(resources), func(r match.Resource) bool { return !r.Etcd })
+	if len(volumes) > 0 {
+		p.heading(bold, "etcd volumes")
+	}
+	for _, volume := range volumes {
+		p.resource(volume)
+	}
+}
+
+func (p *page) resource(r match.Resource) {
+	p.pair(2, r.Address.String(), strings.TrimSpace(string(r.Status)+" "+r.ID))
+	if !r.From.IsZero() {
+		p.line(4, "from "+r.From.String())
+	}
+	p.prose(4, r.Evidence)
+	for _, candidate := range r.Candidates {
+		facts := []string{candidate.Zone, p.age(candidate.Created), candidate.Attachment}
+		p.pair(4, "- "+candidate.ID, strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", "))
+	}
+}
+
+func (p *page) age(created time.Time) string {
+	switch age := p.Now.Sub(created); {
+	case created.IsZero():
+		return ""
+	case age < time.Hour:
+		return words.Count(max(0, int(age.Minutes())), "minute") + " old"
+	case age < 48*time.Hour:
+		return words.Count(int(age.Hours()), "hour") + " old"
+	default:
+		return words.Count(int(age.Hours()/24), "day") + " old"
+	}
+}
+
+func (p *page) counts(resources []match.Resource) {
+	if len(resources) == 0 {
+		return
+	}
+	counts, total, statuses := countByType(resources)
+	header := table.Row{"Resources"}
+	var columns []table.ColumnConfig
+	for _, status := range statuses {
+		header = append(header, status)
+		columns = append(columns, table.ColumnConfig{Number: len(header), Align: text.AlignRight})
+	}
+	layout := table.NewWriter()
+	layout.SetStyle(table.Style{Box: table.BoxStyle{PaddingRight: "  "}})
+	layout.SetColumnConfigs(columns)
+	layout.AppendRow(header)
+	for _, count := range append(counts, total) {
+		row := table.Row{"  " + count.resourceType}
+		for _, status := range statuses {
+			row = append(row, countOrDash(count.byStatus[status]))
+		}
+		layout.AppendRow(row)
+	}
+
+	lines := strings.Split(layout.Render(), "\n")
+	p.gap()
+	p.WriteString(p.paint(bold, strings.TrimRight(lines[0], " ")) + "\n")
+	for _, line := range lines[1:] {
+		p.line(0, line)
+	}
+}
+
+func countOrDash(n int) string {
+	if n == 0 {
+		return "-"
+	}
+	return strconv.Itoa(n)
+}
+
+// particulars lists the resources about which the counts do not say enough.
+func (p *page) particulars(resources []match.Resource) {
+	titles := map[match.Status]string{
+		match.StatusMove: "Moved", match.StatusForget: "Dropped from the state, and left running", match.StatusUnsupported: "Left to Terraform",
+	}
+	for _, status := range match.Statuses {
+		listed := slices.DeleteFunc(slices.Clone(resources), func(r match.Resource) bool {
+			return r.Etcd || r.Status != status || !p.Verbose && titles[status] == "" && len(r.Candidates) == 0
+		})
+		if len(listed) == 0 {
+			continue
+		}
+		if titles[status] == "" {
+			titles[status] = "Status " + string(status)
+		}
+		p.heading(bold, titles[status])
+		if status == match.StatusForget {
+			for _, r := range listed { // never cut short: the user must see what a wildcard takes
+				p.pair(2, r.Address.String(), r.ID)
+			}
+			continue
+		}
+		some(p, 2, listed, func(r match.Resource) {
+			if status == match.StatusMove && !p.Verbose {
+				r.Evidence = ""
+			}
+			p.resource(r)
+		})
+	}
+}
+
+func (p *page) leftOut(objects []match.LeftOut) {
+	if len(objects) > 0 {
+		p.heading(bold, "Left out: in the cluster, but not kOps's to declare")
+	}
+	for _, group := range grouped(objects, func(o match.LeftOut) string { return o.Reason }) {
+		p.prose(2, group[0].Reason)
+		some(p, 4, group, func(o match.LeftOut) { p.pair(4, o.Type, o.ID) })
+	}
+}
+
+func (p *page) pins(pins []override.Pin) {
+	if len(pins) > 0 {
+		p.heading(bold, "Pins, in "+tfconfig.OverrideFile)
+	}
+	for _, group := range grouped(pins, func(pin override.Pin) [4]string {
+		return [4]string{string(pin.Path), pin.Live, pin.Generated, pin.Reason}
+	}) {
+		if pin := group[0]; pin.Kind == override.PreventDestroy {
+			p.line(2, "prevent_destroy on "+words.Count(len(group), "etcd volume"))
+		} else if pin.Live == pin.Generated {
+			p.prose(2, fmt.Sprintf("%s is ignored: %s", pin.Path, pin.Reason))
+		} else {
+			p.prose(2, fmt.Sprintf("%s stays %s, not %s: %s", pin.Path, pin.Live, pin.Generated, pin.Reason))
+		}
+		if group[0].Kind != override.PreventDestroy {
+			some(p, 4, group, func(pin override.Pin) { p.line(4, pin.Address.String()) })
+		}
+	}
+}
+
+func (p *page) fills(fills []tfstate.Fill) {
+	if len(fills) > 0 {
+		p.heading(bold, "Filled in, as import cannot read them back")
+	}
+	for _, group := range grouped(fills, func(f tfstate.Fill) [2]string { return [2]string{f.Address.Type, f.Evidence} }) {
+		resources := grouped(group, func(f tfstate.Fill) addrs.Address { return f.Address })
+		p.prose(2, fmt.Sprintf("%s (%d): %s", group[0].Address.Type, len(resources), group[0].Evidence))
+	}
+}
+
+// changes lists together the resources that change alike.
+func (p *page) changes(changes []verdict.Change) {
+	if len(changes) > 0 {
+		p.heading(bold, "The next apply would still change")
+	}
+	for _, group := range grouped(changes, func(c verdict.Change) string { return fmt.Sprint(c.Action, c.Attributes) }) {
+		some(p, 2, group, func(c verdict.Change) { p.line(2, c.Action+" "+c.Address.String()) })
+		for _, attribute := range group[0].Attributes {
+			p.prose(6, describeAttribute(attribute))
+			if attribute.Traffic {
+				p.line(8, "this moves traffic")
+			}
+			p.prose(8, attribute.Reason)
+		}
+	}
+}
+
+// findings says once what several findings have in common.
+func (p *page) findings(findings diag.Findings) {
+	styles := map[diag.Severity]string{diag.SeverityError: red, diag.SeverityWarning: yellow, diag.SeverityNote: bold}
+	for _, group := range grouped(bySeverity(findings), func(f *diag.Finding) [3]string { return [3]string{string(f.Severity), string(f.Code), f.Fix} }) {
+		first := group[0]
+		title := fmt.Sprintf("%s%s: %s", strings.ToUpper(string(first.Severity[:1])), first.Severity[1:], first.Code)
+		if len(group) > 1 {
+			title += fmt.Sprintf(" (%d)", len(group))
+		}
+		p.heading(styles[first.Severity], title)
+		some(p, 2, grouped(group, func(f *diag.Finding) string { return f.Message }), func(alike []*diag.Finding) {
+			list := func(f *diag.Finding) { p.line(2, p.place(f)) }
+			switch {
+			case p.place(alike[0]) == "":
+				p.prose(2, alike[0].Message)
+				return
+			case first.Code == diag.CodeOrphan: // the user has to decide on each
+				for _, orphan := range alike {
+					list(orphan)
+				}
+			default:
+				some(p, 2, alike, list)
+			}
+			p.prose(4, alike[0].Message)
+		})
+		if first.Fix != "" {
+			p.prose(2, "Fix: "+first.Fix)
+		}
+	}
+}
+
+func (p *page) place(f *diag.Finding) string {
+	switch file := fileOf(f, p.Style); {
+	case !f.Address.IsZero():
+		return f.Address.String()
+	case f.Line > 0:
+		return fmt.Sprintf("%s:%d", file, f.Line)
+	default:
+		return file
+	}
+}

@@ -1,0 +1,77 @@
+package settle
+
+import (
+	"slices"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/override"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+)
+
+// Gone returns the blocks whose resource is no longer declared. With one of those, Terraform cannot run at all.
+func (s *Settler) Gone(blocks []override.Block) []override.Block {
+	return slices.DeleteFunc(slices.Clone(blocks), func(block override.Block) bool { return s.blocks[block.ID] })
+}
+
+// Stale finds the pins that no longer fit the configuration.
+func (s *Settler) Stale(blocks []override.Block) diag.Findings {
+	var findings diag.Findings
+	for _, block := range blocks {
+		if !s.blocks[block.ID] {
+			findings = append(findings, resourceGone(block))
+		} else if instances := s.instances[block.ID]; len(instances) > 0 {
+			for _, finding := range s.hiddenChanges(block, instances[0]) {
+				findings = append(findings, finding.At(instances[0].Address).In(block.Source))
+			}
+		}
+	}
+	return findings
+}
+
+// hiddenChanges finds the changes of the configuration that a block hides.
+func (s *Settler) hiddenChanges(block override.Block, declared *tfconfig.Declared) diag.Findings {
+	var findings diag.Findings
+	for _, pin := range block.Pins {
+		if pin.Kind == override.PreventDestroy {
+			continue
+		}
+		now := s.spellGenerated(declared, pin.Path)
+		hasCaughtUp := pin.Kind == override.KeepValue && now == pin.Live
+		if now != pin.Generated && !hasCaughtUp {
+			findings = append(findings, hidesChange(block, pin, now))
+		}
+	}
+
+	expected := slices.Clone(declared.Ignored.Paths)
+	for _, pin := range block.OfKind(override.IgnoreChanges) {
+		expected = append(expected, pin.Path)
+	}
+	if block.Ignored != nil && !slices.Equal(sortedSet(expected), sortedSet(block.Ignored)) {
+		findings = append(findings,
+			diag.Errorf(diag.CodeStalePin, "The override's ignore_changes replaces the resource's own, which has changed since.").
+				Fixf("Run `kops-adopt import`, which rewrites %s.", block.Source.File))
+	}
+	return findings
+}
+
+func hidesChange(block override.Block, pin override.Pin, now string) *diag.Finding {
+	return diag.Errorf(diag.CodeStalePin, "The pin of %s hides a change: it stands in for %s, and the configuration now says %s.",
+		pin.Path, pin.Generated, now).
+		Fixf("To make the change, delete the pin from %s. To keep the live value, run `kops-adopt import`, which renews the pin.",
+			block.Source.File)
+}
+
+func resourceGone(block override.Block) *diag.Finding {
+	what := "It is pinned, but the configuration no longer declares it, so every Terraform command stops."
+	if block.Guards() {
+		what += " This is an etcd volume: without the pin, Terraform would destroy it."
+	}
+	return diag.Errorf(diag.CodeStalePin, "%s", what).
+		At(addrs.Address{Type: block.ID.Type, Name: block.ID.Name}).In(block.Source).
+		Fixf("Do not just delete the pin. This rebinds a renamed resource and rewrites %s:\n  kops-adopt import", block.Source.File)
+}
+
+func sortedSet(paths []addrs.Path) []addrs.Path {
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}

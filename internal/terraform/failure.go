@@ -1,0 +1,95 @@
+package terraform
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+)
+
+// legacyProvider has "-" for its namespace. So do GitLab's URLs, but not right after a registry's host.
+var legacyProvider = regexp.MustCompile(`\bregistry\.(terraform\.io|opentofu\.org)/-/`)
+
+// pushRejected is what Terraform says when it has compared lineage and serial, before it writes anything.
+var pushRejected = regexp.MustCompile(`cannot (import|overwrite existing) state with`)
+
+// outputOf returns what Terraform wrote to stderr, or else the error's own text.
+func outputOf(err error) string {
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	if exited && len(exit.Stderr) > 0 {
+		return string(exit.Stderr)
+	}
+	// terraform-exec puts it after a line with the exit status.
+	if _, stderr, found := strings.Cut(err.Error(), "\n"); exited && found {
+		return stderr
+	}
+	return err.Error()
+}
+
+// failure tells Terraform's errors apart, and words them for the user.
+func (p *Program) failure(doing, output string) *port.Failure {
+	cause := causeOf(output)
+	if cause == port.LockHeld {
+		held := diag.Errorf(diag.CodeStateLocked, "The state lock cannot be had, so nothing was written:\n%s", excerpt(lockDetails(output))).
+			Fixf("Wait for its holder, with --lock-timeout if you like. For a lock that was left behind, see docs/recovery.md.")
+		return &port.Failure{Cause: cause, Finding: held}
+	}
+	finding := diag.Errorf(diag.CodeTerraform, "%s stopped on an error while %s:\n%s", p.tool.Name(), doing, excerpt(output))
+	return &port.Failure{Cause: cause, Finding: finding.Fixf("%s", fixFor(output))}
+}
+
+func causeOf(output string) port.Cause {
+	switch {
+	case strings.Contains(output, "Error acquiring the state lock"):
+		return port.LockHeld
+	case pushRejected.MatchString(output):
+		return port.PushRejected
+	case legacyProvider.MatchString(output):
+		return port.LegacyProvider
+	case strings.Contains(output, "Instance cannot be destroyed"):
+		return port.DestroyPrevented
+	default:
+		return port.OtherCause
+	}
+}
+
+func fixFor(output string) string {
+	switch {
+	case strings.Contains(output, "AccessDenied") || strings.Contains(output, "UnauthorizedOperation"):
+		return "Allow the call that it names; docs/iam.md has the whole read-only policy."
+	case strings.Contains(output, "Backend initialization required"):
+		return "The backend block has changed since `init`. kops-adopt never reconfigures a backend: " +
+			"run `terraform init` yourself."
+	case strings.Contains(output, "No value for required variable"):
+		return "Give it a value with --var, --var-file, a terraform.tfvars file or TF_VAR_NAME."
+	default:
+		return "Mend what it reports, and run the command again."
+	}
+}
+
+// lockDetails drops Terraform's closing advice, which is to turn the lock off.
+func lockDetails(output string) string {
+	for _, advice := range []string{"Terraform acquires a state lock", "OpenTofu acquires a state lock"} {
+		output, _, _ = strings.Cut(output, advice)
+	}
+	return output
+}
+
+// excerpt indents the start of Terraform's output; one cause often gives an error for every resource.
+func excerpt(output string) string {
+	const most = 30
+	var lines []string
+	for line := range strings.Lines(output) {
+		if line = strings.TrimRight(line, " \r\n"); line != "" {
+			lines = append(lines, "  "+line)
+		}
+	}
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("  (%d more lines)", len(lines)-most))
+	}
+	return strings.Join(lines, "\n")
+}

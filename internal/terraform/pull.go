@@ -1,0 +1,110 @@
+package terraform
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// Pull takes no lock, and writes nothing.
+func (b *Backend) Pull(ctx context.Context) (port.Snapshot, error) {
+	stored, hasState, err := b.peek(ctx)
+	if err != nil || !hasState {
+		return port.Snapshot{State: tfstate.Empty()}, err
+	}
+	var pulled string
+	err = b.run("reading the state", func(tf *tfexec.Terraform) (err error) {
+		pulled, err = tf.StatePull(ctx)
+		return err
+	})
+	if err != nil {
+		return port.Snapshot{}, err
+	}
+	state, err := tfstate.Parse([]byte(pulled))
+	if err != nil {
+		return port.Snapshot{}, unsafeBackend("Cannot adopt into this state: %v.", err).
+			Fixf("Upgrade kops-adopt, or use `kops-adopt emit blocks`.")
+	}
+	if stored == nil {
+		stored = []byte(pulled)
+	}
+	return port.Snapshot{State: state, Stored: stored}, nil
+}
+
+func (b *Backend) run(doing string, do func(*tfexec.Terraform) error) error {
+	w, err := b.workdir()
+	if err != nil {
+		return err
+	}
+	return w.run(doing, do)
+}
+
+// peek reports whether there is a state to pull: asking a backend for a missing workspace would create it.
+// Of a local state it returns the file too, which may be in an older format than a pull gives.
+func (b *Backend) peek(ctx context.Context) (stored []byte, hasState bool, err error) {
+	if !b.record.isLocal() {
+		hasState, err = b.hasWorkspace(ctx)
+		return nil, hasState, err
+	}
+	name := b.localState(b.record)
+	stored, err = os.ReadFile(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, false, nil
+	case err != nil || len(stored) > 0:
+		return stored, true, err
+	}
+	if backup := b.newestBackup(name); backup != "" {
+		return nil, false, unsafeBackend("%s is empty, and %s is not: a write may have been cut short, "+
+			"and Terraform would take that for no state.", filepath.Base(name), filepath.Base(backup)).
+			Fixf("Restore the backup, or delete the empty file if you mean to start afresh:\n  cp %s %s",
+				words.ShellQuote(backup), words.ShellQuote(name))
+	}
+	return nil, false, nil
+}
+
+// newestBackup returns the newest backup of a local state, Terraform's or ours, that holds any resource.
+func (b *Backend) newestBackup(state string) (newest string) {
+	var newestTime time.Time
+	for _, dir := range []string{filepath.Dir(state), b.layout.Root} {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			name := filepath.Join(dir, entry.Name())
+			isTerraforms := strings.HasPrefix(name, state+".")
+			isOurs := strings.HasPrefix(entry.Name(), port.BackupPrefix(b.layout.Workspace))
+			info, err := entry.Info()
+			if err != nil || !isTerraforms && !isOurs || filepath.Ext(name) != ".backup" {
+				continue
+			}
+			content, _ := os.ReadFile(name)
+			if bytes.Contains(content, []byte(`"type"`)) && info.ModTime().After(newestTime) {
+				newest, newestTime = name, info.ModTime()
+			}
+		}
+	}
+	return newest
+}
+
+func (b *Backend) hasWorkspace(ctx context.Context) (bool, error) {
+	if b.layout.Workspace == defaultWorkspace {
+		return true, nil
+	}
+	var workspaces []string
+	err := b.run("listing the workspaces", func(tf *tfexec.Terraform) (err error) {
+		workspaces, _, err = tf.WorkspaceList(ctx)
+		return err
+	})
+	return slices.Contains(workspaces, b.layout.Workspace), err
+}

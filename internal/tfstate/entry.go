@@ -1,0 +1,108 @@
+package tfstate
+
+import (
+	"encoding/json"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+)
+
+// Entry is one resource instance of a state.
+type Entry struct {
+	Address    addrs.Address
+	Attributes attrs.Attributes
+	Tainted    bool
+	Deposed    bool // a replacement was left half done
+	Legacy     bool // written before Terraform 0.13, as by Terraformer
+}
+
+// ID returns the entry's id attribute.
+func (e Entry) ID() string { return e.Attributes.Text("id") }
+
+// Entries lists the instances, data sources included.
+func (s *State) Entries() []Entry {
+	var entries []Entry
+	position := map[addrs.Address]int{}
+	for _, r := range s.Resources {
+		_, hasLegacyProvider := r.legacyProvider()
+		for _, instance := range r.Instances {
+			address := r.address(instance)
+			if i, seen := position[address]; seen {
+				entries[i].Deposed = true
+				continue
+			}
+			position[address] = len(entries)
+			entries = append(entries, Entry{
+				Address:    address,
+				Attributes: instance.attributes(),
+				Tainted:    string(instance["status"]) == `"tainted"`,
+				Deposed:    instance["deposed"] != nil,
+				Legacy:     hasLegacyProvider || instance["attributes_flat"] != nil,
+			})
+		}
+	}
+	return entries
+}
+
+// Addresses returns the set of the instances' addresses.
+func (s *State) Addresses() map[addrs.Address]bool {
+	addresses := map[addrs.Address]bool{}
+	for _, r := range s.Resources {
+		for _, instance := range r.Instances {
+			addresses[r.address(instance)] = true
+		}
+	}
+	return addresses
+}
+
+// address is that of an instance; with nil, that of the resource.
+func (r resource) address(instance members) addrs.Address {
+	address := addrs.Address{Module: r.Module, Data: r.Mode == tfjson.DataResourceMode, Type: r.Type, Name: r.Name}
+	// Terraform versions quote a module's key differently.
+	if strings.Contains(r.Module, "[") {
+		if canonical, err := addrs.Parse(r.Module + ".type.name"); err == nil {
+			address.Module = canonical.Module
+		}
+	}
+	var key ctyjson.SimpleJSONValue
+	raw := instance["index_key"]
+	if raw != nil && key.UnmarshalJSON(raw) == nil && !key.IsNull() {
+		address.Key = addrs.Index(key.Value)
+	}
+	return address
+}
+
+// providerSource returns the address inside provider["…"].
+func (r resource) providerSource() string {
+	_, rest, _ := strings.Cut(r.Provider, `provider["`)
+	source, _, _ := strings.Cut(rest, `"`)
+	return source
+}
+
+// legacyProvider returns the provider if it has the namespace of a state from before Terraform 0.13.
+func (r resource) legacyProvider() (tfaddr.Provider, bool) {
+	// The host is left out, as the library takes that namespace only on Terraform's, and OpenTofu has its own.
+	_, withoutHost, _ := strings.Cut(r.providerSource(), "/")
+	provider, err := tfaddr.ParseProviderSource(withoutHost)
+	return provider, err == nil && provider.IsLegacy()
+}
+
+// attributes ignores errors: Terraform has read the state, so they are an object.
+func (instance members) attributes() attrs.Attributes {
+	if raw := instance["attributes"]; raw != nil {
+		attributes, _ := attrs.Parse(raw)
+		return attributes
+	}
+	return attrs.OfFlat(instance.flatAttributes())
+}
+
+func (instance members) flatAttributes() map[string]string {
+	flat := map[string]string{}
+	_ = json.Unmarshal(instance["attributes_flat"], &flat)
+	return flat
+}
