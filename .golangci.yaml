@@ -20,49 +20,29 @@ linters:
         - name: var-naming
     staticcheck:
       dot-import-whitelist: [github.com/kops-adopt/kops-adopt/internal/config/configtest]
-    # Imports run one way; docs/architecture.md draws the layers. Of our packages, each rule names all that may be used.
+    # Imports run one way; docs/architecture.md lists the layers.
     depguard:
       rules:
-        model:
-          files: ["**/internal/model/*.go"]
-          deny: &ours
-            - pkg: github.com/kops-adopt/kops-adopt/
-              desc: it is not in a lower layer
-        data:
-          files: ["**/internal/{catalog,hclgen,tfplan,tfstate,report}/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/kops-adopt/kops-adopt/internal/model
-        logic:
-          files: ["**/internal/{match,settle,verdict}/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/kops-adopt/kops-adopt/internal/catalog
-            - github.com/kops-adopt/kops-adopt/internal/model
-            - github.com/kops-adopt/kops-adopt/internal/tfplan
-        edges:
-          files: ["**/internal/{config,discover,terraform}/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/kops-adopt/kops-adopt/internal/catalog
-            - github.com/kops-adopt/kops-adopt/internal/hclgen
-            - github.com/kops-adopt/kops-adopt/internal/model
-            - github.com/kops-adopt/kops-adopt/internal/tfplan
-            - github.com/kops-adopt/kops-adopt/internal/tfstate
-        use-cases:
-          files: ["**/internal/{adopt,webhook}/*.go"]
-          deny:
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/cli, desc: it is in a higher layer }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/discover, desc: use the Cloud interface }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/terraform, desc: use the Directory interface }
         pure:
-          files: ["**/internal/{model,catalog,hclgen,tfplan,tfstate,match,settle,verdict}/*.go", "!$test"]
+          files:
+            - "**/internal/{addrs,attrs,cloud,diag,report,textfile,tfconfig,words}/*.go"
+            - "**/internal/{hclfile,hclgen,override,tfplan,tfstate}/*.go"
+            - "**/internal/{catalog,etcd,match,settle,verdict}/*.go"
+            - "!$test"
           deny:
             - { pkg: os, desc: this package does no I/O }
             - { pkg: net/http, desc: this package does no I/O }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/adopt, desc: it is in a higher layer }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/config, desc: it is in a higher layer }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/files, desc: it is in a higher layer }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/port, desc: it is in a higher layer }
+        use-cases:
+          files: ["**/internal/adopt/*.go", "**/internal/adopt/*/*.go", "!$test"]
+          deny:
+            - { pkg: os, desc: use a port }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/discover, desc: use a port }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/files, desc: use a port }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/terraform, desc: use a port }
         aws:
           files: ["!**/internal/discover/*.go"]
           deny:
@@ -77,3 +57,4 @@ linters:
           deny:
             - { pkg: github.com/kops-adopt/kops-adopt/internal/lab, desc: the product knows nothing of the emulator }
             - { pkg: github.com/kops-adopt/kops-adopt/internal/config/configtest, desc: it is for tests }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/port/fake, desc: it is for tests }

@@ -25,8 +25,9 @@ demo: tools build
 test: tools test-unit
 	go test -count=1 -timeout 30m ./internal/e2e
 
+# The race detector needs cgo, and so a C compiler.
 test-unit:
-	go test $$(go list ./... | grep -v /e2e)
+	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v /e2e)
 
 # Needs recorded clusters and schemas in ../shared; docs/architecture.md describes them.
 test-shared: tools

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -143,4 +145,26 @@ func FuzzFlagValues(f *testing.F) {
 			t.Errorf("%q sets %v", text, parsed.arguments[0])
 		}
 	})
+}
+
+type panicking struct{}
+
+func (panicking) Read([]byte) (int, error) { panic("while reading") }
+
+// The plan is read in a goroutine of its own.
+func TestPanicStillWritesTheReport(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "report.json")
+	var stderr strings.Builder
+	status := Run(t.Context(), "", []string{"check", "--plan-json", "-", "--report", name}, Streams{panicking{}, io.Discard, &stderr})
+	content, _ := os.ReadFile(name)
+	if status != 1 || !strings.Contains(string(content), "has a bug: while reading") || !strings.Contains(stderr.String(), "panicking.Read") {
+		t.Errorf("status %d:\n%s\n%s", status, content, &stderr)
+	}
+}
+
+func TestEmitDataAcceptsAndHidesTheFlagsThatDoNothing(t *testing.T) {
+	status, help, _ := run(t, "emit", "data", "--pin", "all", "--forget", "*", "--bind", "a.b=1", "--lock-timeout", "1s", "--help")
+	if status != 0 || regexp.MustCompile(`--(pin|forget|bind|lock-timeout)`).MatchString(help) {
+		t.Errorf("status %d:\n%s", status, help)
+	}
 }

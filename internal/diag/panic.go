@@ -2,7 +2,7 @@ package diag
 
 import "runtime/debug"
 
-// Recover, when deferred, turns a panic into an error.
+// Recover turns a panic into an error, when it is deferred.
 // Left alone, a panic exits with status 2, which a pipeline would take for a verdict.
 func Recover(err *error) {
 	cause := recover()

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"testing"
 
@@ -18,20 +17,18 @@ import (
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/port/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
-// account is the live objects by source; it answers listings as discovery would.
-type account map[string][]cloud.Object
+type account = fake.Account
 
-func (a account) list(denied string) func([]cloud.Listing) cloud.Inventory {
+// lister answers every listing but those of one source.
+func lister(live account, denied string) func([]cloud.Listing) cloud.Inventory {
 	return func(listings []cloud.Listing) cloud.Inventory {
 		inventory := cloud.Inventory{}
 		for _, listing := range listings {
-			objects := a[map[bool]string{true: etcd.VolumeType, false: listing.Source}[listing.Source == catalog.VolumeByID]]
-			inventory[listing] = cloud.Listed{Objects: slices.DeleteFunc(slices.Clone(objects), func(o cloud.Object) bool {
-				return o.Scope != listing.Scope && o.ID != listing.Scope.Name
-			})}
+			inventory[listing] = live.Answer(listing)
 			if listing.Source == denied {
 				inventory[listing] = cloud.Listed{Err: errors.New("denied")}
 			}
@@ -85,7 +82,7 @@ func etcdVolume(id, name, zone string) cloud.Object {
 }
 
 func input(loaded *config.Config, live account) match.Input {
-	return match.Input{Config: loaded.Configuration, Evaluator: loaded.Evaluator, List: live.list("")}
+	return match.Input{Config: loaded.Configuration, Evaluator: loaded.Evaluator, List: lister(live, "")}
 }
 
 func TestStatuses(t *testing.T) {
@@ -199,7 +196,7 @@ func TestStatuses(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := input(Files{"a.tf": network + c.hcl}.Load(t), c.live)
-			in.State, in.List = c.state, c.live.list(c.denied)
+			in.State, in.List = c.state, lister(c.live, c.denied)
 			mapping := match.Run(in)
 
 			want, got := pairs("aws_vpc.v=import vpc-1", "aws_subnet.s=import subnet-1"), map[string]string{}

@@ -9,15 +9,14 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/port/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
@@ -95,9 +94,7 @@ func drawScenario(t *testing.T, r *rapid.T) scenario {
 }
 
 func entryOf(address string, object cloud.Object) tfstate.Entry {
-	held := entry(address, "id="+object.ID)
-	held.Attributes["tags"] = cty.ObjectVal(attrs.OfStrings(object.Tags))
-	return held
+	return fake.EntryOf(Address(address), object)
 }
 
 // after is the state that carrying the mapping out leaves.

@@ -1,0 +1,67 @@
+package adopt_test
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/port/fake"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+
+	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
+)
+
+func TestOfflineExpectsOnlyWhatTheConfigurationSays(t *testing.T) {
+	offline := func(field, value string) *report.Report {
+		run := &fake.Run{Checkout: checkoutOf(t, Files{"a.tf": clusterHCL + `provider "aws" { region = "r" }`})}
+		return adopt.PlanOffline(t.Context(), run.Ports(), open.Options{Expect: []open.Expectation{{Field: field, Value: value}}})
+	}
+	r := offline("account", "1")
+	if requireResult(t, r, diag.ResultOK); len(r.Skipped) != 1 || !strings.Contains(r.Skipped[0], "account") {
+		t.Errorf("skipped: %q", r.Skipped)
+	}
+	requireResult(t, offline("region", "r"), diag.ResultOK)
+	requireResult(t, offline("region", "other"), diag.ResultRefused, diag.CodeUnexpectedTarget)
+}
+
+func TestApprovedMappingIsCarriedOutOnce(t *testing.T) {
+	run := &fake.Run{Checkout: newCheckout(t)}
+	requireResult(t, adopt.Plan(t.Context(), run.Ports(), open.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
+	approved, err := saved.Read(bytes.NewReader(run.Disk.Files["mapping.json"]))
+	if err != nil || run.Store.Writes > 0 {
+		t.Fatal(err, run.Calls)
+	}
+	withMapping := func(options *adopt.ImportOptions) { options.Approved = approved }
+
+	run.Live[etcd.VolumeType][0].ID = "vol-restored"
+	requireResult(t, runImport(t.Context(), run, withMapping), diag.ResultRefused, diag.CodeMappingOutdated)
+	run.Live = liveCluster()
+	for range 2 {
+		requireResult(t, runImport(t.Context(), run, withMapping), diag.ResultOK)
+	}
+	if run.Store.Writes != 1 {
+		t.Errorf("%d pushes", run.Store.Writes)
+	}
+}
+
+func TestBlocksAreWrittenAfterTheirPins(t *testing.T) {
+	emit := func(run *fake.Run) *report.Report {
+		return adopt.EmitBlocks(t.Context(), run.Ports(), open.Options{}, defaultChoices)
+	}
+	run := &fake.Run{Checkout: newCheckout(t)}
+	r := emit(run)
+	if requireResult(t, r, diag.ResultOK); !slices.Equal(r.Written, []string{tfconfig.OverrideFile, tfconfig.BlocksFile}) || run.Store.Writes > 0 {
+		t.Errorf("wrote %v, with %d pushes", r.Written, run.Store.Writes)
+	}
+
+	run = &fake.Run{Checkout: newCheckout(t), Hook: at("Files.Write", 1, failing)}
+	requireResult(t, emit(run), diag.ResultError, diag.CodeSystem)
+	requireUntouched(t, run.Checkout)
+}

@@ -1,0 +1,53 @@
+package fake
+
+import (
+	"context"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+)
+
+// Store is where the real state lives.
+type Store struct {
+	State  *tfstate.State
+	Locked bool // by somebody else
+	Writes int
+}
+
+type backendPort struct{ *Run }
+
+func (b backendPort) Info() port.BackendInfo { return b.Backend }
+
+func (b backendPort) Pull(context.Context) (port.Snapshot, error) {
+	if err := b.call("Backend.Pull"); err != nil {
+		return port.Snapshot{}, err
+	}
+	return port.Snapshot{State: b.Store.State.Clone(), Stored: b.Store.State.Bytes()}, nil
+}
+
+// Push checks what Terraform checks. Like Terraform, it lets anything overwrite an empty state, and raises the serial.
+func (b backendPort) Push(state *tfstate.State) error {
+	if err := b.call("Backend.Push"); err != nil {
+		return err
+	}
+	current := b.Store.State
+	isSuccessor := state.Lineage == current.Lineage && state.Serial > current.Serial
+	switch {
+	case b.Store.Locked:
+		return &port.Failure{Cause: port.LockHeld, Finding: diag.Errorf(diag.CodeStateLocked, "The lock is held.")}
+	case len(current.Resources) > 0 && !isSuccessor:
+		return &port.Failure{Cause: port.PushRejected, Finding: diag.Errorf(diag.CodeTerraform, "It is not the next state.")}
+	}
+	b.Store.State = state.Clone()
+	b.Store.State.Serial++
+	b.Store.Writes++
+	return b.call(AfterPush)
+}
+
+func (b backendPort) Plan(context.Context) (port.Planned, error) {
+	if err := b.call("Backend.Plan"); err != nil {
+		return port.Planned{}, err
+	}
+	return b.Checkout.Plan(b.Store.State, b.Disk.Files)
+}

@@ -1,0 +1,58 @@
+package fake
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/kops-adopt/kops-adopt/internal/config"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+)
+
+// Disk is the user's directory.
+type Disk struct {
+	Config  *config.Config
+	Files   tfconfig.Files // ours
+	Backups map[string][]byte
+}
+
+type filesPort struct{ *Run }
+
+func (f filesPort) Configuration(config.Options) (*config.Config, error) {
+	if err := f.call("Files.Configuration"); err != nil {
+		return nil, err
+	}
+	return f.Disk.Config, nil
+}
+
+func (f filesPort) Read(names []string) (tfconfig.Files, error) {
+	if err := f.call("Files.Read"); err != nil {
+		return nil, err
+	}
+	files := f.Disk.Files.Clone()
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return !slices.Contains(names, name) })
+	return files, nil
+}
+
+func (f filesPort) Write(name string, content []byte) error {
+	if err := f.call("Files.Write"); err != nil {
+		return err
+	}
+	f.Disk.Files[name] = content
+	if content == nil {
+		delete(f.Disk.Files, name)
+	}
+	return nil
+}
+
+func (f filesPort) Export(path string, content []byte) error { return f.Write(path, content) }
+
+func (f filesPort) BackUp(backup port.Backup) (string, error) {
+	if err := f.call("Files.BackUp"); err != nil {
+		return "", err
+	}
+	path := cmp.Or(backup.Path, backup.DefaultName)
+	f.Disk.Backups[path] = backup.Content
+	return path, nil
+}
