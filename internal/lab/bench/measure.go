@@ -19,6 +19,7 @@ import (
 const (
 	ourPlan    = "kops-adopt plan"
 	ourImport  = "kops-adopt import"
+	ourRebind  = "kops-adopt import (from Terraformer's state)"
 	ourCheck   = "kops-adopt check"
 	plainPlan  = "terraform plan"
 	importLoop = "terraform import"
@@ -80,6 +81,11 @@ func measureCluster(cluster lab.Cluster, s settings) (results, error) {
 		r.run(ourImport, "--terraform", counting, "--yes")
 		r.run(plainPlan, "-input=false")
 		r.run(ourCheck, "--terraform", counting)
+		if terraformer, err := os.ReadFile(filepath.Join(cluster.Recording, "terraformer.tfstate")); err == nil {
+			r.forgetState()
+			r.err = errors.Join(r.err, os.WriteFile(filepath.Join(r.dir, "terraform.tfstate"), terraformer, 0o600))
+			r.run(ourRebind, "--terraform", counting, "--yes", "--forget", "*")
+		}
 	}
 
 	// From an empty state, which flatters the loop: a real one slows down as its state grows.
@@ -102,7 +108,7 @@ func (r *runner) run(name string, args ...string) []byte {
 	if r.err != nil {
 		return nil
 	}
-	program, verb, _ := strings.Cut(name, " ")
+	program, verb := strings.Fields(name)[0], strings.Fields(name)[1]
 	counter := r.programs["terraform"] + ".count"
 	var stdout, stderr bytes.Buffer
 	command := exec.Command(r.programs[program], append([]string{verb}, args...)...)
