@@ -15,6 +15,7 @@ import (
 type Address struct {
 	Module string // `module.a["key"].module.b`; empty in the root module
 	Data   bool
+	Action bool // an action, which a plan invokes; no state holds one
 	Type   string
 	Name   string
 	Key    string // `[0]` or `["key"]`; empty without count and for_each
@@ -31,6 +32,9 @@ func Parse(text string) (Address, error) {
 	if len(steps) == 3 && steps[0] == (step{name: "data"}) {
 		address.Data, steps = true, steps[1:]
 	}
+	if len(steps) == 3 && steps[0] == (step{name: "action"}) {
+		address.Action, steps = true, steps[1:]
+	}
 	if !ok || len(steps) != 2 || steps[0].key != "" || steps[0].name == "module" {
 		return Address{}, fmt.Errorf("%q is not a resource address such as aws_vpc.main or module.kops.aws_vpc.main", text)
 	}
@@ -46,6 +50,8 @@ func (a Address) String() string {
 	resource := a.Type + "." + a.Name + a.Key
 	if a.Data {
 		resource = "data." + resource
+	} else if a.Action {
+		resource = "action." + resource
 	}
 	return Join(a.Module, resource)
 }

@@ -1,6 +1,8 @@
 package addrs
 
 import (
+	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,10 +20,20 @@ func TagPath(key string) Path { return Path("tags").Member(key) }
 // Traversal parses the path; it is nil for a malformed one.
 func (p Path) Traversal() hcl.Traversal {
 	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(p), "", hcl.InitialPos)
-	if diags.HasErrors() {
+	if diags.HasErrors() || slices.ContainsFunc(traversal, isAbsurdIndex) {
 		return nil
 	}
 	return traversal
+}
+
+// isAbsurdIndex finds one such as 1e999999999, which would take minutes to spell.
+func isAbsurdIndex(step hcl.Traverser) bool {
+	index, isIndex := step.(hcl.TraverseIndex)
+	if !isIndex || index.Key.Type() != cty.Number {
+		return false
+	}
+	_, accuracy := index.Key.AsBigFloat().Int64()
+	return accuracy != big.Exact
 }
 
 // Root returns the top-level attribute or block that the path starts in.
@@ -37,6 +49,23 @@ func (p Path) Within(outer Path) bool { return startsWithSteps(string(p), string
 
 // Overlaps reports whether either path lies within the other.
 func (p Path) Overlaps(other Path) bool { return p.Within(other) || other.Within(p) }
+
+// Prefixes returns the paths that p is within, itself included.
+func (p Path) Prefixes() []Path {
+	var prefixes []Path
+	inKey := false
+	for i := 0; i < len(p); i++ {
+		switch {
+		case inKey && p[i] == '\\':
+			i++
+		case p[i] == '"':
+			inKey = !inKey
+		case !inKey && (p[i] == '.' || p[i] == '['):
+			prefixes = append(prefixes, p[:i])
+		}
+	}
+	return append(prefixes, p)
+}
 
 // Member returns the path of an attribute, or of a map's entry, inside p.
 func (p Path) Member(key string) Path {

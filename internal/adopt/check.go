@@ -3,11 +3,15 @@ package adopt
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
@@ -52,6 +56,7 @@ func CheckPlan(ctx context.Context, ports port.Ports, options open.Options, poli
 		default:
 			stalePins = sources.Settler.Stale(sources.Overrides.Blocks)
 		}
+		policy.Etcd = sources.Etcd
 		return r.concludeCheck(plan, append(stalePins, verdict.Judge(plan, policy)...))
 	})
 }
@@ -61,22 +66,23 @@ func isConfigurationOf(plan *tfplan.Plan, sources open.Sources) bool {
 	return len(sources.Overrides.Blocks) > 0 || slices.ContainsFunc(plan.Changes, isDeclared)
 }
 
-// judgeLivePlan plans against the real state, and judges that plan with what AWS says of the things it creates.
+// judgeLivePlan plans against the real state, and judges that plan with what AWS says of the things it touches.
 func judgeLivePlan(ctx context.Context, w open.Workspace, policy verdict.Policy, progress port.Progress) (*tfplan.Plan, diag.Findings, error) {
 	progress("Planning")
 	planned, err := w.Backend.Plan(ctx)
 	if err != nil {
 		return nil, nil, explainNoPlan(err)
 	}
-	var unanswered diag.Findings
-	policy.Existing, unanswered = lookUpCreates(ctx, w, planned.Plan, progress)
+	existing, unknownCreates := lookUpCreates(ctx, w, planned.Plan, progress)
+	liveTags, unknownVolumes := lookUpVolumes(ctx, w, planned.Plan)
+	policy.Existing, policy.Etcd = existing, w.Etcd.With(liveTags)
 	findings, err := verdict.JudgeOurs(planned.Plan, planned.Stopped, policy)
 	if err != nil {
 		return nil, nil, err
 	}
 	// A plan that is known to be unsafe stays a refusal, whatever else could not be found out.
 	isUnsafe := findings.HasErrors()
-	for _, finding := range unanswered {
+	for _, finding := range append(unknownCreates, unknownVolumes...) {
 		if isUnsafe {
 			finding = finding.Warning()
 		}
@@ -121,6 +127,26 @@ func lookUpCreates(ctx context.Context, w open.Workspace, plan *tfplan.Plan, pro
 		return mapping.LiveIDs(), mapping.Findings.Failures()
 	}
 	return mapping.LiveIDs(), nil
+}
+
+// lookUpVolumes reads the live tags of the volumes that the plan touches and that nothing else calls etcd's.
+func lookUpVolumes(ctx context.Context, w open.Workspace, plan *tfplan.Plan) (map[addrs.Address]attrs.Tags, diag.Findings) {
+	listings := map[addrs.Address]cloud.Listing{}
+	for _, change := range plan.Changes {
+		id := change.Before.Text("id")
+		isTouched := change.Address.Type == etcd.VolumeType && change.Action != tfplan.NoOp && id != ""
+		if isTouched && !w.Etcd.IsChanged(change) {
+			listings[change.Address] = match.VolumeListing(w.Config.Configuration, change.Address, id)
+		}
+	}
+	answers, err := w.AWS.ListAll(ctx, slices.SortedFunc(maps.Values(listings), cloud.Listing.Compare))
+	tags := map[addrs.Address]attrs.Tags{}
+	for address, listing := range listings {
+		for _, volume := range answers[listing].Objects {
+			tags[address] = volume.Tags
+		}
+	}
+	return tags, diag.Of(err)
 }
 
 func (r *recorder) concludeCheck(plan *tfplan.Plan, findings diag.Findings) error {

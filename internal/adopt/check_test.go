@@ -6,13 +6,12 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/port/fake"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
-
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 )
 
 func runCheck(t *testing.T, run *fake.Run) *report.Report {

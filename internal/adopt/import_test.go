@@ -17,13 +17,12 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/port/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
-
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 )
 
 func TestImportWritesOnceAndInOrder(t *testing.T) {

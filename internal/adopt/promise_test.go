@@ -12,14 +12,13 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/config"
+	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/port/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
-
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 )
 
 // start is a checkout that an import has work to do in.
@@ -65,7 +64,7 @@ func (s start) promise(checkout *fake.Checkout) error {
 	state := checkout.Store.State
 	if planned, err := checkout.Plan(state, checkout.Disk.Files); err == nil {
 		for _, change := range planned.Plan.Changes {
-			if etcd.IsChanged(change) && change.Action != tfplan.NoOp && change.Action != tfplan.Create {
+			if change.Address.Type == etcd.VolumeType && change.Action != tfplan.NoOp && change.Action != tfplan.Create {
 				return fmt.Errorf("an apply would %s %s", change.Action, change.Address)
 			}
 		}

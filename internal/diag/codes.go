@@ -9,11 +9,15 @@ const (
 	CodeEtcdReplace    Code = "etcd-replace"
 	CodeEtcdForget     Code = "etcd-forget"
 	CodeEtcdRetag      Code = "etcd-retag"
+	CodeEtcdShrink     Code = "etcd-shrink"
 	CodeEtcdUpdate     Code = "etcd-update"
 	CodeEtcdCreate     Code = "etcd-create"
 	CodeDuplicate      Code = "duplicate"
 	CodeDestroy        Code = "destroy"
 	CodeReplace        Code = "replace"
+	CodeAction         Code = "action"
+	CodeStateOnly      Code = "state-only"
+	CodeOutvoted       Code = "outvoted"
 	CodeChange         Code = "change"
 	CodeStalePin       Code = "stale-pin"
 	CodeTraffic        Code = "traffic"
@@ -52,6 +56,7 @@ const (
 	CodeUnsafeBackend    Code = "unsafe-backend"
 	CodeNoLock           Code = "no-lock"
 	CodeDeclined         Code = "declined"
+	CodeAlteredData      Code = "altered-data"
 	CodeForeignFile      Code = "foreign-file"
 )
 
@@ -113,16 +118,20 @@ var Codes = []CodeInfo{
 	{CodeEtcdReplace, ResultRefused, "The plan replaces an etcd volume."},
 	{CodeEtcdForget, ResultRefused, "An etcd volume would leave the state."},
 	{CodeEtcdRetag, ResultRefused, "The plan changes a tag that etcd finds its disk by."},
+	{CodeEtcdShrink, ResultRefused, "The plan makes an etcd volume smaller, which no cloud can do."},
 	{CodeEtcdUpdate, ResultRefused, "The plan modifies an etcd volume in another way."},
 	{CodeEtcdCreate, ResultRefused, "The plan creates a blank etcd volume."},
 	{CodeDuplicate, ResultRefused, "The plan creates something that already exists in AWS."},
 	{CodeDestroy, ResultRefused, "The plan deletes a resource."},
 	{CodeReplace, ResultRefused, "The plan replaces a resource."},
+	{CodeAction, ResultRefused, "The plan invokes an action of a provider."},
+	{CodeStateOnly, ResultRefused, "The plan changes an output, or moves or imports a resource, and --strict is set."},
 	{CodeChange, ResultRefused, "The plan changes a resource, and --strict is set."},
 	{CodeStalePin, ResultRefused, "A pin hides a change, or its resource is gone."},
+	{CodeOutvoted, ResultRefused, "An override file that Terraform reads after ours undoes a pin or a guard."},
 	{CodeTraffic, ResultRefused, "An update moves network traffic."},
 	{CodePlanIncomplete, ResultRefused, "The plan errored or covers only part of the configuration."},
-	{CodeUnknownAction, ResultRefused, "The plan holds an action that this version cannot judge."},
+	{CodeUnknownAction, ResultRefused, "The plan holds an action or a part that this version cannot judge."},
 	{CodeUnusedAllow, ResultRefused, "An --allow matched nothing, or names a code that cannot be allowed."},
 	{CodeLegacyState, ResultRefused, "The state predates Terraform 0.13, and only import converts it."},
 	{CodeAbsent, ResultRefused, "A declared resource is not in AWS, so Terraform would create it."},
@@ -148,6 +157,7 @@ var Codes = []CodeInfo{
 	{CodeUnsafeBackend, ResultRefused, "The state cannot be handled safely where and how it is kept."},
 	{CodeNoLock, ResultRefused, "The backend is set up without a lock."},
 	{CodeDeclined, ResultRefused, "The question was not answered with yes."},
+	{CodeAlteredData, ResultRefused, "A checkout or an editor has changed the bytes of a file under data/."},
 	{CodeForeignFile, ResultRefused, "A file that would be rewritten holds somebody's own work."},
 	{CodeUsage, ResultError, "The command line is wrong."},
 	{CodeUnknown, ResultError, "A look-up gave no answer."},

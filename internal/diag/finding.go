@@ -48,6 +48,11 @@ func Warnf(code Code, format string, args ...any) *Finding {
 	return &Finding{Code: code, Severity: SeverityWarning, Message: fmt.Sprintf(format, args...)}
 }
 
+// Notef starts a finding of severity note.
+func Notef(code Code, format string, args ...any) *Finding {
+	return &Finding{Code: code, Severity: SeverityNote, Message: fmt.Sprintf(format, args...)}
+}
+
 // At says which resource the finding is about.
 func (f *Finding) At(address addrs.Address) *Finding {
 	f.Address = address

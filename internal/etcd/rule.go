@@ -1,8 +1,13 @@
 package etcd
 
 import (
+	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
@@ -23,10 +28,11 @@ var (
 	Replace = Harm{diag.CodeEtcdReplace, false, "replace this etcd volume with a blank one"}
 	Forget  = Harm{diag.CodeEtcdForget, false, "drop this etcd volume from the state"}
 	Retag   = Harm{diag.CodeEtcdRetag, false, "change a tag by which etcd finds this volume"}
+	Shrink  = Harm{diag.CodeEtcdShrink, false, "try to shrink this etcd volume"}
 	Update  = Harm{diag.CodeEtcdUpdate, true, "modify this etcd volume"}
 	Create  = Harm{diag.CodeEtcdCreate, true, "create a blank etcd volume"}
 
-	harms = []Harm{Destroy, Replace, Forget, Retag, Update, Create}
+	harms = []Harm{Destroy, Replace, Forget, Retag, Shrink, Update, Create}
 )
 
 // AllowableCodes lists the codes of the harms that --allow accepts.
@@ -44,10 +50,11 @@ func AllowableCodes() []diag.Code {
 func Concerns(finding *diag.Finding) bool {
 	isHarm := slices.ContainsFunc(harms, func(harm Harm) bool { return harm.Code == finding.Code })
 	isMismatch := finding.Code == diag.CodeEtcdAbsent || finding.Code == diag.CodeEtcdRival
-	return isHarm || isMismatch || finding.Address.Type == VolumeType
+	_, isDiskType := diskTypes[finding.Address.Type]
+	return isHarm || isMismatch || isDiskType
 }
 
-// HarmOf says what changing one value does to an etcd disk.
+// HarmOf says what changing one value does to an etcd volume on AWS.
 func HarmOf(diff tfplan.Diff) Harm {
 	key, isTag := diff.Path.TagKey()
 	switch {
@@ -55,23 +62,46 @@ func HarmOf(diff tfplan.Diff) Harm {
 		return Replace
 	case isTag && FindsDiskBy(key):
 		return Retag
-	case diff.Path == "tags": // unknown as a whole, so they could turn out to be anything
-		return Retag
+	case diskTypes[VolumeType].shrinks(diff):
+		return Shrink
 	default:
 		return Update
 	}
 }
 
-// Judge is the etcd rule: a plan may do nothing to an etcd disk. It returns nil only for no change.
+func (t diskType) shrinks(diff tfplan.Diff) bool {
+	if string(diff.Path) != t.size {
+		return false
+	}
+	before, _ := attrs.AsText(diff.Before)
+	after, _ := attrs.AsText(diff.After)
+	from, fromErr := strconv.ParseFloat(before, 64)
+	to, toErr := strconv.ParseFloat(after, 64)
+	return fromErr == nil && toErr == nil && to < from
+}
+
+// retags reports whether etcd may look for other tags than the disk will have.
+func (t diskType) retags(change tfplan.Change) bool {
+	locating := func(object attrs.Attributes) attrs.Tags {
+		tags := t.tagsIn(object)
+		maps.DeleteFunc(tags, func(key, _ string) bool { return !t.findsDiskBy(key) })
+		return tags
+	}
+	return t.hasUnknownTags(change.After) || !maps.Equal(locating(change.Before), locating(change.After))
+}
+
+// isRetagging picks the differences that make retags true.
+func (t diskType) isRetagging(diff tfplan.Diff) bool {
+	key, isOneTag := diff.Path.TagKey()
+	return slices.Contains(t.tags, string(diff.Path.Root())) && (!isOneTag || t.findsDiskBy(key))
+}
+
+// Judge is the etcd rule: whatever a plan does to an etcd disk is an error.
 // describe words differences, as far as their values may be shown.
 func Judge(change tfplan.Change, describe func([]tfplan.Diff) string) *diag.Finding {
-	id := change.Before.Text("id")
-	causing := func(harm Harm) []tfplan.Diff {
-		return change.DiffsWhere(func(diff tfplan.Diff) bool { return HarmOf(diff) == harm })
-	}
+	id, t := change.Before.Text("id"), diskTypes[change.Address.Type]
+	shrinking := change.DiffsWhere(t.shrinks)
 	switch {
-	case change.Action == tfplan.NoOp:
-		return nil
 	case change.Action == tfplan.Delete:
 		return diag.Errorf(Destroy.Code, "The plan destroys etcd volume %s, and the cluster's data with it.", id).
 			Fixf("Do not apply. If its block was renamed, rebind it:\n  kops-adopt import")
@@ -85,10 +115,15 @@ func Judge(change tfplan.Change, describe func([]tfplan.Diff) string) *diag.Find
 		return diag.Errorf(Create.Code, "The plan creates a blank etcd volume, which etcd could take for its disk.").
 			Fixf("If the volume exists, run `kops-adopt import`. " +
 				"For a new etcd member, pass --allow etcd-create:ADDRESS to check.")
-	case len(causing(Retag)) > 0:
-		return diag.Errorf(Retag.Code, "The plan changes a tag by which etcd finds volume %s: %s.", id, describe(causing(Retag))).
+	case t.retags(change):
+		return diag.Errorf(Retag.Code, "The plan changes a tag by which etcd finds volume %s: %s.",
+			id, describe(change.DiffsWhere(t.isRetagging))).
 			Fixf("Do not apply. Generate with the kOps version that last applied, " +
 				"or, if the change is meant, make it with `aws ec2 create-tags` first.")
+	case len(shrinking) > 0:
+		return diag.Errorf(Shrink.Code, "The plan shrinks etcd volume %s: %s. No cloud can do that, so the apply would stop half-way.",
+			id, describe(shrinking)).
+			Fixf("Set volumeSize of its etcd member in the cluster spec to the live size or more, and generate again.")
 	default:
 		return diag.Errorf(Update.Code, "The plan modifies etcd volume %s: %s.", id, describe(change.Diffs)).
 			Fixf("Make the cluster spec agree with the live volume. " +
@@ -96,17 +131,55 @@ func Judge(change tfplan.Change, describe func([]tfplan.Diff) string) *diag.Find
 	}
 }
 
+// JudgeUnknown is for a disk that no source calls etcd's. If its tags are unknown until the apply, it may become
+// one, and so counts as one. It returns nil for any other change.
+func JudgeUnknown(change tfplan.Change) *diag.Finding {
+	t, isDiskType := diskTypes[change.Address.Type]
+	if !isDiskType || !t.hasUnknownTags(change.After) {
+		return nil
+	}
+	harm, verb := Create, "creates"
+	if change.Action == tfplan.Update {
+		harm, verb = Update, "modifies"
+	}
+	return diag.Errorf(harm.Code, "The plan %s a volume whose tags are unknown until the apply, so it may be etcd's.", verb).
+		Fixf("If it is an etcd volume that exists, run `kops-adopt import`. Otherwise give its tags values that are "+
+			"known when planning, or pass --allow %s:ADDRESS to check.", harm.Code)
+}
+
+// JudgeContainers finds the changes that take an etcd disk along with something else: Azure deletes all that is
+// in a resource group, whatever the plan says of each thing.
+func (k Known) JudgeContainers(plan *tfplan.Plan) diag.Findings {
+	disks := map[string]addrs.Address{} // by resource group
+	for _, change := range plan.Changes {
+		if group := change.Before.Text("resource_group_name"); group != "" && k.IsChanged(change) {
+			disks[strings.ToLower(group)] = change.Address
+		}
+	}
+	var findings diag.Findings
+	for _, change := range plan.Changes {
+		disk, holdsDisk := disks[strings.ToLower(change.Before.Text("name"))]
+		if change.Address.Type == "azurerm_resource_group" && change.Destroys() && holdsDisk {
+			findings = append(findings,
+				diag.Errorf(Destroy.Code, "The plan deletes this resource group, and etcd volume %s with it.", disk).
+					At(change.Address).Fixf("Do not apply. Declare the group as it is."))
+		}
+	}
+	return findings
+}
+
 // Kept is the other half of the rule: an etcd volume that was in the state is still there afterwards.
-func Kept(before, after []tfstate.Entry) diag.Findings {
-	held := map[string]bool{}
+func (k Known) Kept(before, after []tfstate.Entry) diag.Findings {
+	type object struct{ resourceType, id string }
+	held := map[object]bool{}
 	for _, entry := range after {
-		if !entry.Address.Data && entry.Address.Type == VolumeType {
-			held[entry.ID()] = true
+		if !entry.Address.Data {
+			held[object{entry.Address.Type, entry.ID()}] = true
 		}
 	}
 	var findings diag.Findings
 	for _, old := range before {
-		if !old.Address.Data && IsDisk(old.Address, old.Attributes.Tags()) && !held[old.ID()] {
+		if k.Holds(old) && !held[object{old.Address.Type, old.ID()}] {
 			findings = append(findings, diag.Errorf(Forget.Code, "The adopted state would lack etcd volume %s.", old.ID()).
 				At(old.Address).Fixf("Matching should have refused this already; please report it."))
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
@@ -138,4 +139,18 @@ func (m Mapping) LiveIDs() map[addrs.Address]string {
 		}
 	}
 	return ids
+}
+
+// LiveTags returns the tags of the object that each address is bound to.
+func (m Mapping) LiveTags() map[addrs.Address]attrs.Tags {
+	tags := map[addrs.Address]attrs.Tags{}
+	for _, resource := range m.Resources {
+		if resource.Object != nil {
+			tags[resource.Address] = resource.Object.Tags
+		}
+		if resource.Object != nil && resource.Entry != nil {
+			tags[resource.Entry.Address] = resource.Object.Tags
+		}
+	}
+	return tags
 }

@@ -31,6 +31,7 @@ type Input struct {
 	Config    tfconfig.Configuration
 	Evaluator func(tfconfig.Resolver) tfconfig.Evaluator
 	State     []tfstate.Entry
+	Etcd      etcd.Known
 	Choices
 
 	// List answers every listing that it is given.

@@ -7,7 +7,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -76,7 +75,7 @@ func (r *reconciler) rowOf(declared *tfconfig.Declared) Resource {
 		Address: declared.Address, Status: found.status, ID: found.importID, Evidence: found.evidence,
 		Declared: declared, Object: found.object, Entry: entry,
 	}
-	row.Etcd = etcd.IsDisk(row.Address, declared.Tags) || entry != nil && r.isEtcd(entry)
+	row.Etcd = r.Etcd.IsDisk(row.Address, declared.Tags) || entry != nil && r.isEtcd(entry)
 	for _, candidate := range found.candidates {
 		row.Candidates = append(row.Candidates, Candidate{
 			ID:         candidate.ID,

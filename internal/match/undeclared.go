@@ -3,11 +3,13 @@ package match
 import (
 	"slices"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
@@ -69,20 +71,25 @@ func (m *matcher) volumeListing(entry *tfstate.Entry) cloud.Listing {
 	if entry.Address.Type != etcd.VolumeType {
 		return cloud.Listing{}
 	}
-	listing := cloud.Listing{Source: catalog.VolumeByID, Scope: cloud.Scope{Name: entry.ID()}}
-	if clusters := m.Config.Clusters(); len(clusters) > 0 {
+	return VolumeListing(m.Config, entry.Address, entry.ID())
+}
+
+// VolumeListing asks for a volume by its ID, as its own provider block, or with none, as the first cluster's.
+func VolumeListing(config tfconfig.Configuration, address addrs.Address, id string) cloud.Listing {
+	listing := cloud.Listing{Source: catalog.VolumeByID, Scope: cloud.Scope{Name: id}}
+	if i := slices.IndexFunc(config.Resources, func(d tfconfig.Declared) bool { return d.Address == address }); i >= 0 {
+		listing.Provider = config.Resources[i].Provider
+	} else if clusters := config.Clusters(); len(clusters) > 0 {
 		listing.Provider = clusters[0].Provider
 	}
 	return listing
 }
 
+// isEtcd asks AWS too, where the entry's volume was looked up.
 func (m *matcher) isEtcd(entry *tfstate.Entry) bool {
-	if entry.Address.Type != etcd.VolumeType {
-		return false
-	}
-	views := []attrs.Tags{entry.Attributes.Tags()}
+	var views []attrs.Tags
 	for _, live := range m.inventory[m.volumeListing(entry)].Objects {
 		views = append(views, live.Tags)
 	}
-	return etcd.IsDisk(entry.Address, views...)
+	return m.Etcd.Holds(*entry, views...)
 }

@@ -123,7 +123,7 @@ func renderMarkdown(r *report.Report, _ Style) string {
 			for _, attribute := range c.Attributes {
 				attributes = append(attributes, describeAttribute(attribute))
 			}
-			return []string{cell(c.Action), code(c.Address.String()), cell(strings.Join(attributes, "\n"))}
+			return []string{cell(string(c.Action)), code(c.Address.String()), cell(strings.Join(attributes, "\n"))}
 		}))
 	}
 	m.table("Not checked", tableBudget/3, []string{"Check"}, rowsOf(r.Skipped, func(skipped string) []string { return []string{cell(skipped)} }))

@@ -216,7 +216,7 @@ func (p *page) changes(changes []verdict.Change) {
 		p.heading(bold, "The next apply would still change")
 	}
 	for _, group := range grouped(changes, func(c verdict.Change) string { return fmt.Sprint(c.Action, c.Attributes) }) {
-		some(p, 2, group, func(c verdict.Change) { p.line(2, c.Action+" "+c.Address.String()) })
+		some(p, 2, group, func(c verdict.Change) { p.line(2, string(c.Action)+" "+c.Address.String()) })
 		for _, attribute := range group[0].Attributes {
 			p.prose(6, describeAttribute(attribute))
 			if attribute.Traffic {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -136,7 +138,9 @@ func withoutPin(declared *tfconfig.Declared, pin override.Pin) *diag.Finding {
 	pinnable, _ := catalog.Lookup(pin.Address.Type).Pinnable(pin.Path)
 	code, effect := diag.CodeReplace, "replace it"
 	if etcd.IsDisk(declared.Address, declared.Tags) {
-		harm := etcd.HarmOf(tfplan.Diff{Path: pin.Path, Replaces: pinnable.Replaces})
+		harm := etcd.HarmOf(tfplan.Diff{
+			Path: pin.Path, Before: cty.StringVal(pin.Live), After: cty.StringVal(pin.Generated), Replaces: pinnable.Replaces,
+		})
 		code, effect = harm.Code, harm.Effect
 	} else if !pinnable.Replaces {
 		return nil

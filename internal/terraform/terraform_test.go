@@ -11,10 +11,9 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
-
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 )
 
 // stub is a root module, and a shell script in place of Terraform. The end-to-end tests run the real one.

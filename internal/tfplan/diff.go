@@ -27,10 +27,23 @@ func compare(before, after attrs.Attributes, forcing []addrs.Path) []Diff {
 		diffs = append(diffs, attribute.narrow()...)
 	}
 	diffs = withoutEchoedTags(diffs)
-	for i, diff := range diffs {
-		diffs[i].Replaces = slices.ContainsFunc(forcing, diff.Path.Overlaps)
-	}
+	markForcing(diffs, forcing)
 	return diffs
+}
+
+// markForcing marks the differences that lie within a forcing path or contain one, in linear time.
+func markForcing(diffs []Diff, forcing []addrs.Path) {
+	forces, containsForcing := map[addrs.Path]bool{}, map[addrs.Path]bool{}
+	for _, path := range forcing {
+		forces[path] = true
+		for _, outer := range path.Prefixes() {
+			containsForcing[outer] = true
+		}
+	}
+	for i, diff := range diffs {
+		isWithinForcing := slices.ContainsFunc(diff.Path.Prefixes(), func(outer addrs.Path) bool { return forces[outer] })
+		diffs[i].Replaces = isWithinForcing || containsForcing[diff.Path]
+	}
 }
 
 // narrow takes a pair of values that may be equal, and returns the differences inside it.

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -21,7 +23,10 @@ type planMembers tfjson.Plan
 // document is the JSON of a plan.
 type document struct {
 	planMembers
-	Errored bool `json:"errored"` // terraform-json lacks it
+
+	// terraform-json lacks these.
+	Errored         bool   `json:"errored"`
+	DeferredActions filled `json:"deferred_action_invocations"`
 
 	// These are converted one by one, so that only one entry is in memory in both forms.
 	ResourceChanges []entry `json:"resource_changes"`
@@ -36,6 +41,20 @@ type document struct {
 	Lineage present `json:"lineage"`
 	Values  present `json:"values"`
 	Level   present `json:"@level"`
+}
+
+// readMembers are those that Parse reads, and those that change nothing.
+var readMembers = strings.Fields(`resource_changes resource_drift output_changes action_invocations
+	deferred_changes deferred_action_invocations errored complete format_version variables configuration
+	terraform_version timestamp applyable planned_values proposed_unknown prior_state relevant_attributes
+	checks condition_results`)
+
+// filled notes that a member holds something, without keeping it.
+type filled bool
+
+func (f *filled) UnmarshalJSON(raw []byte) error {
+	*f = filled(!slices.Contains([]string{"null", "false", ""}, string(bytes.Trim(raw[:min(len(raw), 64)], "[]{} \t\r\n"))))
+	return nil
 }
 
 // present notes that a member is there without keeping it.
@@ -61,14 +80,58 @@ func Parse(data []byte) (*Plan, error) {
 		stored[drift.Address] = drift.Before
 	}
 	isPartial := doc.Complete != nil && !*doc.Complete
-	plan := &Plan{Errored: doc.Errored, Incomplete: isPartial || len(doc.DeferredChanges) > 0}
+	defers := len(doc.DeferredChanges) > 0 || bool(doc.DeferredActions)
+	plan := &Plan{
+		Errored:        doc.Errored,
+		Incomplete:     isPartial || defers,
+		ChangedOutputs: doc.changedOutputs(),
+		Unread:         unreadMembers(data),
+	}
 	for _, entry := range doc.ResourceChanges {
 		if entry.isManaged {
 			entry.Stored = stored[entry.Address]
 			plan.Changes = append(plan.Changes, entry.Change)
 		}
 	}
+	var err error
+	if plan.Invocations, err = doc.invocations(); err != nil {
+		return nil, err
+	}
 	return plan, nil
+}
+
+func (doc *document) changedOutputs() []string {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(doc.OutputChanges)) {
+		if change := doc.OutputChanges[name]; change != nil && !change.Actions.NoOp() {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (doc *document) invocations() ([]Invocation, error) {
+	var invocations []Invocation
+	for _, listed := range doc.ActionInvocations {
+		listed = cmp.Or(listed, &tfjson.ActionInvocation{})
+		address, err := addrs.Parse(listed.Address)
+		if err != nil {
+			return nil, notAPlan(fmt.Sprintf("a plan with a malformed invocation of %q", listed.Address))
+		}
+		invocation := Invocation{Address: address}
+		if listed.LifecycleActionTrigger != nil {
+			invocation.Trigger = listed.LifecycleActionTrigger.TriggeringResourceAddress
+		}
+		invocations = append(invocations, invocation)
+	}
+	return invocations, nil
+}
+
+func unreadMembers(data []byte) []string {
+	var members map[string]filled
+	_ = json.Unmarshal(data, &members) // it has been decoded once already
+	maps.DeleteFunc(members, func(name string, isFilled filled) bool { return !bool(isFilled) || slices.Contains(readMembers, name) })
+	return slices.Sorted(maps.Keys(members))
 }
 
 func (doc *document) otherThanPlan() string {
@@ -121,8 +184,11 @@ func convertChange(decoded tfjson.ResourceChange) (Change, error) {
 	details := cmp.Or(decoded.Change, &tfjson.Change{})
 	address, addressErr := addrs.Parse(decoded.Address)
 	before, beforeErr := attrs.Decoded{Value: details.Before, Sensitive: details.BeforeSensitive}.Attributes()
+	movedFrom, _ := addrs.Parse(decoded.PreviousAddress)
 	change := Change{
 		Address:   address,
+		MovedFrom: movedFrom,
+		KeepsOld:  slices.Contains(details.Actions, tfjson.ActionForget),
 		Action:    actionOf(details.Actions),
 		Importing: details.Importing != nil,
 		Deposed:   decoded.DeposedKey != "",
@@ -142,7 +208,8 @@ func convertChange(decoded tfjson.ResourceChange) (Change, error) {
 }
 
 func actionOf(actions tfjson.Actions) Action {
-	createsThenForgets := slices.Equal(actions, tfjson.Actions{tfjson.ActionCreate, tfjson.ActionForget})
+	// Terraform creates first, and OpenTofu forgets first.
+	createsAndForgets := slices.Equal(slices.Sorted(slices.Values(actions)), []tfjson.Action{tfjson.ActionCreate, tfjson.ActionForget})
 	switch {
 	case actions.NoOp():
 		return NoOp
@@ -154,7 +221,7 @@ func actionOf(actions tfjson.Actions) Action {
 		return Delete
 	case actions.Forget():
 		return Forget
-	case actions.Replace(), createsThenForgets:
+	case actions.Replace(), createsAndForgets:
 		return Replace
 	default:
 		return Action(fmt.Sprintf("%q", actions))

@@ -13,6 +13,16 @@ type Plan struct {
 	Errored    bool
 	Incomplete bool
 	Changes    []Change // of managed resources, the unchanged ones included
+
+	Invocations    []Invocation
+	ChangedOutputs []string // sorted
+	Unread         []string // the members of the JSON that this version does not know, sorted
+}
+
+// Invocation is one run of a provider's action, which can do anything that the provider can.
+type Invocation struct {
+	Address addrs.Address
+	Trigger string // the resource whose change sets it off; empty for `plan -invoke`
 }
 
 // Action is what a plan does to a resource.
@@ -36,16 +46,21 @@ func (a Action) IsKnown() bool {
 // Change is the plan for one resource instance.
 type Change struct {
 	Address   addrs.Address
+	MovedFrom addrs.Address // zero unless a `moved` block applies
 	Action    Action
 	Importing bool
 	Deposed   bool
 	Tainted   bool
+	KeepsOld  bool // the replaced object is forgotten, and keeps running
 
 	Stored attrs.Attributes // the state before the refresh, where that found drift
 	Before attrs.Attributes
 	After  attrs.Attributes
 	Diffs  []Diff // for an update or a replacement
 }
+
+// Destroys reports whether an object is deleted.
+func (c Change) Destroys() bool { return c.Action == Delete || c.Action == Replace && !c.KeepsOld }
 
 // DiffsWhere returns the differences that keep accepts.
 func (c Change) DiffsWhere(keep func(Diff) bool) []Diff {

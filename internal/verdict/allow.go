@@ -19,7 +19,7 @@ type Allowance struct {
 var allowable = slices.Concat(
 	[]diag.Code{diag.CodeDestroy, diag.CodeReplace},
 	etcd.AllowableCodes(),
-	[]diag.Code{diag.CodeChange, diag.CodeTraffic},
+	[]diag.Code{diag.CodeAction, diag.CodeChange, diag.CodeTraffic},
 )
 
 // ParseAllowance reads CODE:ADDRESS.

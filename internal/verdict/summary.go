@@ -23,7 +23,7 @@ type PlanSummary struct {
 // Change is what a plan does to one resource.
 type Change struct {
 	Address    addrs.Address     `json:"address"`
-	Action     string            `json:"action"`
+	Action     tfplan.Action     `json:"action"`
 	Attributes []AttributeChange `json:"attributes,omitempty"`
 }
 
@@ -41,6 +41,9 @@ func Summarise(plan *tfplan.Plan) *PlanSummary {
 			summary.Changes = append(summary.Changes, list(change))
 		}
 	}
+	for _, invocation := range plan.Invocations {
+		summary.Changes = append(summary.Changes, Change{Address: invocation.Address, Action: "invoke"})
+	}
 	return summary
 }
 
@@ -49,20 +52,18 @@ func (s *PlanSummary) count(change tfplan.Change) {
 		s.Import++
 	}
 	switch change.Action {
-	case tfplan.Create:
+	case tfplan.Create, tfplan.Replace:
 		s.Add++
 	case tfplan.Update:
 		s.Change++
-	case tfplan.Delete:
-		s.Destroy++
-	case tfplan.Replace:
-		s.Add++
+	}
+	if change.Destroys() {
 		s.Destroy++
 	}
 }
 
 func list(change tfplan.Change) Change {
-	listed := Change{Address: change.Address, Action: string(change.Action)}
+	listed := Change{Address: change.Address, Action: change.Action}
 	for _, diff := range change.Diffs {
 		// A replacement makes every computed value unknown, which says nothing.
 		isNoise := change.Action == tfplan.Replace && !diff.Replaces && !diff.After.IsKnown()
@@ -77,7 +78,7 @@ func list(change tfplan.Change) Change {
 func Clusters(plan *tfplan.Plan) string {
 	var names []string
 	for _, change := range plan.Changes {
-		if etcd.IsChanged(change) {
+		if (etcd.Known{}).IsChanged(change) {
 			names = append(names, cmp.Or(change.Before.Tags()[attrs.ClusterTag], change.After.Tags()[attrs.ClusterTag]))
 		}
 	}

@@ -43,6 +43,9 @@ func show(value cty.Value, mayShow bool) string {
 	case !mayShow:
 		return "(not shown)"
 	}
+	if isLong := value.CanIterateElements() && value.LengthInt() > longestShown; isLong {
+		return "(too long to show)"
+	}
 	if text := addrs.Literal(value); len(text) <= longestShown && !strings.Contains(text, "\n") {
 		return text
 	}
@@ -77,7 +80,10 @@ func onlyAdds(diff tfplan.Diff) bool {
 	if !attrs.IsList(diff.Before) {
 		return diff.Before.IsNull()
 	}
-	kept := diff.After.AsValueSlice()
-	isDropped := func(old cty.Value) bool { return !slices.ContainsFunc(kept, old.RawEquals) }
+	kept := map[string]bool{}
+	for _, element := range diff.After.AsValueSlice() {
+		kept[element.GoString()] = true
+	}
+	isDropped := func(old cty.Value) bool { return !kept[old.GoString()] }
 	return !slices.ContainsFunc(diff.Before.AsValueSlice(), isDropped)
 }

@@ -8,11 +8,13 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Policy is what is known and permitted beyond the plan itself.
 type Policy struct {
 	Existing map[addrs.Address]string // the IDs of the live objects that fit addresses
+	Etcd     etcd.Known
 	Strict   bool
 	Allow    []Allowance
 }
@@ -22,6 +24,15 @@ func Judge(plan *tfplan.Plan, policy Policy) diag.Findings {
 	var findings diag.Findings
 	for _, change := range plan.Changes {
 		findings = append(findings, policy.judge(change)...)
+	}
+	findings = append(findings, policy.Etcd.JudgeContainers(plan)...)
+	findings = append(findings, judgeInvocations(plan)...)
+	if policy.Strict {
+		findings = append(findings, stateChanges(plan)...)
+	}
+	for _, member := range plan.Unread {
+		findings = append(findings, diag.Warnf(diag.CodeUnknownAction, "The plan has a part, %q, that kops-adopt does not know, and did not judge.", member).
+			Fixf("Upgrade kops-adopt, or review that part by hand."))
 	}
 	switch {
 	case plan.Errored:
@@ -53,11 +64,13 @@ func (p Policy) judge(change tfplan.Change) diag.Findings {
 	if id, exists := p.Existing[change.Address]; exists && change.Action == tfplan.Create {
 		findings = append(findings, diag.Errorf(diag.CodeDuplicate, "To be created, but it exists: %s", id).
 			Fixf("Do not apply. Adopt what exists first:\n  kops-adopt import"))
-	} else if finding := judgeAction(change); finding != nil {
-		findings = append(findings, finding)
-	} else if p.Strict && change.Action != tfplan.NoOp {
-		findings = append(findings, diag.Errorf(diag.CodeChange, "The plan would %s it%s, and --strict permits no change.", change.Action, paths(change.Diffs)).
-			Fixf("Apply the change, or keep the live values with `kops-adopt import --pin all`."))
+	} else {
+		findings = p.judgeAction(change)
+	}
+	if len(findings) == 0 && p.Strict && change.Action != tfplan.NoOp {
+		findings = append(findings,
+			diag.Errorf(diag.CodeChange, "The plan would %s it%s, and --strict permits no change.", change.Action, paths(change.Diffs)).
+				Fixf("Apply the change, or keep the live values with `kops-adopt import --pin all`."))
 	}
 	if moving := trafficDiffs(change); len(moving) > 0 {
 		findings = append(findings, diag.Warnf(diag.CodeTraffic, "Applying the plan moves traffic: %s.", describe(change, moving)).
@@ -70,24 +83,65 @@ func (p Policy) judge(change tfplan.Change) diag.Findings {
 }
 
 // judgeAction works from an allow-list: what it does not recognise is an error.
-func judgeAction(change tfplan.Change) *diag.Finding {
+func (p Policy) judgeAction(change tfplan.Change) diag.Findings {
 	describeDiffs := func(diffs []tfplan.Diff) string { return describe(change, diffs) }
+	var findings diag.Findings
 	switch {
-	case !change.Action.IsKnown():
-		return diag.Errorf(diag.CodeUnknownAction, "The plan's action %s is not one that kops-adopt can judge.", change.Action).
-			Fixf("Upgrade kops-adopt, or review this plan by hand.")
-	case etcd.IsChanged(change):
-		return etcd.Judge(change, describeDiffs)
-	case change.Action == tfplan.Delete:
-		return diag.Errorf(diag.CodeDestroy, "The plan destroys it.").
-			Fixf("If it was renamed, `kops-adopt import` rebinds it. If it should go, pass --allow destroy:ADDRESS to check.")
-	case change.Action == tfplan.Replace:
-		return diag.Errorf(diag.CodeReplace, "The plan replaces it%s.", change.WhyReplaced(describeDiffs)).
-			Fixf("Make the configuration agree with the live value. " +
-				"If it should be replaced, pass --allow replace:ADDRESS to check.")
-	default:
+	case change.Action == tfplan.NoOp:
 		return nil
+	case !change.Action.IsKnown():
+		return diag.Findings{
+			diag.Errorf(diag.CodeUnknownAction, "The plan's action %s is not one that kops-adopt can judge.", change.Action).
+				Fixf("Upgrade kops-adopt, or review this plan by hand."),
+		}
+	case p.Etcd.IsChanged(change):
+		return diag.Findings{etcd.Judge(change, describeDiffs)}
+	case change.Action == tfplan.Delete:
+		findings = append(findings, diag.Errorf(diag.CodeDestroy, "The plan destroys it.").
+			Fixf("If it was renamed, `kops-adopt import` rebinds it. If it should go, pass --allow destroy:ADDRESS to check."))
+	case change.Action == tfplan.Replace:
+		findings = append(findings, diag.Errorf(diag.CodeReplace, "The plan replaces it%s.", change.WhyReplaced(describeDiffs)).
+			Fixf("Make the configuration agree with the live value. "+
+				"If it should be replaced, pass --allow replace:ADDRESS to check."))
 	}
+	if mayBeEtcd := etcd.JudgeUnknown(change); mayBeEtcd != nil {
+		findings = append(findings, mayBeEtcd)
+	}
+	return findings
+}
+
+func judgeInvocations(plan *tfplan.Plan) diag.Findings {
+	var findings diag.Findings
+	for _, invocation := range plan.Invocations {
+		when := ""
+		if invocation.Trigger != "" {
+			when = " when " + invocation.Trigger + " changes"
+		}
+		findings = append(findings,
+			diag.Errorf(diag.CodeAction, "The plan invokes this action%s, and does not say what that does.", when).
+				At(invocation.Address).
+				Fixf("Find out what it does. If it is meant, pass this to check:\n  --allow %s",
+					words.ShellQuote(Allowance{diag.CodeAction, invocation.Address}.String())))
+	}
+	return findings
+}
+
+// stateChanges mentions what an apply would change in the state alone.
+func stateChanges(plan *tfplan.Plan) diag.Findings {
+	var notes diag.Findings
+	if len(plan.ChangedOutputs) > 0 {
+		notes = append(notes, diag.Notef(diag.CodeStateOnly, "The plan changes %s: %s.",
+			words.Count(len(plan.ChangedOutputs), "output"), strings.Join(plan.ChangedOutputs, ", ")))
+	}
+	for _, change := range plan.Changes {
+		if !change.MovedFrom.IsZero() {
+			notes = append(notes, diag.Notef(diag.CodeStateOnly, "The plan moves it from %s.", change.MovedFrom).At(change.Address))
+		}
+		if change.Importing {
+			notes = append(notes, diag.Notef(diag.CodeStateOnly, "The plan imports it.").At(change.Address))
+		}
+	}
+	return notes
 }
 
 func paths(diffs []tfplan.Diff) string {

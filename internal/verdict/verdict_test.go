@@ -97,10 +97,10 @@ func TestKept(t *testing.T) {
 	volume := func(name, id string) []tfstate.Entry {
 		return []tfstate.Entry{{Address: addrs.Address{Type: etcd.VolumeType, Name: name}, Attributes: attrs.OfFlat(map[string]string{"id": id, "tags.k8s.io/etcd/main": "a/a"})}}
 	}
-	if findings := etcd.Kept(volume("old", "vol-1"), volume("new", "vol-1")); len(findings) > 0 {
+	if findings := (etcd.Known{}).Kept(volume("old", "vol-1"), volume("new", "vol-1")); len(findings) > 0 {
 		t.Errorf("a move is refused: %v", findings)
 	}
-	if got := summary(etcd.Kept(volume("old", "vol-1"), volume("old", "vol-2"))); got != "error:etcd-forget" {
+	if got := summary((etcd.Known{}).Kept(volume("old", "vol-1"), volume("old", "vol-2"))); got != "error:etcd-forget" {
 		t.Errorf("another volume at the address gives %q", got)
 	}
 }
@@ -117,5 +117,83 @@ func TestPaired(t *testing.T) {
 		if findings := Paired(plan, match.Mapping{Resources: []match.Resource{row}}); findings.HasErrors() != (name != "right") {
 			t.Errorf("%s: got %v", name, findings)
 		}
+	}
+}
+
+func TestEveryPartOfAPlanIsRead(t *testing.T) {
+	const action = `module.m.action.aws_lambda_invoke.notify["k"]`
+	invokes := fmt.Sprintf(`"action_invocations": [{"address": %q, "lifecycle_action_trigger": {"triggering_resource_address": "a.b"}}]`, action)
+	allowed, _ := ParseAllowance("action:" + action)
+	const outputs = `"output_changes": {"same": {"actions": ["no-op"]}, "vpc_id": {"actions": ["update"], "after": "SECRET"}}`
+	for _, c := range []struct {
+		part          string
+		policy        Policy
+		want, mention string
+	}{
+		{invokes, Policy{}, "error:action", "when a.b changes"},
+		{invokes, Policy{Allow: []Allowance{allowed}}, "note:action", ""},
+		{`"deferred_action_invocations": [{"reason": "unknown"}]`, Policy{}, "error:plan-incomplete", ""},
+		{`"deferred_action_invocations": [ ], "later_part": {}`, Policy{}, "", ""},
+		{`"later_part": [{"does": "something"}]`, Policy{}, "warning:unknown-action", "later_part"},
+		{outputs, Policy{}, "", ""},
+		{outputs, Policy{Strict: true}, "note:state-only", "1 output: vpc_id."},
+		{`"resource_changes": [{"address": "a.b", "previous_address": "a.c", "change": {"actions": ["no-op"], "importing": {}}}]`,
+			Policy{Strict: true}, "note:state-only note:state-only", "from a.c"},
+		{`"resource_changes": [{"address": "a.b", "change": {"actions": ["forget", "create"]}}]`, Policy{}, "error:replace", ""},
+	} {
+		plan, err := tfplan.Parse([]byte(`{"format_version": "1.2", "planned_values": {}, ` + c.part + `}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		findings := Judge(plan, c.policy)
+		if got := summary(findings); got != c.want || c.mention != "" && !strings.Contains(findings[0].Message, c.mention) {
+			t.Errorf("%s: got %q, %v", c.part, got, findings)
+		}
+		if counts := Summarise(plan); counts.Destroy > 0 {
+			t.Errorf("%s: %s", c.part, counts.Counts())
+		}
+	}
+}
+
+// longListPlan adds one target group to a list, and replaces a resource for each key of a map.
+func longListPlan(elements int) []byte {
+	var arns, before, after, forcing []string
+	for i := range elements {
+		arns = append(arns, fmt.Sprintf(`"arn%d"`, i))
+		before, after = append(before, fmt.Sprintf(`"k%d": 1`, i)), append(after, fmt.Sprintf(`"k%d": 2`, i))
+		forcing = append(forcing, fmt.Sprintf(`["m", "k%d"]`, i))
+	}
+	list := func(items []string) string { return strings.Join(items, ",") }
+	return fmt.Appendf(nil, `{"format_version": "1.2", "resource_changes": [
+		{"address": "aws_autoscaling_group.g", "change": {"actions": ["update"], "before": {"target_group_arns": [%s]}, "after": {"target_group_arns": ["new", %[1]s]}}},
+		{"address": "a.b", "change": {"actions": ["delete", "create"], "before": {"m": {%s}}, "after": {"m": {%s}}, "replace_paths": [%s]}}]}`,
+		list(arns), list(before), list(after), list(forcing))
+}
+
+func judgeAndSummarise(data []byte) {
+	plan, _ := tfplan.Parse(data)
+	Judge(plan, Policy{})
+	Summarise(plan)
+}
+
+// Allocations stand in for time, which a test must not measure.
+func TestLongListsTakeLinearWork(t *testing.T) {
+	work := func(elements int) float64 {
+		data := longListPlan(elements)
+		return testing.AllocsPerRun(1, func() { judgeAndSummarise(data) })
+	}
+	if ratio := work(2000) / work(500); ratio > 5 {
+		t.Errorf("four times the elements take %.1f times the work", ratio)
+	}
+}
+
+func BenchmarkLongLists(b *testing.B) {
+	for _, elements := range []int{4_000, 40_000} {
+		data := longListPlan(elements)
+		b.Run(fmt.Sprint(elements), func(b *testing.B) {
+			for b.Loop() {
+				judgeAndSummarise(data)
+			}
+		})
 	}
 }

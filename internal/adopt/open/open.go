@@ -110,6 +110,7 @@ func (w Workspace) Match(ctx context.Context, state []tfstate.Entry, choices mat
 		Config:    w.Config.Configuration,
 		Evaluator: w.Config.Evaluator,
 		State:     state,
+		Etcd:      w.Etcd,
 		Choices:   choices,
 		List:      func(listings []cloud.Listing) cloud.Inventory { return w.AWS.List(ctx, listings) },
 	})

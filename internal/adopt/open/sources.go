@@ -5,11 +5,15 @@ import (
 	"context"
 	"maps"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/config"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -20,6 +24,7 @@ type Sources struct {
 	Config    *config.Config
 	Overrides override.Existing
 	Settler   *settle.Settler
+	Etcd      etcd.Known // by the configuration and the guards
 
 	options config.Options
 }
@@ -42,8 +47,27 @@ func ReadSources(files port.Files, options config.Options) (Sources, error) {
 	if err != nil {
 		return Sources{}, err
 	}
-	settler := settle.New(loaded.Configuration, loaded.Static())
-	return Sources{Config: loaded, Overrides: overrides, Settler: settler, options: options}, nil
+	return Sources{
+		Config:    loaded,
+		Overrides: overrides,
+		Settler:   settle.New(loaded.Configuration, loaded.Static()),
+		Etcd:      knownDisks(loaded.Configuration, overrides),
+		options:   options,
+	}, nil
+}
+
+func knownDisks(declared tfconfig.Configuration, overrides override.Existing) etcd.Known {
+	var known etcd.Known
+	for _, block := range overrides.Blocks {
+		if block.Guards() {
+			known.Guarded = append(known.Guarded, block.ID)
+		}
+	}
+	tags := map[addrs.Address]attrs.Tags{}
+	for _, resource := range declared.Resources {
+		tags[resource.Address] = resource.Tags
+	}
+	return known.With(tags)
 }
 
 // ClusterNames names the clusters that the configuration declares.

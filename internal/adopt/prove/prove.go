@@ -8,7 +8,6 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -31,7 +30,9 @@ type Verdict struct {
 func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.Sandbox, progress port.Progress) (Proof, Verdict, error) {
 	w, mapping := rehearsal.Proposal.Workspace, rehearsal.Proposal.Mapping
 	state := rehearsal.State.Clone()
-	if err := requireNothingLost(w.Entries, state, mapping); err != nil {
+	policy := verdict.Policy{Existing: mapping.LiveIDs(), Etcd: w.Etcd.With(mapping.LiveTags())}
+	lost := append(policy.Etcd.Kept(w.Entries, state.Entries()), droppedUnasked(w.Entries, state, mapping)...)
+	if err := lost.Err(); err != nil {
 		return Proof{}, Verdict{Pins: rehearsal.Pins.List()}, err
 	}
 
@@ -40,7 +41,7 @@ func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.S
 	if err != nil {
 		return Proof{}, result, err
 	}
-	findings, err := verdict.JudgeOurs(planned.Plan, planned.Stopped, verdict.Policy{Existing: mapping.LiveIDs()})
+	findings, err := verdict.JudgeOurs(planned.Plan, planned.Stopped, policy)
 	if err != nil {
 		return Proof{}, result, err
 	}
@@ -85,11 +86,9 @@ func planUntilSettled(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox
 	}
 }
 
-// requireNothingLost trusts neither the mapping with an etcd volume, nor Terraform's commands with any entry:
-// `state rm a.b` takes a.b["key"] too.
-func requireNothingLost(before []tfstate.Entry, after *tfstate.State, mapping match.Mapping) error {
-	findings := etcd.Kept(before, after.Entries())
-
+// droppedUnasked finds the entries that Terraform's commands took along: `state rm a.b` takes a.b["key"] too.
+func droppedUnasked(before []tfstate.Entry, after *tfstate.State, mapping match.Mapping) diag.Findings {
+	var findings diag.Findings
 	accounted := after.Addresses()
 	edits := mapping.Edits()
 	for _, address := range edits.Removals {
@@ -104,7 +103,7 @@ func requireNothingLost(before []tfstate.Entry, after *tfstate.State, mapping ma
 				At(entry.Address).Fixf("Move or remove the other instances of its resource yourself, and import again."))
 		}
 	}
-	return findings.Err()
+	return findings
 }
 
 // withOutputs gives the outputs the plan's values. Those are only the present ones if it changes nothing.
