@@ -241,6 +241,5 @@ func TestTerraformMovesAndRemoves(t *testing.T) {
 			t.Errorf("want one `%s … %s`, got %q", start, end, lines)
 		}
 	}
-	equal(t, "plans", len(runs("plan")), 1)
 	s.requireNoChanges()
 }

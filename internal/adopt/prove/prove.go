@@ -95,7 +95,7 @@ func droppedUnasked(before []tfstate.Entry, after *tfstate.State, mapping match.
 		accounted[address] = true
 	}
 	for _, move := range edits.Moves {
-		accounted[move.From] = accounted[move.To]
+		accounted[move.From] = accounted[move.From] || accounted[move.To] // with blocks, it has yet to move
 	}
 	for _, entry := range before {
 		if !entry.Address.Data && !accounted[entry.Address] {
