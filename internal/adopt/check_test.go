@@ -6,8 +6,10 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/port/fake"
 	"github.com/kops-adopt/kops-adopt/internal/report"
@@ -52,4 +54,19 @@ func TestCheckTellsVerdictsFromFailures(t *testing.T) {
 		run := &fake.Run{Checkout: newCheckout(t), Hook: at("Backend.Plan", 1, func() error { return failure })}
 		requireResult(t, runCheck(t, run), code.Result(), code)
 	}
+}
+
+// The provider ignores the tags, so neither the state nor the plan has them, and the block and its guard are gone.
+func TestCheckAsksAWSWhichVolumesAreEtcds(t *testing.T) {
+	allowed, _ := verdict.ParseAllowance("destroy:aws_ebs_volume.old")
+	check := func(id string, hook fake.Hook) *report.Report {
+		run := &fake.Run{Checkout: adoptedCheckout(t), Hook: hook}
+		run.Live[etcd.VolumeType] = append(run.Live[etcd.VolumeType], volume("cilium"), tagged("vol-data", "data"))
+		held := fake.EntryOf(allowed.Address, cloud.Object{ID: id})
+		run.Store.State = fake.StateOf(append(run.Store.State.Entries(), held)...)
+		return adopt.Check(t.Context(), run.Ports(), open.Options{}, verdict.Policy{Allow: []verdict.Allowance{allowed}})
+	}
+	requireResult(t, check("vol-data", nil), diag.ResultOK, diag.CodeDestroy)
+	requireResult(t, check("vol-cilium", nil), diag.ResultRefused, diag.CodeUnusedAllow, diag.CodeEtcdDestroy)
+	requireResult(t, check("vol-data", at("Cloud.List", 1, failing)), diag.ResultError, diag.CodeDestroy, diag.CodeSystem)
 }

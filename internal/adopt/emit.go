@@ -39,7 +39,8 @@ func EmitBlocks(ctx context.Context, ports port.Ports, options open.Options, cho
 		if r.judged(verdict); err != nil {
 			return err
 		}
-		receipt, err := commit.Proved(ctx, proof, workspace.Backend, ports.Files, commit.Options{Progress: ports.Progress})
+		writing := commit.Options{Clock: ports.Clock, Progress: ports.Progress}
+		receipt, err := commit.Proved(ctx, proof, workspace.Backend, ports.Files, writing)
 		if r.committed(receipt); err != nil {
 			return err
 		}

@@ -19,8 +19,10 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/port/fake"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
@@ -130,18 +132,18 @@ func TestPushThatFails(t *testing.T) {
 	for name, c := range map[string]struct {
 		hook                  fake.Hook
 		result                diag.Result
-		code                  diag.Code
+		codes                 []diag.Code
 		claimsWrite, keepPins bool
 		mention               string
 	}{
-		"before it writes":       {at("Backend.Push", 1, failing), diag.ResultError, diag.CodeSystem, false, false, "it broke"},
-		"after it has written":   {at(fake.AfterPush, 1, failing), diag.ResultOK, diag.CodeTerraform, true, true, "The state was written"},
-		"with an unknown result": {both(at(fake.AfterPush, 1, failing), unreadable), diag.ResultError, diag.CodeTerraform, false, true, ".backup"},
+		"before it writes":       {at("Backend.Push", 1, failing), diag.ResultError, []diag.Code{diag.CodeSystem}, false, false, "it broke"},
+		"after it has written":   {at(fake.AfterPush, 1, failing), diag.ResultOK, []diag.Code{diag.CodeTerraform}, true, true, "The state was written"},
+		"with an unknown result": {both(at(fake.AfterPush, 1, failing), unreadable), diag.ResultError, []diag.Code{diag.CodeTerraform, diag.CodeSystem}, false, true, ".backup"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			run := &fake.Run{Checkout: newCheckout(t), Hook: c.hook}
 			r := runImport(t.Context(), run)
-			requireResult(t, r, c.result, c.code)
+			requireResult(t, r, c.result, c.codes...)
 			if r.StateWritten != c.claimsWrite || (len(run.Disk.Files) > 0) != c.keepPins || (len(r.Written) > 0) != c.keepPins || !mentions(r.Findings[0], c.mention) {
 				t.Errorf("got %+v, with the files %v", r, run.Disk.Files.WritesFirst())
 			}
@@ -281,5 +283,52 @@ func TestEditedMeanwhile(t *testing.T) {
 	run := &fake.Run{Checkout: newCheckout(t)}
 	run.Hook = at("Files.Configuration", 2, func() error { run.Disk.Config = edited; return nil })
 	requireResult(t, runImport(t.Context(), run), diag.ResultRefused, diag.CodeConfigChanged)
+	requireUntouched(t, run.Checkout)
+}
+
+func TestLaterOverrideFileCannotOutvoteAPin(t *testing.T) {
+	const main = `resource "aws_ebs_volume" "main" `
+	for name, c := range map[string]struct{ file, content, outvoted string }{
+		"a value":              {"override.tf", main + `{ encrypted = false }`, "encrypted"},
+		"the guard":            {"kubernetes_override.tf", main + "{\n lifecycle { prevent_destroy = false }\n}", "prevent_destroy"},
+		"the guard, in JSON":   {"z_override.tf.json", `{"resource": {"aws_ebs_volume": {"main": {"lifecycle": {"prevent_destroy": false}}}}}`, "prevent_destroy"},
+		"an ignored tag":       {"override.tf", main + "{\n lifecycle { ignore_changes = [size] }\n}", "ignore_changes"},
+		"an earlier file":      {"a_override.tf", main + "{\n encrypted = false\n lifecycle { prevent_destroy = false }\n}", ""},
+		"the same values":      {"override.tf", main + "{\n encrypted = true\n lifecycle { prevent_destroy = true }\n}", ""},
+		"a list that covers":   {"override.tf", main + "{\n lifecycle { ignore_changes = [tags] }\n}", ""},
+		"a list that is empty": {"override.tf", main + "{\n lifecycle { ignore_changes = [] }\n}", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			checkouts := map[string]*fake.Checkout{"plan": newCheckout(t), "import": newCheckout(t), "check": newCheckout(t)}
+			for _, checkout := range checkouts {
+				checkout.Live[etcd.VolumeType][0].Tags["Backup"] = "daily"
+			}
+			runImport(t.Context(), &fake.Run{Checkout: checkouts["check"]})
+			for _, checkout := range checkouts {
+				checkout.Disk.Config = Files{"a.tf": clusterHCL, c.file: c.content}.Load(t)
+			}
+			for _, r := range []*report.Report{
+				adopt.Plan(t.Context(), (&fake.Run{Checkout: checkouts["plan"]}).Ports(), open.Options{}, defaultChoices, ""),
+				runImport(t.Context(), &fake.Run{Checkout: checkouts["import"]}),
+				runCheck(t, &fake.Run{Checkout: checkouts["check"]}),
+			} {
+				if c.outvoted == "" {
+					requireResult(t, r, diag.ResultOK)
+					continue
+				}
+				requireResult(t, r, diag.ResultRefused, diag.CodeOutvoted)
+				if finding := r.Findings[0]; finding.File != c.file || !mentions(finding, c.file, c.outvoted) {
+					t.Errorf("%s: got %+v", r.Command, finding)
+				}
+			}
+		})
+	}
+}
+
+func TestPinsAloneAreNotWrittenForAStateThatHasChanged(t *testing.T) {
+	run := &fake.Run{Checkout: adoptedCheckout(t)}
+	clear(run.Disk.Files)
+	run.Hook = at("Files.TryLock", 1, func() error { addEntries(run.Checkout, "a.theirs"); return nil })
+	requireResult(t, runImport(t.Context(), run), diag.ResultRefused, diag.CodeStateChanged)
 	requireUntouched(t, run.Checkout)
 }

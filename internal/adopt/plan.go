@@ -9,7 +9,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
-	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
@@ -30,7 +29,7 @@ func Plan(ctx context.Context, ports port.Ports, options open.Options, choices p
 
 		if out != "" {
 			if err := ports.Files.Export(out, saved.Of(proposal).Bytes()); err != nil {
-				return diag.Errorf(diag.CodeSystem, "Cannot save the mapping: %v.", err).Fixf("Name a writable place with --out.")
+				return err
 			}
 			r.Written = []string{out}
 		}

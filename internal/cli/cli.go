@@ -121,8 +121,9 @@ Exit status: 0 done, or safe; 1 could not run; 2 refused, or unsafe.`,
 	return root
 }
 
-// ports wires the real ones.
+// ports wires the real ones, for a use case that is about to run.
 func (a *app) ports() port.Ports {
+	discardReport(a.flags.reportFile) // a run that is killed writes none
 	a.terraform = terraform.New(a.flags.terraform, a.flags.dir)
 	return port.Ports{
 		Cloud:     a.cloud,

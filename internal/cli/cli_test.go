@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/spf13/cobra"
@@ -166,5 +167,41 @@ func TestEmitDataAcceptsAndHidesTheFlagsThatDoNothing(t *testing.T) {
 	status, help, _ := run(t, "emit", "data", "--pin", "all", "--forget", "*", "--bind", "a.b=1", "--lock-timeout", "1s", "--help")
 	if status != 0 || regexp.MustCompile(`--(pin|forget|bind|lock-timeout)`).MatchString(help) {
 		t.Errorf("status %d:\n%s", status, help)
+	}
+}
+
+func TestOlderReportDoesNotOutliveOneThatCannotBeWritten(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "report.json")
+	if err := os.WriteFile(name, []byte(`{"result": "ok"}`), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit); err != nil {
+		t.Fatal(err)
+	}
+	// With this limit, a write fails as it does on a full disk.
+	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 8, Max: limit.Max}); err != nil {
+		t.Fatal(err)
+	}
+	status, _, stderr := run(t, "plan", "--nonsense", "--report", name)
+	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit); err != nil {
+		t.Fatal(err)
+	}
+	if content, _ := os.ReadFile(name); status != 1 || len(content) > 0 || !strings.Contains(stderr, "disk is full") {
+		t.Errorf("status %d, and the report %s:\n%s", status, content, stderr)
+	}
+}
+
+type failingWriter struct{ err error }
+
+func (w failingWriter) Write([]byte) (int, error) { return 0, w.err }
+
+func TestReportAgreesWithTheStatusWhenStdoutFails(t *testing.T) {
+	for cause, want := range map[error]diag.Result{syscall.EPIPE: diag.ResultOK, syscall.ENOSPC: diag.ResultError} {
+		name := filepath.Join(t.TempDir(), "report.json")
+		status := Run(t.Context(), "", []string{"plan", "--offline", "--dir", fixtureDir, "--report", name}, Streams{nil, failingWriter{cause}, io.Discard})
+		if content, _ := os.ReadFile(name); status != want.ExitStatus() || !strings.Contains(string(content), `"result": "`+string(want)) {
+			t.Errorf("%v: status %d:\n%.200s", cause, status, content)
+		}
 	}
 }

@@ -3,16 +3,21 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/render"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
 // deliver writes the report to its file and to stdout, and says on stderr why a command could not run.
@@ -29,8 +34,10 @@ func (a *app) deliver() (bug error) {
 	hasOnlyErrors := len(r.Resources) == 0 && r.Plan == nil && len(r.Findings.Errors()) == len(r.Findings)
 	leftToStderr := format == render.Text && r.Result == diag.ResultError && hasOnlyErrors
 	if r.Command != "webhook" && !leftToStderr {
-		if err := render.Write(a.Out, r, format, a.style(a.Out)); err != nil {
-			r.Add(diag.Errorf(diag.CodeSystem, "Cannot write to standard output: %v.", err))
+		// A reader that has left has seen all that it wanted.
+		if err := render.Write(a.Out, r, format, a.style(a.Out)); err != nil && !errors.Is(err, syscall.EPIPE) {
+			r.Add(files.Unwritable("to standard output", err, "Send it elsewhere."))
+			a.writeReportFile() // again, so that it agrees with the exit status
 		}
 	}
 
@@ -45,14 +52,41 @@ func (a *app) deliver() (bug error) {
 }
 
 func (a *app) writeReportFile() {
-	if a.flags.reportFile == "" {
-		return
+	if err := writeReport(a.flags.reportFile, a.result); err != nil {
+		a.result.Add(files.Unwritable("the report", err, "Name a writable place with --report."))
+		a.flags.reportFile = ""
+	}
+}
+
+// writeReport never leaves an older report in place, which a pipeline would take for this run's.
+func writeReport(name string, r *report.Report) error {
+	if name == "" {
+		return nil
 	}
 	var document bytes.Buffer
-	err := render.Write(&document, a.result, render.JSON, render.Style{})
-	if err = cmp.Or(err, files.Replace(a.flags.reportFile, document.Bytes(), 0o644)); err != nil {
-		a.result.Add(diag.Errorf(diag.CodeSystem, "Cannot write the report: %v.", err).Fixf("Name a writable place with --report."))
+	err := render.Write(&document, r, render.JSON, render.Style{})
+	if err = cmp.Or(err, files.Replace(name, document.Bytes(), 0o644)); err != nil {
+		discardReport(name)
 	}
+	return err
+}
+
+// discardReport removes an older report, or where its directory is closed or it is behind a link, empties it.
+func discardReport(name string) {
+	if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && os.Remove(name) == nil {
+		return
+	}
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && !isStandardStream(info) {
+		_ = os.Truncate(name, 0)
+	}
+}
+
+// isStandardStream recognises /dev/stdout where that leads to a log file.
+func isStandardStream(file fs.FileInfo) bool {
+	return slices.ContainsFunc([]*os.File{os.Stdout, os.Stderr}, func(stream *os.File) bool {
+		info, err := stream.Stat()
+		return err == nil && os.SameFile(file, info)
+	})
 }
 
 func (a *app) style(stream io.Writer) render.Style {

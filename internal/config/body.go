@@ -1,6 +1,7 @@
 package config
 
 import (
+	"path"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -8,6 +9,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 // body is a block's content in either syntax, followed by what override files merge into it.
@@ -67,30 +71,66 @@ func (b body) lifecycle() body {
 	return merged
 }
 
+// ignoreChanges merges that argument of a lifecycle as Terraform does: an override's list replaces the earlier one,
+// unless it is empty, and `all` cannot be taken back.
+func (b body) ignoreChanges() tfconfig.IgnoreChanges {
+	var merged tfconfig.IgnoreChanges
+	for _, layer := range b {
+		expr := body{layer}.attribute("ignore_changes")
+		if expr == nil {
+			continue
+		}
+		ignored := tfconfig.ParseIgnoreChanges(expr)
+		merged.All = merged.All || ignored.All
+		if len(ignored.Paths) > 0 {
+			merged.Paths = ignored.Paths
+		}
+	}
+	return merged
+}
+
+// setAfterPins finds the arguments, those of lifecycle too, that are set in an override file which sorts after ours.
+func (b body) setAfterPins() map[string]diag.Source {
+	set := map[string]diag.Source{}
+	for _, layer := range b[1:] {
+		if path.Base(layer.MissingItemRange().Filename) <= tfconfig.OverrideFile {
+			continue
+		}
+		lifecycle := body{layer}.lifecycle()
+		for name, expr := range append(lifecycle, layer).attributes() {
+			changesNothing := name == "ignore_changes" && len(lifecycle.ignoreChanges().Paths) == 0
+			if !changesNothing {
+				set[name] = hclfile.SourceOf(expr.Range())
+			}
+		}
+	}
+	return set
+}
+
 func blocksOf(layer hcl.Body, blockType string, labels ...string) hcl.Blocks {
 	content, _, _ := layer.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: blockType, LabelNames: labels}}})
 	return content.Blocks
 }
 
 // locate finds the expression that holds a path, and the steps that remain inside its value.
-func (b body) locate(path hcl.Traversal) (hcl.Expression, hcl.Traversal) {
+func (b body) locate(steps hcl.Traversal) (hcl.Expression, hcl.Traversal) {
 	var name string
-	switch first := path[0].(type) {
+	switch first := steps[0].(type) {
 	case hcl.TraverseRoot:
 		name = first.Name
 	case hcl.TraverseAttr:
 		name = first.Name
 	}
-	if len(path) > 2 {
-		if index, ok := path[1].(hcl.TraverseIndex); ok && index.Key.Type() == cty.Number {
+	if len(steps) > 2 {
+		if index, ok := steps[1].(hcl.TraverseIndex); ok && index.Key.Type() == cty.Number {
 			i, _ := index.Key.AsBigFloat().Int64()
 			if blocks := b.blocks(name); i < int64(len(blocks)) {
-				return blocks[i].locate(path[2:])
+				return blocks[i].locate(steps[2:])
 			}
 			return nil, nil
 		}
 	}
-	return b.attribute(name), path[1:]
+	return b.attribute(name), steps[1:]
 }
 
 // constant returns an attribute's value if it is a string that needs no evaluation.

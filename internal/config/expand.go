@@ -201,9 +201,16 @@ func unevaluable(argument string, cause error) error {
 }
 
 func (c *Config) declare(resource *instance) tfconfig.Declared {
-	declared := tfconfig.Declared{Address: resource.address, Source: resource.block.source, Dir: c.rel(resource.call.dir), Vendored: resource.call.vendored}
-	if expr := resource.block.body.lifecycle().attribute("ignore_changes"); expr != nil {
-		declared.Ignored = tfconfig.ParseIgnoreChanges(expr)
+	lifecycle := resource.block.body.lifecycle()
+	preventsDestroy, _ := c.static.text(lifecycle.attribute("prevent_destroy"), scope{resource.call, resource.each})
+	declared := tfconfig.Declared{
+		Address:         resource.address,
+		Source:          resource.block.source,
+		Dir:             c.rel(resource.call.dir),
+		Vendored:        resource.call.vendored,
+		Ignored:         lifecycle.ignoreChanges(),
+		PreventsDestroy: preventsDestroy == "true",
+		SetAfterPins:    resource.block.body.setAfterPins(),
 	}
 	if strings.HasPrefix(resource.address.Type, "aws_") {
 		declared.Provider = c.providerFor(resource)

@@ -3,6 +3,7 @@ package diag
 import (
 	"errors"
 	"slices"
+	"syscall"
 )
 
 // Findings is a list of findings.
@@ -62,7 +63,20 @@ func AsFinding(err error, fallback Code) *Finding {
 		copied := *finding
 		return &copied
 	}
-	return Errorf(fallback, "%v", err)
+	finding := Errorf(fallback, "%v", err)
+	if IsDiskFull(err) {
+		finding.Fix = MakeRoom
+	}
+	return finding
+}
+
+// MakeRoom is the fix for a full disk.
+const MakeRoom = "The disk is full. Make room on it, or if it holds the temporary directory, set TMPDIR to another. " +
+	"Then run the command again."
+
+// IsDiskFull reports whether a write found no room.
+func IsDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }
 
 // HasCode reports whether the first finding inside err has a code.

@@ -55,14 +55,18 @@ func (d Dir) Write(name string, content []byte) error {
 		err = nil
 	}
 	if err != nil {
-		return diag.Errorf(diag.CodeSystem, "Cannot write %s: %v.", name, err).
-			Fixf("Make its directory writable, and run the command again.")
+		return Unwritable(name, err, "Make its directory writable, and run the command again.")
 	}
 	return nil
 }
 
 // Export writes a file at a path that the user gave.
-func (Dir) Export(path string, content []byte) error { return Replace(path, content, 0o644) }
+func (Dir) Export(path string, content []byte) error {
+	if err := Replace(path, content, 0o644); err != nil {
+		return Unwritable(path, err, "Name a writable place.")
+	}
+	return nil
+}
 
 // BackUp has a backup on disk before it returns its path. It never overwrites one.
 func (d Dir) BackUp(backup port.Backup) (string, error) {
@@ -78,8 +82,7 @@ func (d Dir) BackUp(backup port.Backup) (string, error) {
 			Fixf("Give --backup another name.")
 	}
 	if err := Replace(path, backup.Content, 0o600); err != nil {
-		return "", diag.Errorf(diag.CodeSystem, "Cannot write the backup, so nothing was written: %v.", err).
-			Fixf("Name a writable place with --backup.")
+		return "", Unwritable("the backup, so nothing was written", err, "Name a writable place with --backup.")
 	}
 	return path, nil
 }

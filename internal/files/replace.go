@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
 // Replace replaces a file in one step, once its content is on disk.
@@ -29,4 +31,12 @@ func Replace(path string, content []byte, mode fs.FileMode) error {
 		_ = os.Remove(temp.Name())
 	}
 	return err
+}
+
+// Unwritable words a failed write. The fix is for any cause but a full disk.
+func Unwritable(what string, err error, fix string) *diag.Finding {
+	if diag.IsDiskFull(err) {
+		fix = diag.MakeRoom
+	}
+	return diag.Errorf(diag.CodeSystem, "Cannot write %s: %v.", what, err).Fixf("%s", fix)
 }

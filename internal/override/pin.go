@@ -32,7 +32,18 @@ type Pin struct {
 	Value cty.Value `json:"-"` // for KeepValue
 }
 
-const preventDestroy = "prevent_destroy"
+const (
+	preventDestroy = "prevent_destroy"
+	ignoreChanges  = "ignore_changes"
+)
+
+// Argument names the argument of the override block that holds the pin.
+func (p Pin) Argument() string {
+	if p.Kind == IgnoreChanges {
+		return ignoreChanges
+	}
+	return string(p.Path)
+}
 
 // Guard returns the pin that makes Terraform refuse to destroy an etcd volume.
 func Guard(address addrs.Address) Pin {

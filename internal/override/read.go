@@ -126,7 +126,7 @@ func readLifecycle(nested hclsyntax.Blocks) (block Block, extra string) {
 			switch name {
 			case preventDestroy:
 				block.Pins = append(block.Pins, Pin{Kind: PreventDestroy, Path: preventDestroy})
-			case "ignore_changes":
+			case ignoreChanges:
 				block.Ignored = tfconfig.ParseIgnoreChanges(attribute.Expr).Paths
 			default:
 				extra = name

@@ -59,7 +59,7 @@ func writeBlock(body *hclwrite.Body, block Block) {
 		for _, ignored := range block.Ignored {
 			paths = append(paths, hclgen.Reference(string(ignored)))
 		}
-		lifecycle.SetAttributeRaw("ignore_changes", hclwrite.TokensForTuple(paths))
+		lifecycle.SetAttributeRaw(ignoreChanges, hclwrite.TokensForTuple(paths))
 	}
 }
 

@@ -4,6 +4,7 @@ package port
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
@@ -105,6 +106,8 @@ type Files interface {
 	Configuration(config.Options) (*config.Config, error)
 	// Read leaves out the files that do not exist.
 	Read(names []string) (tfconfig.Files, error)
+	// TryLock keeps other runs from writing until unlock is called, or the process ends. It may return ErrBusy.
+	TryLock() (unlock func(), err error)
 	// Write replaces a file in one step, or with nil content, deletes it.
 	Write(name string, content []byte) error
 	// BackUp has a backup on disk before it returns its path. It never overwrites one.
@@ -112,6 +115,9 @@ type Files interface {
 	// Export writes a file at a path that the user gave.
 	Export(path string, content []byte) error
 }
+
+// ErrBusy says that another run holds the lock of the files.
+var ErrBusy = errors.New("another run is writing")
 
 // Backup is a copy of the state to keep.
 type Backup struct {

@@ -31,5 +31,5 @@ func renderGitHub(r *report.Report, style Style) string {
 		fmt.Fprintf(&out, "::notice title=kops-adopt::Not checked: %s\n", githubData.Replace(skipped))
 	}
 	fmt.Fprintf(&out, "::notice title=kops-adopt::%s\n", githubData.Replace(conclusion(r)))
-	return out.String()
+	return withoutLogCommands(out.String(), `\[`)
 }

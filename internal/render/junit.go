@@ -76,5 +76,5 @@ func renderJUnit(r *report.Report, style Style) string {
 	if err != nil {
 		panic(err) // the document is a plain struct
 	}
-	return xml.Header + string(document) + "\n"
+	return xml.Header + withoutLogCommands(string(document), "&#91;") + "\n"
 }

@@ -93,7 +93,7 @@ func rowsOf[T any](items []T, row func(T) []string) [][]string {
 
 func renderMarkdown(r *report.Report, _ Style) string {
 	var m markdown
-	fmt.Fprintf(&m, "### kops-adopt %s: %s\n\n%s\n", r.Command, r.Result, cell(conclusion(r)))
+	fmt.Fprintf(&m, "### kops-adopt %s: %s\n\n%s\n", r.Command, r.Result, logSafe(cell(conclusion(r))))
 	m.table("Target", tableBudget/2, []string{"", ""}, rowsOf(r.Target.Rows(), func(row [2]string) []string { return []string{row[0], code(row[1])} }))
 	m.table("Findings", findingsBudget, []string{"Severity", "Code", "Resource", "Finding", "Fix"}, rowsOf(bySeverity(r.Findings), func(f *diag.Finding) []string {
 		return []string{string(f.Severity), code(string(f.Code)), code(f.Address.String()), cell(f.Message), cell(f.Fix)}

@@ -54,16 +54,12 @@ func (p *page) heading(style, text string) {
 
 func (p *page) styled(style, text string) {
 	for line := range strings.SplitSeq(wordwrap.WrapString(Printable(text), uint(p.width())), "\n") {
-		p.WriteString(p.paint(style, line) + "\n")
+		p.WriteString(p.paint(style, logSafe(line)) + "\n")
 	}
 }
 
 func (p *page) line(indent int, text string) {
-	// In a CI log, a line that starts with :: or holds ##[ is a command to the runner.
-	if text = strings.ReplaceAll(Printable(text), "##[", `##\[`); strings.HasPrefix(strings.TrimSpace(text), "::") {
-		text = `\` + text
-	}
-	p.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+text, " ") + "\n")
+	p.WriteString(strings.TrimRight(strings.Repeat(" ", indent)+logSafe(Printable(text)), " ") + "\n")
 }
 
 // pair puts two things on one line if they fit.

@@ -74,7 +74,7 @@ func marshal(document any) string {
 	if err := encoder.Encode(document); err != nil {
 		panic(err) // the documents are plain structs
 	}
-	return out.String()
+	return withoutLogCommands(out.String(), `\u005b`)
 }
 
 // Printable spells out control characters, so that no name can move a cursor or start a line of its own.

@@ -19,7 +19,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
-const hostile = "q\"' <script>]]> a|b ${x} `c` [l](http://u) @team\r\n::error::injected\n# h\x1b[2J"
+const hostile = "q\"' <script>]]> a|b ${x} `c` [l](http://u) @team\r\n::error::injected\n# h\x1b[2J ##[error]x ##vso[task.complete]"
 
 var hostileAddress = addrs.Address{Type: "aws_ebs_volume", Name: "v", Key: addrs.Index(cty.StringVal(hostile))}
 
@@ -46,6 +46,20 @@ func TestTextHasNoControlCharactersOrCommands(t *testing.T) {
 	// Text is what a CI log shows by default, where a line that starts with :: is a command.
 	if text := render(t, hostileReport(), Text); strings.ContainsAny(text, "\x1b\r") || regexp.MustCompile(`(?m)^\s*::`).MatchString(text) {
 		t.Error(text)
+	}
+}
+
+func TestNoFormatHoldsALogCommand(t *testing.T) {
+	passing := report.New("check")
+	passing.Summary, passing.Skipped = "::"+hostile, []string{hostile}
+	for _, r := range []*report.Report{hostileReport(), passing} {
+		for _, format := range []Format{Text, JSON, Markdown, JUnit, SARIF, GitHub} {
+			text := render(t, r, format)
+			startsCommand := format != GitHub && regexp.MustCompile(`(?m)^\s*::`).MatchString(text)
+			if strings.Contains(text, "##[") || strings.Contains(text, "##vso[") || startsCommand {
+				t.Errorf("%s:\n%s", format, text)
+			}
+		}
 	}
 }
 

@@ -97,7 +97,7 @@ func (p PinSet) wants(resource match.Resource, pinnable catalog.Pinnable, diff t
 
 // Objections says what stands in the way of having the needed pins.
 func (p PinSet) Objections(needed []override.Pin) diag.Findings {
-	findings := slices.Clone(p.existing.Foreign)
+	findings := slices.Concat(p.existing.Foreign, p.Outvoted())
 	if p.mode == PinNone {
 		findings = p.settler.Stale(p.existing.Blocks)
 	}
@@ -108,6 +108,9 @@ func (p PinSet) Objections(needed []override.Pin) diag.Findings {
 	}
 	return findings
 }
+
+// Outvoted finds the pins that another override file would undo.
+func (p PinSet) Outvoted() diag.Findings { return p.settler.Outvoted(p.blocks()) }
 
 func (p PinSet) objectionTo(pin override.Pin) *diag.Finding {
 	declared := p.settler.declared[pin.Address]

@@ -14,7 +14,7 @@ func (s *Settler) Gone(blocks []override.Block) []override.Block {
 	return slices.DeleteFunc(slices.Clone(blocks), func(block override.Block) bool { return s.blocks[block.ID] })
 }
 
-// Stale finds the pins that no longer fit the configuration.
+// Stale finds the pins that no longer fit the configuration, or that it outvotes.
 func (s *Settler) Stale(blocks []override.Block) diag.Findings {
 	var findings diag.Findings
 	for _, block := range blocks {
@@ -26,7 +26,7 @@ func (s *Settler) Stale(blocks []override.Block) diag.Findings {
 			}
 		}
 	}
-	return findings
+	return append(findings, s.Outvoted(blocks)...)
 }
 
 // hiddenChanges finds the changes of the configuration that a block hides.
@@ -47,7 +47,8 @@ func (s *Settler) hiddenChanges(block override.Block, declared *tfconfig.Declare
 	for _, pin := range block.OfKind(override.IgnoreChanges) {
 		expected = append(expected, pin.Path)
 	}
-	if block.Ignored != nil && !slices.Equal(sortedSet(expected), sortedSet(block.Ignored)) {
+	_, isReplacedLater := declared.SetAfterPins["ignore_changes"]
+	if block.Ignored != nil && !isReplacedLater && !slices.Equal(sortedSet(expected), sortedSet(block.Ignored)) {
 		findings = append(findings,
 			diag.Errorf(diag.CodeStalePin, "The override's ignore_changes replaces the resource's own, which has changed since.").
 				Fixf("Run `kops-adopt import`, which rewrites %s.", block.Source.File))

@@ -17,6 +17,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
@@ -106,7 +107,7 @@ func (d *Directory) initBackend(ctx context.Context, settings []string) (backend
 			"which would leave that state behind.", record.kind).
 			Fixf("Move the state into the backend first:\n  terraform init -migrate-state")
 	}
-	return record, cmp.Or(os.MkdirAll(d.layout.DataDir, 0o755), os.WriteFile(d.inDataDir(stateFile), record.raw, 0o600))
+	return record, cmp.Or(os.MkdirAll(d.layout.DataDir, 0o755), files.Replace(d.inDataDir(stateFile), record.raw, 0o600))
 }
 
 func (d *Directory) requireSameBackend(ctx context.Context, existing backendRecord, settings []string) error {
@@ -154,16 +155,16 @@ func (d *Directory) leavesLocalStateBehind(record backendRecord) bool {
 
 // workdir is where to pull and push: a mirror that declares the backend and nothing else.
 func (b *Backend) workdir() (workdir, error) {
-	files, record := maps.Clone(b.layout.Backend.File), b.record.raw
+	declaration, record := maps.Clone(b.layout.Backend.File), b.record.raw
 	if b.record.isLocal() {
 		// With absolute paths, Terraform puts its lock and its backup beside the real state.
 		state, workspaces := b.localPaths(b.record)
 		settings, _ := json.Marshal(map[string]string{"path": state, "workspace_dir": workspaces})
-		files = tfconfig.Files{"backend.tf.json": fmt.Appendf(nil, `{"terraform": {"backend": {"local": %s}}}`, settings)}
+		declaration = tfconfig.Files{"backend.tf.json": fmt.Appendf(nil, `{"terraform": {"backend": {"local": %s}}}`, settings)}
 		record = fmt.Appendf(nil, `{"version": 3, "backend": {"type": "local", "config": %s}}`, settings)
 	}
-	files[filepath.Join(dataDirName, stateFile)] = record
-	mirrored, err := b.mirrorWithoutConfiguration(files)
+	declaration[filepath.Join(dataDirName, stateFile)] = record
+	mirrored, err := b.mirrorWithoutConfiguration(declaration)
 	if err != nil {
 		return workdir{}, err
 	}

@@ -15,12 +15,15 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 // unfinishedFile marks a data directory while we install into it, so that a failed run is not taken for a finished one.
 const unfinishedFile = "kops-adopt.installing"
+
+// variablesFile holds the values of --var and TF_VAR_*.
+const variablesFile = "arguments.tfvars"
 
 // Directory is the user's root module. It implements port.Directory.
 type Directory struct {
@@ -31,11 +34,11 @@ type Directory struct {
 
 func (d *Directory) inDataDir(name string) string { return filepath.Join(d.layout.DataDir, name) }
 
-func (d *Directory) variablesFile() string { return filepath.Join(d.temp, "arguments.tfvars") }
+func (d *Directory) variablesPath() string { return filepath.Join(d.temp, variablesFile) }
 
 func (d *Directory) varFiles() []*tfexec.VarFileOption {
 	var options []*tfexec.VarFileOption
-	for _, name := range append(slices.Clone(d.layout.VarFiles), d.variablesFile()) {
+	for _, name := range append(slices.Clone(d.layout.VarFiles), d.variablesPath()) {
 		options = append(options, tfexec.VarFile(name))
 	}
 	return options
@@ -70,8 +73,7 @@ func (d *Directory) Install(ctx context.Context) error {
 		os.WriteFile(marker, nil, 0o644),
 	)
 	if err != nil {
-		return diag.Errorf(diag.CodeSystem, "Cannot write to %s.", d.layout.DataDir).
-			Fixf("Make it writable, or set TF_DATA_DIR to a directory that is.")
+		return files.Unwritable("to "+d.layout.DataDir, err, "Make it writable, or set TF_DATA_DIR to a directory that is.")
 	}
 	mirrored, err := d.mirrorConfiguration()
 	if err != nil {
@@ -105,7 +107,7 @@ func (d *Directory) keepLockFile(from workdir) error {
 	if old, _ := os.ReadFile(name); err != nil || bytes.Equal(old, lock) {
 		return err
 	}
-	return os.WriteFile(name, lock, 0o644)
+	return files.Replace(name, lock, 0o644)
 }
 
 // copyManifest writes the module manifest into a data directory, which may be the real one, so that it holds both
@@ -131,5 +133,5 @@ func (d *Directory) copyManifest(dataDir string) error {
 	}
 	content, _ = json.Marshal(manifest)
 	name := filepath.Join(dataDir, manifestFile)
-	return cmp.Or(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, content, 0o644))
+	return cmp.Or(os.MkdirAll(filepath.Dir(name), 0o755), files.Replace(name, content, 0o644))
 }

@@ -17,6 +17,8 @@ var legacyProvider = regexp.MustCompile(`\bregistry\.(terraform\.io|opentofu\.or
 // pushRejected is what Terraform says when it has compared lineage and serial, before it writes anything.
 var pushRejected = regexp.MustCompile(`cannot (import|overwrite existing) state with`)
 
+var diskFull = regexp.MustCompile(`no\s+space\s+left\s+on\s+device|disk\s+quota\s+exceeded|file\s+too\s+large`)
+
 // outputOf returns what Terraform wrote to stderr, or else the error's own text.
 func outputOf(err error) string {
 	exit, exited := errors.AsType[*exec.ExitError](err)
@@ -32,6 +34,7 @@ func outputOf(err error) string {
 
 // failure tells Terraform's errors apart, and words them for the user.
 func (p *Program) failure(doing, output string) *port.Failure {
+	output = printable(output)
 	cause := causeOf(output)
 	if cause == port.LockHeld {
 		held := diag.Errorf(diag.CodeStateLocked, "The state lock cannot be had, so nothing was written:\n%s", excerpt(lockDetails(output))).
@@ -59,6 +62,8 @@ func causeOf(output string) port.Cause {
 
 func fixFor(output string) string {
 	switch {
+	case diskFull.MatchString(output):
+		return diag.MakeRoom
 	case strings.Contains(output, "AccessDenied") || strings.Contains(output, "UnauthorizedOperation"):
 		return "Allow the call that it names; docs/iam.md has the whole read-only policy."
 	case strings.Contains(output, "Backend initialization required"):

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
@@ -73,8 +73,8 @@ func (d *Directory) moduleDirs() []string {
 
 func link(original, name string) error {
 	if err := os.Symlink(original, name); err != nil {
-		return diag.Errorf(diag.CodeSystem, "Cannot make the working copy: %v.", err).
-			Fixf("Set TMPDIR to a file system with symbolic links. On Windows, turn on Developer Mode.")
+		return files.Unwritable("the working copy", err,
+			"Set TMPDIR to a file system with symbolic links. On Windows, turn on Developer Mode.")
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func (d *Directory) linkData(w workdir, name string) error {
 
 // mirrorWithoutConfiguration mirrors the root module with these files in place of its Terraform files. There,
 // Terraform loads no provider, and neither a broken configuration nor a legacy provider address stops it.
-func (d *Directory) mirrorWithoutConfiguration(files tfconfig.Files) (workdir, error) {
+func (d *Directory) mirrorWithoutConfiguration(replacements tfconfig.Files) (workdir, error) {
 	mirrored, err := d.mirror(func(dir, name string) bool {
 		extension := filepath.Ext(strings.TrimSuffix(name, ".json"))
 		return dir == d.layout.Root && (extension == ".tf" || extension == ".tofu")
@@ -107,5 +107,5 @@ func (d *Directory) mirrorWithoutConfiguration(files tfconfig.Files) (workdir, e
 	if err != nil {
 		return workdir{}, err
 	}
-	return mirrored, mirrored.write(files)
+	return mirrored, mirrored.write(replacements)
 }

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"archive/zip"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -86,6 +87,9 @@ func (d *Directory) planAndShow(ctx context.Context, w workdir) (port.Planned, e
 	if _, err := os.Stat(d.planFile()); err != nil || ctx.Err() != nil {
 		return port.Planned{}, cmp.Or(stopped, ctx.Err(), err)
 	}
+	if err := d.requireWholePlan(); err != nil {
+		return port.Planned{}, cmp.Or(stopped, err)
+	}
 	// terraform-exec would drop the members that terraform-json lacks, and decode every value three times over.
 	output, err := w.command(ctx, "show", "-json", "-no-color", d.planFile()).Output()
 	if err != nil {
@@ -103,7 +107,7 @@ func (d *Directory) planAndShow(ctx context.Context, w workdir) (port.Planned, e
 func (d *Directory) stateOfPlan() (*tfstate.State, error) {
 	archive, err := zip.OpenReader(d.planFile())
 	if err != nil {
-		return nil, planStateUnreadable(err)
+		return nil, cmp.Or(d.requireWholePlan(), planStateUnreadable(err))
 	}
 	defer archive.Close()
 	content, err := fs.ReadFile(archive, "tfstate")
@@ -115,6 +119,22 @@ func (d *Directory) stateOfPlan() (*tfstate.State, error) {
 		return nil, planStateUnreadable(err)
 	}
 	return state, nil
+}
+
+// requireWholePlan is needed because Terraform does not notice when the disk fills as it saves a plan.
+func (d *Directory) requireWholePlan() error {
+	content, err := os.ReadFile(d.planFile())
+	// A plan that OpenTofu has encrypted is no archive.
+	startsAsArchive := bytes.HasPrefix([]byte("PK"), content[:min(len(content), 2)])
+	if err != nil || !startsAsArchive {
+		return nil
+	}
+	if _, err := zip.NewReader(bytes.NewReader(content), int64(len(content))); err != nil {
+		return diag.Errorf(diag.CodeSystem, "The plan that %s saved in %s is cut off, as happens when that disk is full.",
+			d.program.tool.Name(), filepath.Dir(d.program.scratch)).
+			Fixf("Make room on it, or set TMPDIR to another disk. Then run the command again.")
+	}
+	return nil
 }
 
 func planStateUnreadable(err error) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
@@ -94,11 +95,10 @@ func (p *Program) Open(ctx context.Context, layout tfconfig.Layout) (port.Direct
 	}
 	temp, err := p.newTempDir("root-")
 	if err != nil {
-		return nil, diag.Errorf(diag.CodeSystem, "Cannot make a temporary directory: %v.", err).
-			Fixf("Set TMPDIR to a directory that you can write to.")
+		return nil, files.Unwritable("a temporary directory", err, "Set TMPDIR to a directory that you can write to.")
 	}
 	d := &Directory{program: p, layout: layout, temp: temp}
-	return d, os.WriteFile(d.variablesFile(), layout.Variables, 0o600)
+	return d, os.WriteFile(d.variablesPath(), layout.Variables, 0o600)
 }
 
 func (p *Program) newTempDir(prefix string) (string, error) {

@@ -3,7 +3,9 @@ package terraform
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -63,20 +66,33 @@ func (b *Backend) peek(ctx context.Context) (stored []byte, hasState bool, err e
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, false, nil
-	case err != nil || len(stored) > 0:
+	case err != nil || json.Valid(stored):
 		return stored, true, err
 	}
-	if backup := b.newestBackup(name); backup != "" {
-		return nil, false, unsafeBackend("%s is empty, and %s is not: a write may have been cut short, "+
-			"and Terraform would take that for no state.", filepath.Base(name), filepath.Base(backup)).
-			Fixf("Restore the backup, or delete the empty file if you mean to start afresh:\n  cp %s %s",
-				words.ShellQuote(backup), words.ShellQuote(name))
-	}
-	return nil, false, nil
+	return nil, false, b.explainDamage(name, len(stored) == 0)
 }
 
-// newestBackup returns the newest backup of a local state, Terraform's or ours, that holds any resource.
-func (b *Backend) newestBackup(state string) (newest string) {
+// explainDamage is for a local state that is not whole. It is nil for an empty file that never was anything else.
+func (b *Backend) explainDamage(name string, isEmpty bool) error {
+	backup := b.newestBackup(name, isEmpty)
+	restore := fmt.Sprintf("cp %s %s", words.ShellQuote(backup), words.ShellQuote(name))
+	switch {
+	case isEmpty && backup == "":
+		return nil
+	case isEmpty:
+		return unsafeBackend("%s is empty, and %s is not: a write may have been cut short, "+
+			"and Terraform would take that for no state.", filepath.Base(name), filepath.Base(backup)).
+			Fixf("Restore the backup, or delete the empty file if you mean to start afresh:\n  %s", restore)
+	}
+	damaged := diag.Errorf(diag.CodeTerraform, "%s is not whole JSON: a write may have been cut short, as by a full disk.", filepath.Base(name))
+	if backup == "" {
+		return damaged.Fixf("There is no backup beside it. Restore it from wherever you keep one.")
+	}
+	return damaged.Fixf("Restore the newest backup, and run the command again:\n  %s", restore)
+}
+
+// newestBackup returns the newest backup of a local state, Terraform's or ours, that is whole.
+func (b *Backend) newestBackup(state string, mustHoldResources bool) (newest string) {
 	var newestTime time.Time
 	for _, dir := range []string{filepath.Dir(state), b.layout.Root} {
 		entries, _ := os.ReadDir(dir)
@@ -89,7 +105,8 @@ func (b *Backend) newestBackup(state string) (newest string) {
 				continue
 			}
 			content, _ := os.ReadFile(name)
-			if bytes.Contains(content, []byte(`"type"`)) && info.ModTime().After(newestTime) {
+			isUsable := json.Valid(content) && (!mustHoldResources || bytes.Contains(content, []byte(`"type"`)))
+			if isUsable && info.ModTime().After(newestTime) {
 				newest, newestTime = name, info.ModTime()
 			}
 		}

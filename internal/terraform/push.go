@@ -3,17 +3,36 @@ package terraform
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 
+	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
 // Push writes the state: with the lock, which it does not wait for, and never with -force.
-//
-// Terraform empties a local state before it writes it, so the push must never be cut short, and terraform-exec kills
-// its child when we die. So the push runs in a session of its own, with files for its input and output.
+// A local state is whole afterwards, even if the disk fills.
 func (b *Backend) Push(state *tfstate.State) error {
+	if !b.record.isLocal() {
+		return b.push(state)
+	}
+	spare, err := makeSpare(b.localState(b.record))
+	if err != nil {
+		return err
+	}
+	if err = b.push(state); err != nil && port.CauseOf(err) == port.OtherCause {
+		if restoreErr := spare.restoreIfCutOff(); restoreErr != nil {
+			return errors.Join(err, restoreErr) // the spare stays, as a backup
+		}
+	}
+	spare.discard()
+	return err
+}
+
+// push must never be cut short, since Terraform empties a local state before it writes it, and terraform-exec kills
+// its child when we die. So it runs in a session of its own, with files for its input and output.
+func (b *Backend) push(state *tfstate.State) error {
 	w, err := b.workdir()
 	if err != nil {
 		return err

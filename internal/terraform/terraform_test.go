@@ -12,6 +12,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
@@ -174,5 +175,52 @@ func TestCloseRemovesEveryCopy(t *testing.T) {
 	}
 	if err := s.program.Close(); err != nil || exists(s.temp) {
 		t.Errorf("%s is left behind: %v", s.temp, err)
+	}
+}
+
+func TestLocalStateStaysWholeWhenTheDiskFills(t *testing.T) {
+	const whole = `{"version": 4, "serial": 1}`
+	for name, before := range map[string]Files{"a state": {stateFile: whole}, "none": {}} {
+		s := newStub(t, before, `'state push'*) printf '{"vers' >"$STATE"; echo 'write: no space left on device'; exit 1 ;;`)
+		state := filepath.Join(s.layout.Root, stateFile)
+		t.Setenv("STATE", state)
+		err := s.backend().Push(tfstate.Empty())
+		after, _ := os.ReadFile(state)
+		left, _ := filepath.Glob(state + ".*")
+		if string(after) != before[stateFile] || len(left) > 0 || !strings.Contains(diag.AsFinding(err, "").Fix, "disk is full") {
+			t.Errorf("%s: the state is %q beside %v, after %v", name, after, left, err)
+		}
+	}
+}
+
+func TestCutOffStateNamesTheNewestWholeBackup(t *testing.T) {
+	backup := port.BackupPrefix("default") + "1.backup"
+	s := newStub(t, Files{stateFile: `{"vers`, backup: `{"version": 4}`, stateFile + ".backup": `{"resources": [{"type"`}, "")
+	if _, err := s.backend().Pull(t.Context()); err == nil || !regexp.MustCompile(`cp .*`+backup).MatchString(diag.AsFinding(err, "").Fix) {
+		t.Errorf("got %+v", diag.Of(err))
+	}
+}
+
+func TestCutOffPlanIsAFullDisk(t *testing.T) {
+	for _, saved := range []string{"", "PK\\003\\004 and no more"} {
+		s := newStub(t, Files{}, `plan*) for arg; do case $arg in -out=*) printf '`+saved+`' >"${arg#-out=}" ;; esac; done ;;`)
+		_, importErr := s.Sandbox().ImportBlocks(t.Context(), tfstate.Empty(), nil)
+		_, planErr := s.backend().Plan(t.Context())
+		for _, err := range []error{importErr, planErr} {
+			if err == nil || !strings.Contains(err.Error(), "disk is full") || port.CauseOf(err) == port.PlanStateUnreadable {
+				t.Errorf("%q: got %v", saved, err)
+			}
+		}
+	}
+}
+
+func TestOutputLosesItsColoursAndSecrets(t *testing.T) {
+	const output = "\x1b[31m╷\x1b[0m\n\x1b[31m│\x1b[0m \x1b[1mError: \x1b[0mInvalid value\n│\n" +
+		"│   on /tmp/x/arguments.tfvars line 1:\n│    1: token = <<EOT\n│    2: SECRET\n│    3:\n" +
+		"│ GET http://me:SECRET@host/state?token=SECRET giving up: Get \"https://host/lock?a=b&token=SECRET\": refused\n╵\n"
+	const want = "  Error: Invalid value\n    in a value from --var or TF_VAR_*\n" +
+		"  GET http://host/state giving up: Get \"https://host/lock\": refused"
+	if got := excerpt(printable(output)); got != want {
+		t.Errorf("got:\n%s", got)
 	}
 }

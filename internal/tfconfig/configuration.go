@@ -34,9 +34,13 @@ type Declared struct {
 	Vendored bool   // the module was downloaded, so a file written there would not last
 	Repeated bool   // its block declares other instances too
 
-	Kops    bool       // it carries kOps's cluster tag
-	Tags    attrs.Tags // its own tags, as far as they can be evaluated
-	Ignored IgnoreChanges
+	Kops bool       // it carries kOps's cluster tag
+	Tags attrs.Tags // its own tags, as far as they can be evaluated
+
+	Ignored         IgnoreChanges
+	PreventsDestroy bool
+	// SetAfterPins says where an override file that Terraform reads after ours sets an argument, or one of lifecycle.
+	SetAfterPins map[string]diag.Source
 }
 
 // BlockID returns the block that declares d.

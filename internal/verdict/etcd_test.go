@@ -6,10 +6,9 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
-
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 )
 
 // allowingAll allows every code for the plan's first resource.

@@ -49,7 +49,12 @@ func Proved(ctx context.Context, proof prove.Proof, backend port.Backend, files 
 		return receipt, errors.New("there is no proof to commit")
 	}
 	options.Progress("Writing")
-	if err := cmp.Or(ctx.Err(), proof.RequireSameSources(files), RequireOurs(files, proof.Files())); err != nil {
+	unlock, unlocked, err := lockFiles(ctx, files, options)
+	if receipt.Warnings = unlocked; err != nil {
+		return receipt, err
+	}
+	defer unlock()
+	if err := requireProofHolds(ctx, proof, backend, files); err != nil {
 		return receipt, err
 	}
 
@@ -64,8 +69,10 @@ func Proved(ctx context.Context, proof prove.Proof, backend port.Backend, files 
 			return receipt, errors.Join(err, pins.change(proof.PinsBefore()))
 		}
 		receipt.State = Unknown
-		receipt.State, receipt.Warnings, err = push(ctx, proof, backend, receipt.Backup, options)
-		if receipt.State == NotWritten {
+		pushed, err := push(ctx, proof, backend, receipt.Backup, options)
+		receipt.State = pushed.outcome
+		receipt.Warnings = append(receipt.Warnings, pushed.warnings...)
+		if pushed.outcome == NotWritten && !pushed.adoptedByOther {
 			return receipt, errors.Join(err, pins.change(proof.PinsBefore()))
 		} else if err != nil {
 			return receipt, err
@@ -77,6 +84,18 @@ func Proved(ctx context.Context, proof prove.Proof, backend port.Backend, files 
 	// Blocks come last: they are not safe without the pins.
 	receipt.Files, err = port.WriteAll(files, proof.Files())
 	return receipt, err
+}
+
+// requireProofHolds refuses if what the proof is about has changed. A push has its own look at the state, later.
+func requireProofHolds(ctx context.Context, proof prove.Proof, backend port.Backend, files port.Files) error {
+	if err := cmp.Or(ctx.Err(), proof.RequireSameSources(files), RequireOurs(files, proof.Files())); err != nil {
+		return err
+	}
+	if proof.ChangesState() {
+		return nil
+	}
+	_, err := requireSameState(ctx, proof, backend)
+	return err
 }
 
 func backupOf(pulled port.Snapshot, backend port.BackendInfo, options Options) port.Backup {

@@ -3,6 +3,7 @@ package commit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
@@ -13,73 +14,87 @@ import (
 
 const lockRetry = time.Second
 
+// pushResult is what became of the state.
+type pushResult struct {
+	outcome  Outcome
+	warnings diag.Findings
+	// adoptedByOther is set where somebody else has bound what we were about to. Their state needs our pins too.
+	adoptedByOther bool
+}
+
 // push writes the state unless somebody else has. Terraform compares lineage and serial under the lock, but lets
 // anything overwrite an emptied state; so each attempt has a fresh look first, and Terraform never waits for the lock.
-func push(ctx context.Context, proof prove.Proof, backend port.Backend, backup string, options Options) (Outcome, diag.Findings, error) {
-	pulled := proof.Pulled().State
-	next, err := proof.State().Succeeding(pulled)
+func push(ctx context.Context, proof prove.Proof, backend port.Backend, backup string, options Options) (pushResult, error) {
+	next, err := proof.State().Succeeding(proof.Pulled().State)
 	if err != nil {
-		return NotWritten, nil, err
+		return pushResult{}, err
 	}
 	deadline := options.Clock.Now().Add(options.LockTimeout)
 	for {
-		if err := requireSameState(ctx, backend, pulled); err != nil {
-			return NotWritten, nil, err
+		if result, err := requireSameState(ctx, proof, backend); err != nil {
+			return result, err
 		}
 		err := backend.Push(next)
 		switch {
 		case err == nil:
-			return Written, nil, nil
-		case port.CauseOf(err) == port.PushRejected:
-			return NotWritten, nil, stateChanged()
+			return pushResult{outcome: Written}, nil
 		case port.CauseOf(err) != port.LockHeld:
-			return afterFailedPush(context.WithoutCancel(ctx), backend, failedPush{pulled, next, backup, err})
+			return afterFailedPush(context.WithoutCancel(ctx), proof, backend, backup, err)
 		case !options.Clock.Now().Before(deadline):
-			return NotWritten, nil, err
+			return pushResult{}, err
 		}
 		options.Progress("Waiting for the state lock")
 		options.Clock.Sleep(ctx, lockRetry)
 	}
 }
 
-func requireSameState(ctx context.Context, backend port.Backend, pulled *tfstate.State) error {
+func requireSameState(ctx context.Context, proof prove.Proof, backend port.Backend) (pushResult, error) {
 	current, err := backend.Pull(ctx)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return err
+		return pushResult{}, err
 	}
-	if current.State.Revision() != pulled.Revision() {
-		return stateChanged()
+	if current.State.Revision() != proof.Pulled().State.Revision() {
+		return stateChanged(proof, current.State)
 	}
-	return nil
-}
-
-type failedPush struct {
-	pulled, pushed *tfstate.State
-	backup         string
-	err            error
+	return pushResult{}, nil
 }
 
 // afterFailedPush looks before it says what happened: a push can fail after it has written.
-func afterFailedPush(ctx context.Context, backend port.Backend, failed failedPush) (Outcome, diag.Findings, error) {
+func afterFailedPush(ctx context.Context, proof prove.Proof, backend port.Backend, backup string, pushErr error) (pushResult, error) {
+	// After a rejection, even a state that equals ours is somebody else's work.
+	mayHaveWritten := port.CauseOf(pushErr) != port.PushRejected
 	current, err := backend.Pull(ctx)
 	switch {
 	case err != nil:
-		return Unknown, nil, diag.Errorf(diag.CodeTerraform,
-			"%v\nThe state cannot be read either, so it is not known whether the push wrote it.", failed.err).
-			Fixf("Run `kops-adopt import` again, which finishes either way. The backup is %s.", failed.backup)
-	case current.State.Revision() == failed.pulled.Revision():
-		return NotWritten, nil, failed.err
-	case current.State.Digest() == failed.pushed.Digest():
-		warning := diag.Warnf(diag.CodeTerraform, "The state was written, but %v", failed.err).
+		unknown := diag.Errorf(diag.CodeTerraform,
+			"%v\nThe state cannot be read either, so it is not known whether the push wrote it.", pushErr).
+			Fixf("Once it can be read, run `kops-adopt import` again, which finishes either way. "+
+				"If it is damaged, restore the backup as docs/recovery.md says:\n  %s", backup)
+		return pushResult{outcome: Unknown}, errors.Join(unknown, err)
+	case current.State.Revision() == proof.Pulled().State.Revision():
+		return pushResult{}, pushErr
+	case mayHaveWritten && current.State.Digest() == proof.State().Digest():
+		warning := diag.Warnf(diag.CodeTerraform, "The state was written, but %v", pushErr).
 			Fixf("Check that no lock was left behind; see docs/recovery.md.")
-		return Written, diag.Findings{warning}, nil
+		return pushResult{outcome: Written, warnings: diag.Findings{warning}}, nil
 	default:
-		return NotWritten, nil, stateChanged()
+		return stateChanged(proof, current.State)
 	}
 }
 
-func stateChanged() error {
-	return diag.Errorf(diag.CodeStateChanged,
+func stateChanged(proof prove.Proof, theirs *tfstate.State) (pushResult, error) {
+	refusal := diag.Errorf(diag.CodeStateChanged,
 		"Somebody else wrote the state while kops-adopt ran. Their state is intact, and nothing was pushed.").
 		Fixf("Find out what they did, and run the command again.")
+	if !proof.ChangesState() {
+		return pushResult{}, refusal
+	}
+	before, ours := proof.Pulled().State.Addresses(), proof.State().Addresses()
+	for address := range theirs.Addresses() {
+		if ours[address] && !before[address] {
+			refusal.Message += " It holds resources that this run would have adopted, so the pins stay."
+			return pushResult{adoptedByOther: true}, refusal
+		}
+	}
+	return pushResult{}, refusal
 }

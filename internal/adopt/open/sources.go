@@ -79,12 +79,17 @@ func (s Sources) RequireUnchanged(files port.Files) error {
 	if err != nil {
 		return err
 	}
-	if now.Config.Hash != s.Config.Hash || !maps.EqualFunc(now.Overrides.Files, s.Overrides.Files, bytes.Equal) {
-		return diag.Errorf(diag.CodeConfigChanged, "The configuration was edited while kops-adopt ran, "+
-			"so the proof no longer holds. Nothing was written.").
-			Fixf("Run the command again.")
+	changed := ""
+	switch {
+	case now.Config.Hash != s.Config.Hash:
+		changed = "The configuration was edited"
+	case !maps.EqualFunc(now.Overrides.Files, s.Overrides.Files, bytes.Equal):
+		changed = tfconfig.OverrideFile + " was written, perhaps by another import,"
+	default:
+		return nil
 	}
-	return nil
+	return diag.Errorf(diag.CodeConfigChanged, "%s while kops-adopt ran, so the proof no longer holds. Nothing was written.", changed).
+		Fixf("Run the command again.")
 }
 
 // readWithModules fetches the modules that are missing and reads again, since the cluster may be in one of them.

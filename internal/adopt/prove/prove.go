@@ -45,6 +45,7 @@ func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.S
 	if err != nil {
 		return Proof{}, result, err
 	}
+	findings = append(findings, pins.Outvoted()...)
 	if !findings.HasErrors() {
 		findings = append(findings, verdict.Paired(planned.Plan, mapping)...)
 	}

@@ -15,6 +15,7 @@ type Disk struct {
 	Config  *config.Config
 	Files   tfconfig.Files // ours
 	Backups map[string][]byte
+	Locked  bool
 }
 
 type filesPort struct{ *Run }
@@ -33,6 +34,17 @@ func (f filesPort) Read(names []string) (tfconfig.Files, error) {
 	files := f.Disk.Files.Clone()
 	maps.DeleteFunc(files, func(name string, _ []byte) bool { return !slices.Contains(names, name) })
 	return files, nil
+}
+
+func (f filesPort) TryLock() (func(), error) {
+	if err := f.call("Files.TryLock"); err != nil {
+		return nil, err
+	}
+	if f.Disk.Locked {
+		return nil, port.ErrBusy
+	}
+	f.Disk.Locked = true
+	return func() { f.Disk.Locked = false }, nil
 }
 
 func (f filesPort) Write(name string, content []byte) error {
