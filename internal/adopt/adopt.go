@@ -26,6 +26,7 @@ func run(ctx context.Context, ports port.Ports, command string, useCase func(*re
 		r.Add(diag.Warnf(diag.CodeSystem, "A working copy of the state was left behind: %v.", err).Fixf("Delete it."))
 	}
 	r.locateFindings()
+	r.hideSecrets()
 	return r.Report
 }
 

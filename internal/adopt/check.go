@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -28,15 +29,18 @@ func Check(ctx context.Context, ports port.Ports, options open.Options, policy v
 		if r.opened(workspace); err != nil {
 			return err
 		}
-		stalePins := workspace.Settler.Stale(workspace.Overrides.Blocks)
+		ofSources := checkSources(workspace.Sources)
 		if stopsTerraform := len(workspace.Settler.Gone(workspace.Overrides.Blocks)) > 0; stopsTerraform {
-			return stalePins.Err()
+			return ofSources.Err()
+		}
+		if err := workspace.Config.Err(); err != nil {
+			return err
 		}
 		plan, findings, err := judgeLivePlan(ctx, workspace, policy, ports.Progress)
 		if err != nil {
-			return errors.Join(stalePins.Err(), err)
+			return errors.Join(ofSources.Err(), err)
 		}
-		return r.concludeCheck(plan, append(stalePins, findings...))
+		return r.concludeCheck(plan, append(ofSources, findings...))
 	})
 }
 
@@ -44,21 +48,31 @@ func Check(ctx context.Context, ports port.Ports, options open.Options, policy v
 func CheckPlan(ctx context.Context, ports port.Ports, options open.Options, policy verdict.Policy, plan *tfplan.Plan) *report.Report {
 	return run(ctx, ports, "check", func(r *recorder) error {
 		r.Skipped = []string{"duplicate: AWS was not read, so what the plan creates may exist already"}
-		sources, err := open.ReadSources(ports.Files, options.Config)
+		sources, err := open.ReadSources(ctx, ports.Files, options.Config)
 		r.opened(open.Workspace{Sources: sources, Target: report.Target{Cluster: verdict.Clusters(plan)}})
 
-		var stalePins diag.Findings
+		var ofSources diag.Findings
 		switch {
+		case diag.HasCode(err, diag.CodeLimit) || ctx.Err() != nil:
+			return cmp.Or(ctx.Err(), err)
 		case err != nil:
 			r.Skipped = append(r.Skipped, "stale-pin: the configuration cannot be read: "+err.Error())
 		case !isConfigurationOf(plan, sources):
 			r.Skipped = append(r.Skipped, "stale-pin: the plan's configuration is not at hand; name it with --dir")
 		default:
-			stalePins = sources.Settler.Stale(sources.Overrides.Blocks)
+			ofSources = checkSources(sources)
+			if err := sources.Config.Err(); err != nil {
+				return err
+			}
 		}
 		policy.Etcd = sources.Etcd
-		return r.concludeCheck(plan, append(stalePins, verdict.Judge(plan, policy)...))
+		return r.concludeCheck(plan, append(ofSources, verdict.Judge(plan, policy)...))
 	})
+}
+
+// checkSources finds what is wrong with the files, whatever the plan says.
+func checkSources(sources open.Sources) diag.Findings {
+	return append(sources.Settler.Stale(sources.Overrides.Blocks), sources.Config.AlteredFiles()...)
 }
 
 func isConfigurationOf(plan *tfplan.Plan, sources open.Sources) bool {
@@ -151,6 +165,7 @@ func lookUpVolumes(ctx context.Context, w open.Workspace, plan *tfplan.Plan) (ma
 
 func (r *recorder) concludeCheck(plan *tfplan.Plan, findings diag.Findings) error {
 	r.Plan = verdict.Summarise(plan)
+	r.planSecrets = plan.Secrets
 	warnings, err := findings.Split()
 	if r.Add(warnings...); err != nil {
 		return err

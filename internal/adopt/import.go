@@ -56,7 +56,7 @@ func Import(ctx context.Context, ports port.Ports, options ImportOptions) *repor
 		}
 
 		if proof.ChangesAnything() && !options.DryRun {
-			if err := options.Ask.confirm(ctx, r.Report, proposal); err != nil {
+			if err := options.Ask.confirm(ctx, r, proposal); err != nil {
 				return err
 			}
 			receipt, err := commit.Proved(ctx, proof, workspace.Backend, ports.Files, options.forCommit(ports))

@@ -53,14 +53,15 @@ func afterPlan(mapping match.Mapping, out string) string {
 // PlanOffline says what is understood of the configuration, with neither AWS nor Terraform.
 func PlanOffline(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
 	return run(ctx, ports, "plan", func(r *recorder) error {
-		sources, err := open.ReadSources(ports.Files, options.Config)
+		sources, err := open.ReadSources(ctx, ports.Files, options.Config)
 		if err != nil {
 			return err
 		}
+		r.sources = sources
 		if err := sources.Config.RequireCluster(); err != nil {
 			return err
 		}
-		r.opened(open.Workspace{Sources: sources, Target: declaredTarget(sources)})
+		r.Target = declaredTarget(sources)
 		for _, expected := range options.Expect {
 			if !expected.CanBeVerified(r.Target) {
 				r.Skipped = append(r.Skipped, fmt.Sprintf("--expect %s: the configuration alone does not tell it", expected.Field))
@@ -69,7 +70,8 @@ func PlanOffline(ctx context.Context, ports port.Ports, options open.Options) *r
 
 		mapping := match.Offline(sources.Config.Configuration, sources.Config.Evaluator)
 		r.Resources = mapping.Resources
-		if err := errors.Join(open.Verify(options.Expect, r.Target), mapping.Findings.Err()); err != nil {
+		refusal := errors.Join(open.Verify(options.Expect, r.Target), sources.Config.AlteredFiles().Err(), mapping.Findings.Err())
+		if err := cmp.Or(sources.Config.Err(), refusal); err != nil {
 			return err
 		}
 		r.Summary = "Only the configuration was read."

@@ -11,7 +11,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port"
-	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -40,7 +39,7 @@ func (ask Ask) offerToForget(ctx context.Context, w open.Workspace, choices prop
 	}
 
 	fmt.Fprintf(&question, "Drop %s from the state, and leave them running?", words.Count(len(orphans), "orphan"))
-	agreed, err := ask(ctx, question.String())
+	agreed, err := ask(ctx, w.Config.Secrets.Hider()(question.String()))
 	if agreed {
 		choices.Forget = slices.Concat(choices.Forget, orphans)
 	}
@@ -48,7 +47,7 @@ func (ask Ask) offerToForget(ctx context.Context, w open.Workspace, choices prop
 }
 
 // confirm shows the target, the counts and the warnings so far, and refuses unless the user agrees.
-func (ask Ask) confirm(ctx context.Context, soFar *report.Report, proposal propose.Proposal) error {
+func (ask Ask) confirm(ctx context.Context, soFar *recorder, proposal propose.Proposal) error {
 	if ask == nil {
 		return nil
 	}
@@ -64,7 +63,7 @@ func (ask Ask) confirm(ctx context.Context, soFar *report.Report, proposal propo
 	}
 	question.WriteString("Write this?")
 
-	agreed, err := ask(ctx, question.String())
+	agreed, err := ask(ctx, soFar.secrets().Hider()(question.String()))
 	if err == nil && !agreed {
 		return diag.Errorf(diag.CodeDeclined, "Not confirmed, so nothing was written.")
 	}

@@ -8,13 +8,15 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
 )
 
 // recorder copies what each stage returns into the report. No stage sees it.
 type recorder struct {
 	*report.Report
-	sources open.Sources
-	state   commit.Outcome
+	sources     open.Sources
+	planSecrets secret.Set
+	state       commit.Outcome
 }
 
 func (r *recorder) opened(workspace open.Workspace) {
@@ -37,6 +39,7 @@ func (r *recorder) rehearsed(rehearsal rehearse.Rehearsal) {
 
 func (r *recorder) judged(verdict prove.Verdict) {
 	r.Plan = verdict.Plan
+	r.planSecrets = verdict.Secrets
 	r.Pins = verdict.Pins
 	r.Add(verdict.Warnings...)
 }
@@ -56,6 +59,21 @@ func (r *recorder) interrupted() {
 	kept.Target, kept.Backup, kept.Written = r.Target, r.Backup, r.Written
 	kept.Add(diag.Errorf(diag.CodeInterrupted, "Interrupted. The state is as it was.").Fixf("Run the command again."))
 	r.Report = kept
+}
+
+// secrets are the sensitive values that the stages have met so far.
+func (r *recorder) secrets() secret.Set {
+	var all secret.Set
+	all.AddAll(r.planSecrets)
+	if r.sources.Config != nil {
+		all.AddAll(r.sources.Config.Secrets)
+	}
+	return all
+}
+
+// hideSecrets leaves out the parts that hold only our own words and the user's paths.
+func (r *recorder) hideSecrets() {
+	r.secrets().HideIn(&r.Target, &r.Resources, &r.LeftOut, &r.Findings, &r.Pins, &r.Fills, &r.Plan, &r.Skipped)
 }
 
 // locateFindings gives each finding about a declared resource its file and line.

@@ -95,7 +95,7 @@ func IsList(value cty.Value) bool {
 
 // KnownElements returns those elements of a list that AsText can spell.
 func KnownElements(list cty.Value) []string {
-	if !IsList(list) {
+	if list, _ = list.Unmark(); !IsList(list) {
 		return nil
 	}
 	var texts []string
@@ -110,7 +110,7 @@ func KnownElements(list cty.Value) []string {
 // KnownMembers returns those entries of a map that AsText can spell.
 func KnownMembers(value cty.Value) map[string]string {
 	texts := map[string]string{}
-	if !IsMap(value) {
+	if value, _ = value.Unmark(); !IsMap(value) {
 		return texts
 	}
 	for key, member := range value.AsValueMap() {

@@ -37,6 +37,9 @@ func (d Decoded) Attributes() (Attributes, error) {
 	return d.members(0), nil
 }
 
+// Convert converts a value of any kind.
+func (d Decoded) Convert() cty.Value { return d.convert(0) }
+
 func (d Decoded) convert(depth int) cty.Value {
 	value := d.convertUnmarked(depth)
 	hidesFlags := !IsMap(value) && !IsList(value) && anyFlag(d.Sensitive)

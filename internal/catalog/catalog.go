@@ -47,6 +47,8 @@ type Kind struct {
 
 	// Files are the arguments for which kOps writes a file under data/.
 	Files []addrs.Path
+	// UploadsFiles is set where those go to AWS byte for byte, and not as documents whose line endings mean nothing.
+	UploadsFiles bool
 	// Retired are arguments that kOps once wrote and that later providers reject.
 	Retired []RetiredArgument
 

@@ -52,7 +52,8 @@ var compute = []*Kind{
 			Path: "metadata_options[0].http_endpoint", Harmless: true, LiveValues: []string{`""`, "null"},
 			Reason: "kOps's direct mode leaves the metadata endpoint at its default, which is enabled",
 		}},
-		Files: []addrs.Path{"user_data"},
+		Files:        []addrs.Path{"user_data"},
+		UploadsFiles: true,
 		Shown: strings.Fields(`image_id instance_type key_name iam_instance_profile block_device_mappings
 			ebs_optimized credit_specification cpu_options instance_market_options
 			instance_requirements capacity_reservation_specification metadata_options monitoring
@@ -63,9 +64,10 @@ var compute = []*Kind{
 	},
 	{
 		Type: "aws_launch_configuration", Identity: "the one that its group uses", ImportID: "NAME",
-		Find:  findByNameOrGroup("launch_configuration", "launch_configuration"),
-		Pins:  []Pinnable{generatedName},
-		Files: []addrs.Path{"user_data"},
+		Find:         findByNameOrGroup("launch_configuration", "launch_configuration"),
+		Pins:         []Pinnable{generatedName},
+		Files:        []addrs.Path{"user_data"},
+		UploadsFiles: true,
 		Shown: strings.Fields(`image_id instance_type key_name iam_instance_profile security_groups
 			associate_public_ip_address root_block_device ebs_block_device
 			ephemeral_block_device ebs_optimized enable_monitoring metadata_options

@@ -24,9 +24,10 @@ func objectKind(resourceType, defaultACL string) *Kind {
 		Find: func(s Subject) []Search {
 			return []Search{{Scope: cloud.Scope{Parent: s.Text("bucket"), Name: objectKey(s.Text("key"))}}}
 		},
-		ID:         func(a attrs.Attributes) string { return a.Text("bucket") + "/" + objectKey(a.Text("key")) },
-		ClusterKey: "key",
-		Files:      []addrs.Path{"content"},
+		ID:           func(a attrs.Attributes) string { return a.Text("bucket") + "/" + objectKey(a.Text("key")) },
+		ClusterKey:   "key",
+		Files:        []addrs.Path{"content"},
+		UploadsFiles: true,
 		Fills: []Fillable{
 			{Attribute: "content", Evidence: "the live object has the same bytes", Needs: needsBody, Verify: verifyContent},
 			{Attribute: "acl", Default: defaultACL, Evidence: "the live object has the same grants", Needs: needsACL, Verify: verifyACL},

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -72,6 +73,10 @@ func (a *app) execute(ctx context.Context, args []string) (bug error) {
 }
 
 func (a *app) failCommand(command *cobra.Command, err error) {
+	// The flag's own error quotes the value, which may be a secret.
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().Name == "var" {
+		err = fmt.Errorf("invalid argument for --var: %w", invalid.Unwrap())
+	}
 	finding := diag.AsFinding(err, diag.CodeUsage)
 	if finding.Fix == "" {
 		finding.Fix = "See `" + command.CommandPath() + " --help`."

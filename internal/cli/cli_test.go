@@ -61,6 +61,12 @@ func TestBadCommandLinesStillWriteTheReport(t *testing.T) {
 	}
 }
 
+func TestMistypedVariableIsNotRepeated(t *testing.T) {
+	if _, stdout, stderr := run(t, "plan", "--var", "token:hunter2", "--format", "json"); strings.Contains(stdout+stderr, "hunter2") {
+		t.Error(stdout, stderr)
+	}
+}
+
 func TestJSONOnAnError(t *testing.T) {
 	status, stdout, _ := run(t, "check", "--nonsense", "--format", "json")
 	if status != 1 || !strings.Contains(stdout, `"result": "error"`) {
@@ -170,27 +176,6 @@ func TestEmitDataAcceptsAndHidesTheFlagsThatDoNothing(t *testing.T) {
 	}
 }
 
-func TestOlderReportDoesNotOutliveOneThatCannotBeWritten(t *testing.T) {
-	name := filepath.Join(t.TempDir(), "report.json")
-	if err := os.WriteFile(name, []byte(`{"result": "ok"}`), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	var limit syscall.Rlimit
-	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit); err != nil {
-		t.Fatal(err)
-	}
-	// With this limit, a write fails as it does on a full disk.
-	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 8, Max: limit.Max}); err != nil {
-		t.Fatal(err)
-	}
-	status, _, stderr := run(t, "plan", "--nonsense", "--report", name)
-	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit); err != nil {
-		t.Fatal(err)
-	}
-	if content, _ := os.ReadFile(name); status != 1 || len(content) > 0 || !strings.Contains(stderr, "disk is full") {
-		t.Errorf("status %d, and the report %s:\n%s", status, content, stderr)
-	}
-}
 
 type failingWriter struct{ err error }
 

@@ -136,8 +136,7 @@ func (b body) locate(steps hcl.Traversal) (hcl.Expression, hcl.Traversal) {
 // constant returns an attribute's value if it is a string that needs no evaluation.
 func (b body) constant(name string) string {
 	if expr := b.attribute(name); expr != nil {
-		value, _ := expr.Value(nil)
-		text, _ := attrs.AsText(value)
+		text, _ := attrs.AsText(hclfile.Literal(expr))
 		return text
 	}
 	return ""

@@ -4,8 +4,8 @@ package config
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -13,10 +13,13 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
@@ -40,6 +43,12 @@ type Config struct {
 	// OwnModules are the directories of the modules that are not downloads, where an override file can be kept.
 	OwnModules []string
 
+	// Secrets are the sensitive values that have been met so far. Each evaluation may add to them.
+	Secrets secret.Set
+
+	budget    *hclfile.Budget
+	functions map[string]function.Function
+	tokens    int // of the files so far
 	options   Options
 	modules   map[string]*module // by absolute directory
 	installed map[string]string  // the directories in Terraform's module manifest, by key
@@ -51,8 +60,8 @@ type Config struct {
 	expanded  int        // instances so far
 }
 
-// Load reads the configuration in a directory.
-func Load(options Options) (*Config, error) {
+// Load reads the configuration in a directory. Once ctx ends, nothing more of it is evaluated.
+func Load(ctx context.Context, options Options) (*Config, error) {
 	root, err := resolveRoot(options.Dir)
 	if err != nil {
 		return nil, err
@@ -60,6 +69,7 @@ func Load(options Options) (*Config, error) {
 	c := &Config{
 		Configuration: tfconfig.Configuration{Blocks: map[addrs.BlockID]bool{}},
 		Layout:        tfconfig.Layout{Root: root, LocalModules: map[string]string{}},
+		budget:        hclfile.NewBudget(ctx),
 		options:       options,
 		modules:       map[string]*module{},
 		instances:     map[addrs.Address]*instance{},
@@ -68,26 +78,42 @@ func Load(options Options) (*Config, error) {
 	c.Layout.DataDir = c.abs(cmp.Or(getenv(options.Environ, "TF_DATA_DIR"), ".terraform"))
 	c.installed = readManifest(c.Layout.DataDir)
 
-	tree, err := c.loadTree(root, "", false, nil)
-	if err != nil {
-		return nil, err
+	c.functions = c.newFunctions()
+
+	// Whatever else went wrong after a limit was passed follows from that.
+	err = c.load()
+	if err = cmp.Or(c.Err(), err); err != nil {
+		finding := diag.AsFinding(err, diag.CodeSystem)
+		c.Secrets.HideIn(finding)
+		return nil, finding
 	}
-	if err := errors.Join(c.readSettings(tree.module), c.readVariables(tree.module)); err != nil {
-		return nil, err
+	return c, nil
+}
+
+func (c *Config) load() error {
+	tree, err := c.loadTree(c.Layout.Root, "", false, nil)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(c.readSettings(tree.module), c.readVariables(tree.module)); err != nil {
+		return err
 	}
 	for _, output := range tree.ofKind("output") {
 		c.Outputs = append(c.Outputs, output.first)
 	}
 	c.root = &call{tree: tree}
 	c.static = c.newEvaluator(func(addrs.Address) (attrs.Attributes, error) { return nil, errOnlyTerraform })
-	if err := c.expand(); err != nil {
-		return nil, err
+	if err := cmp.Or(c.expand(), c.Err()); err != nil {
+		return err
 	}
 	slices.Sort(c.Layout.Providers)
 	c.Layout.Providers = slices.Compact(c.Layout.Providers)
 	c.Hash, err = c.hash()
-	return c, err
+	return err
 }
+
+// Err returns the limit that an evaluation has passed, if one has. From then on, every value is unknown.
+func (c *Config) Err() error { return c.budget.Err() }
 
 func resolveRoot(dir string) (string, error) {
 	root, err := filepath.Abs(dir)

@@ -83,7 +83,7 @@ func TestLinkedDirectories(t *testing.T) {
 	if os.Symlink("../real", filepath.Join(root, "link")) != nil || os.Symlink(root, alias) != nil {
 		t.Fatal("cannot link")
 	}
-	loaded, err := config.Load(config.Options{Dir: alias})
+	loaded, err := config.Load(t.Context(), config.Options{Dir: alias})
 	if err != nil || loaded.Resources[0].Dir != "../real" {
 		t.Errorf("got %+v, %v", loaded, err)
 	}
@@ -146,7 +146,7 @@ resource "a_b" "c" { all = concat([var.default, var.env, var.tfvars, var.json, v
 	options.Environ = strings.Fields(from(1, "TF_VAR_%s=%s ") + `TF_VAR_list=["$${x}"] TF_VAR_undeclared=1`)
 	options.Arguments = []config.Argument{{Name: "flag", Value: "flag"}, {Name: "file", Value: "flag"}, {File: "last.tfvars"}}
 
-	loaded, err := config.Load(options)
+	loaded, err := config.Load(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -251,7 +251,7 @@ func TestRefusedConfigurations(t *testing.T) {
 		"doubling locals": {Files{"a.tf": "locals {\na64 = \"ab\"\n" + repeat(64, "a%d = \"${local.a%[2]d}${local.a%[2]d}\"\n") + "}\nresource \"a\" \"b\" { count = length(local.a0) }"}, diag.CodeLimit, "32 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := config.Load(config.Options{Dir: c.files.Write(t)})
+			_, err := config.Load(t.Context(), config.Options{Dir: c.files.Write(t)})
 			if err == nil {
 				t.Fatal("it loads")
 			}
@@ -301,7 +301,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		loaded, err := config.Load(config.Options{Dir: Files{"a.tf": content}.Write(t)})
+		loaded, err := config.Load(t.Context(), config.Options{Dir: Files{"a.tf": content}.Write(t)})
 		if err != nil {
 			return
 		}

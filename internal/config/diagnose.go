@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,30 +36,6 @@ func (c *Config) RequireCluster() error {
 	}
 	return diag.Errorf(diag.CodeNoCluster, "%s has no kOps resources: nothing in it carries a %s tag.%s", c.Layout.Root, attrs.ClusterTag, &unread).
 		Fixf("Point --dir at kOps's output (out/terraform unless you chose another), or at the root module that calls it. To generate it:\n  kops update cluster --target=terraform --out=.")
-}
-
-// RequireFiles names a missing data/ file, before Terraform spends its time on finding it.
-func (c *Config) RequireFiles() error {
-	var missing []*diag.Finding
-	for _, declared := range c.Resources {
-		kind := catalog.Lookup(declared.Address.Type)
-		if kind == nil {
-			continue
-		}
-		for _, attribute := range kind.Files {
-			_, err := c.static.Value(declared.Address, attribute)
-			if finding, ok := errors.AsType[*diag.Finding](err); ok && finding.Code == diag.CodeMissingFile {
-				missing = append(missing, finding.At(declared.Address))
-			}
-		}
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	if len(missing) > 1 {
-		missing[0].Message += fmt.Sprintf(" In all, %d files are missing.", len(missing))
-	}
-	return missing[0]
 }
 
 // RequireProvider explains what kOps wrote that this major version of the AWS provider rejects.

@@ -1,13 +1,10 @@
 package config
 
 import (
-	"errors"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
@@ -18,11 +15,10 @@ import (
 
 // evaluator implements tfconfig.Evaluator. What it cannot compute is an unknown value, with the first reason for it.
 type evaluator struct {
-	config    *Config
-	resolve   tfconfig.Resolver
-	functions map[string]function.Function
-	memo      map[memoKey]*outcome
-	depth     int
+	config  *Config
+	resolve tfconfig.Resolver
+	memo    map[memoKey]*outcome
+	depth   int
 }
 
 // scope is where an expression stands.
@@ -47,7 +43,7 @@ func (c *Config) Evaluator(resolve tfconfig.Resolver) tfconfig.Evaluator {
 }
 
 func (c *Config) newEvaluator(resolve tfconfig.Resolver) *evaluator {
-	return &evaluator{config: c, resolve: resolve, functions: c.functions(), memo: map[memoKey]*outcome{}}
+	return &evaluator{config: c, resolve: resolve, memo: map[memoKey]*outcome{}}
 }
 
 func (e *evaluator) locate(address addrs.Address, path addrs.Path) (*instance, hcl.Expression, hcl.Traversal) {
@@ -60,6 +56,17 @@ func (e *evaluator) locate(address addrs.Address, path addrs.Path) (*instance, h
 }
 
 func (e *evaluator) Value(address addrs.Address, path addrs.Path) (cty.Value, error) {
+	value, err := e.markedValue(address, path)
+	value, _ = value.UnmarkDeep()
+	return value, err
+}
+
+func (e *evaluator) IsSensitive(address addrs.Address, path addrs.Path) bool {
+	value, _ := e.markedValue(address, path)
+	return value.ContainsMarked()
+}
+
+func (e *evaluator) markedValue(address addrs.Address, path addrs.Path) (cty.Value, error) {
 	resource, expr, rest := e.locate(address, path)
 	if expr == nil {
 		return cty.NullVal(cty.DynamicPseudoType), nil
@@ -113,8 +120,11 @@ func (e *evaluator) evaluate(expr hcl.Expression, at scope) (cty.Value, error) {
 			In(hclfile.SourceOf(expr.Range())).Fixf("Give the value as a literal, a local or a variable.")
 	}
 	symbols, cause := e.symbols(expr, at)
-	value, diags := expr.Value(&hcl.EvalContext{Variables: symbols, Functions: e.functions})
+	value, diags := e.config.budget.Evaluate(expr, &hcl.EvalContext{Variables: symbols, Functions: e.config.functions})
+	e.config.Secrets.AddMarked(value)
 	switch {
+	case e.config.Err() != nil:
+		return cty.DynamicVal, e.config.Err()
 	case diags.HasErrors() && cause == nil:
 		return cty.DynamicVal, failure(diags)
 	case diags.HasErrors():
@@ -132,7 +142,7 @@ func (e *evaluator) missingFunction(expr hcl.Expression) (name string) {
 	if native, ok := expr.(hclsyntax.Expression); ok {
 		_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
 			if call, isCall := node.(*hclsyntax.FunctionCallExpr); isCall {
-				if _, known := e.functions[call.Name]; !known {
+				if _, known := e.config.functions[call.Name]; !known {
 					name = call.Name
 				}
 			}
@@ -144,12 +154,8 @@ func (e *evaluator) missingFunction(expr hcl.Expression) (name string) {
 
 // failure prefers the finding that one of our functions gave to HCL's account of it.
 func failure(diags hcl.Diagnostics) error {
-	for _, problem := range diags {
-		if extra, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](problem); ok {
-			if finding, ours := errors.AsType[*diag.Finding](extra.FunctionCallError()); ours {
-				return finding.In(hclfile.SourceOf(*problem.Subject))
-			}
-		}
+	if finding, isOurs := hclfile.FindingIn(diags); isOurs {
+		return finding
 	}
 	return hclfile.Invalid(diags)
 }
@@ -168,9 +174,7 @@ func (e *evaluator) once(in *call, name string, compute func() (cty.Value, error
 	e.depth++
 	value, err := compute()
 	e.depth--
-	if tooLarge(value) {
-		value, err = cty.DynamicVal, hclfile.PastLimit("The value of %s is larger than %d MiB.", address, maxValueSize>>20)
-	}
+	e.config.Secrets.AddMarked(value)
 	e.memo[key] = &outcome{value, err}
 	return value, err
 }

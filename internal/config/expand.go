@@ -166,6 +166,7 @@ func (e *evaluator) repetitions(in *call, b *block) (form, []repetition, error) 
 	var repetitions []repetition
 	if expr := b.body.attribute("count"); expr != nil {
 		value, err := e.evaluate(expr, scope{call: in})
+		value, _ = value.Unmark()
 		var count int
 		if err != nil || gocty.FromCtyValue(convertOr(value, cty.Number), &count) != nil {
 			return counted, nil, unevaluable("count", err)
@@ -181,7 +182,8 @@ func (e *evaluator) repetitions(in *call, b *block) (form, []repetition, error) 
 		return single, []repetition{{}}, nil
 	}
 	value, err := e.evaluate(expr, scope{call: in})
-	if !value.IsKnown() || value.IsNull() || !value.CanIterateElements() {
+	// Terraform refuses a sensitive collection too, as its keys would show in addresses.
+	if value.IsMarked() || !value.IsKnown() || value.IsNull() || !value.CanIterateElements() {
 		return keyed, nil, unevaluable("for_each", err)
 	}
 	for key, element := range value.Elements() {

@@ -99,6 +99,12 @@ func (c *Config) parseFile(name string) (*file, error) {
 		return nil, err
 	}
 	f := &file{name: c.rel(name), content: content}
+	if c.tokens += hclfile.CountTokens(content); c.tokens > maxTokens {
+		return nil, hclfile.PastLimit("With %s, the configuration has more than %d words and signs.", f.name, maxTokens)
+	}
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
 	f.body, err = hclfile.Parse(f.name, content)
 	if f.isOldSyntax(err != nil) {
 		return nil, diag.Errorf(diag.CodeOldSyntax, "%s is in the syntax of Terraform 0.11, which no current Terraform reads.", f.name).

@@ -18,13 +18,14 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	"github.com/zclconf/go-cty/cty/gocty"
 
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
-// functions are those that kOps writes, and those with which people build names and tags.
+// newFunctions returns those that kOps writes, and those with which people build names and tags.
 // Each gives Terraform's answer or an error; one that might give another answer is left out.
-func (c *Config) functions() map[string]function.Function {
-	return map[string]function.Function{
+func (c *Config) newFunctions() map[string]function.Function {
+	all := map[string]function.Function{
 		"file":       stringFunc(c.fileText),
 		"filebase64": stringFunc(c.fileBase64),
 		"pathexpand": stringFunc(func(name string) (string, error) { return expandHome(name), nil }),
@@ -32,7 +33,7 @@ func (c *Config) functions() map[string]function.Function {
 		"length":     lengthFunc,
 		"replace":    replaceFunc,
 		"coalesce":   coalesceFunc,
-		"sensitive":  stdlib.MakeToFunc(cty.DynamicPseudoType),
+		"sensitive":  sensitiveFunc,
 
 		"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
 		"tolist": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
@@ -49,6 +50,10 @@ func (c *Config) functions() map[string]function.Function {
 		"lookup": stdlib.LookupFunc, "merge": stdlib.MergeFunc, "range": stdlib.RangeFunc, "slice": stdlib.SliceFunc, "sort": stdlib.SortFunc,
 		"zipmap": stdlib.ZipmapFunc, "setunion": stdlib.SetUnionFunc, "min": stdlib.MinFunc, "max": stdlib.MaxFunc,
 	}
+	for name, f := range all {
+		all[name] = guarded(name, f)
+	}
+	return all
 }
 
 func stringFunc(apply func(string) (string, error)) function.Function {
@@ -131,7 +136,7 @@ var replaceFunc = function.New(&function.Spec{
 	Params: []function.Parameter{{Type: cty.String}, {Type: cty.String}, {Type: cty.String}},
 	Type:   function.StaticReturnType(cty.String),
 	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-		if search := args[1].AsString(); len(search) > 1 && search[0] == '/' && search[len(search)-1] == '/' {
+		if search := args[1].AsString(); isPattern(search) {
 			return stdlib.RegexReplace(args[0], cty.StringVal(search[1:len(search)-1]), args[2])
 		}
 		return stdlib.Replace(args[0], args[1], args[2])
@@ -150,4 +155,14 @@ var coalesceFunc = function.New(&function.Spec{
 		}
 		return cty.NilVal, errors.New("all arguments are null or empty")
 	},
+})
+
+func isPattern(search string) bool {
+	return len(search) > 1 && strings.HasPrefix(search, "/") && strings.HasSuffix(search, "/")
+}
+
+var sensitiveFunc = function.New(&function.Spec{
+	Params: []function.Parameter{{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowMarked: true, AllowDynamicType: true}},
+	Type:   func(args []cty.Value) (cty.Type, error) { return args[0].Type(), nil },
+	Impl:   func(args []cty.Value, _ cty.Type) (cty.Value, error) { return args[0].Mark(attrs.Sensitive), nil },
 })

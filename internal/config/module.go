@@ -227,9 +227,8 @@ func (c *Config) noteProviders(m *module) {
 func requiredSource(requirement hcl.Expression) string {
 	pairs, _ := hcl.ExprMap(requirement)
 	for _, pair := range pairs {
-		if key, _ := pair.Key.Value(nil); key.RawEquals(cty.StringVal("source")) {
-			value, _ := pair.Value.Value(nil)
-			source, _ := attrs.AsText(value)
+		if hclfile.Literal(pair.Key).RawEquals(cty.StringVal("source")) {
+			source, _ := attrs.AsText(hclfile.Literal(pair.Value))
 			return source
 		}
 	}
@@ -251,8 +250,7 @@ func providerReference(expr hcl.Expression) (name, alias string) {
 	if traversal, diags := hcl.AbsTraversalForExpr(expr); !diags.HasErrors() {
 		return traversal.RootName(), nameAt(traversal, 1)
 	}
-	value, _ := expr.Value(nil) // Terraform still accepts the quoted form
-	text, _ := attrs.AsText(value)
+	text, _ := attrs.AsText(hclfile.Literal(expr)) // Terraform still accepts the quoted form
 	name, alias, _ = strings.Cut(text, ".")
 	return name, alias
 }

@@ -106,6 +106,10 @@ func (c *Config) Provider(name string) (cloud.Provider, error) {
 		role.Token, role.TokenFile = r.text(assume, "web_identity_token"), c.path(r.text(assume, "web_identity_token_file"))
 		provider.WebIdentity = &role
 	}
+	c.Secrets.Add(provider.SecretKey, provider.Token)
+	if provider.WebIdentity != nil {
+		c.Secrets.Add(provider.WebIdentity.Token)
+	}
 	return provider, r.err
 }
 
@@ -114,7 +118,12 @@ func (c *Config) TagRules(name string) tfconfig.TagRules {
 	r, b := c.providerReader(name)
 	var rules tfconfig.TagRules
 	for _, defaults := range b.blocks("default_tags") {
-		rules.Defaults = attrs.KnownMembers(r.value(defaults, "tags"))
+		tags := r.value(defaults, "tags")
+		rules.Defaults, rules.Sensitive = attrs.KnownMembers(tags), map[string]bool{}
+		for key := range rules.Defaults {
+			value, _ := hcl.Index(tags, cty.StringVal(key), nil)
+			rules.Sensitive[key] = value.IsMarked()
+		}
 	}
 	for _, ignored := range b.blocks("ignore_tags") {
 		rules.IgnoredKeys, rules.IgnoredPrefixes = r.list(ignored, "keys"), r.list(ignored, "key_prefixes")
@@ -176,11 +185,14 @@ func (r *providerReader) list(b body, attribute string) []string {
 func (r *providerReader) blocks(b body, blockType string) []body {
 	unrolled := make(body, len(b))
 	for i, layer := range b {
-		context := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: r.functions}
+		context := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: r.config.functions}
 		for _, dynamic := range blocksOf(layer, "dynamic", "type") {
 			if spec := (body{dynamic.Body}); dynamic.Labels[0] == blockType && r.value(spec, "for_each").IsWhollyKnown() && spec.attribute("for_each") != nil {
 				context.Variables, _ = r.symbols(spec.attribute("for_each"), r.at)
 			}
+		}
+		if r.config.Err() != nil {
+			return nil // unrolling would evaluate it again, with no budget
 		}
 		unrolled[i] = dynblock.Expand(layer, context)
 	}

@@ -7,11 +7,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
@@ -114,42 +112,14 @@ func (e *evaluator) lookUp(names []string, at scope) (used int, value cty.Value,
 	return used + 1, value, err
 }
 
-func (e *evaluator) variable(in *call, b *block) (cty.Value, error) {
-	var value cty.Value
-	var err error
-	if in.parent == nil {
-		value = e.config.variables[b.first]
-	} else if expr := in.block.body.attribute(b.first); expr != nil {
-		value, err = e.evaluate(expr, scope{in.parent, in.each})
-	}
-	if value == cty.NilVal || value.IsNull() && b.body.constant("nullable") == "false" {
-		fallback := b.body.attribute("default")
-		if fallback == nil && in.parent != nil {
-			return cty.DynamicVal, diag.Errorf(diag.CodeBadConfig, "%s is not given its variable %s.", in.address, b.first).In(in.block.source).Fixf("Set it in the module block.")
-		} else if fallback == nil {
-			return cty.DynamicVal, diag.Errorf(diag.CodeBadConfig, "Variable %s has no value.", b.first).In(b.source).
-				Fixf("Give it one with --var %s=VALUE, --var-file, a terraform.tfvars file or TF_VAR_%s.", b.first, b.first)
-		}
-		var diags hcl.Diagnostics
-		if value, diags = fallback.Value(nil); diags.HasErrors() {
-			return cty.DynamicVal, hclfile.Invalid(diags)
-		}
-	}
-	if expr := b.body.attribute("type"); expr != nil {
-		if wanted, defaults, diags := typeexpr.TypeConstraintWithDefaults(expr); !diags.HasErrors() {
-			if defaults != nil {
-				value = defaults.Apply(value)
-			}
-			value = convertOr(value, wanted)
-		}
-	}
-	return value, err
-}
-
 func (e *evaluator) output(of *call, name string) (cty.Value, error) {
 	return e.once(of, "output."+name, func() (cty.Value, error) {
 		if b := of.blocks[blockKey{"output", name, ""}]; b != nil && b.body.attribute("value") != nil {
-			return e.evaluate(b.body.attribute("value"), scope{call: of})
+			value, err := e.evaluate(b.body.attribute("value"), scope{call: of})
+			if isSecret(b) {
+				value = value.Mark(attrs.Sensitive)
+			}
+			return value, err
 		}
 		return cty.DynamicVal, fmt.Errorf("%s has no output %s", of.address, name)
 	})
@@ -169,8 +139,7 @@ func (e *evaluator) attribute(of *instance, name string) (cty.Value, error) {
 		if err != nil {
 			return cty.DynamicVal, err
 		}
-		// A plan's marks and unknowns stop here.
-		if value, _ := attributes.Get(name).UnmarkDeep(); !value.IsNull() && value.IsWhollyKnown() {
+		if value, isHeld := attributes[name]; isHeld && !value.IsNull() && value.IsWhollyKnown() {
 			return value, nil
 		}
 		return cty.DynamicVal, fmt.Errorf("only Terraform can tell %s.%s", of.address, name)

@@ -26,6 +26,7 @@ type site struct {
 	t       *testing.T
 	lab     *lab.Lab
 	dir     string
+	temp    string // its TMPDIR
 	env     []string
 	program string // terraform or tofu
 	binary  string
@@ -35,7 +36,8 @@ type site struct {
 func newSite(t *testing.T, l *lab.Lab, config string) *site {
 	t.Helper()
 	s := &site{t: t, lab: l, dir: filepath.Join(t.TempDir(), "tf"), program: "terraform", binary: binary}
-	s.env = append(l.Environ(tools(t, "current")), "TMPDIR="+shortTempDir(t))
+	s.temp = shortTempDir(t)
+	s.env = append(l.Environ(tools(t, "current")), "TMPDIR="+s.temp)
 	noError(t, os.CopyFS(s.dir, os.DirFS(config)))
 	return s
 }
@@ -271,4 +273,20 @@ esac
 exec terraform "$@"
 `, start, nth, words.ShellQuote(s.dir), code), 0o755))
 	return script
+}
+
+// interceptAfter returns a --terraform that runs shell code after each real command that starts with some words.
+func (s *site) interceptAfter(start, code string) string {
+	s.t.Helper()
+	script := filepath.Join(s.t.TempDir(), "terraform")
+	noError(s.t, os.WriteFile(script, fmt.Appendf(nil, `#!/bin/sh
+case "$*" in "%s"*) terraform "$@" && (cd %s && %s) >&2; exit ;; esac
+exec terraform "$@"
+`, start, words.ShellQuote(s.dir), code), 0o755))
+	return script
+}
+
+func (s *site) requireNoWorkingCopies() {
+	s.t.Helper()
+	equal(s.t, "working copies left behind", len(must(filepath.Glob(filepath.Join(s.temp, "kops-adopt*")))(s.t)), 0)
 }

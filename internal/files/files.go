@@ -4,6 +4,7 @@ package files
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -28,7 +29,9 @@ func (d Dir) path(name string) string {
 }
 
 // Configuration reads the user's sources.
-func (Dir) Configuration(options config.Options) (*config.Config, error) { return config.Load(options) }
+func (Dir) Configuration(ctx context.Context, options config.Options) (*config.Config, error) {
+	return config.Load(ctx, options)
+}
 
 // Read leaves out the files that do not exist.
 func (d Dir) Read(names []string) (tfconfig.Files, error) {

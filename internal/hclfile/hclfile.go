@@ -1,4 +1,4 @@
-// Package hclfile parses one file of HCL, in either syntax, within limits.
+// Package hclfile parses files of HCL, in either syntax, and evaluates their expressions, both within limits.
 package hclfile
 
 import (
@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/textfile"
@@ -69,9 +68,3 @@ func Invalid(diags hcl.Diagnostics) *diag.Finding {
 
 // SourceOf is where a range starts.
 func SourceOf(r hcl.Range) diag.Source { return diag.Source{File: r.Filename, Line: r.Start.Line} }
-
-// Constant returns the value of an expression that refers to nothing and calls no function.
-func Constant(expr hcl.Expression) (cty.Value, bool) {
-	value, diags := expr.Value(nil)
-	return value, !diags.HasErrors() && value.IsWhollyKnown()
-}

@@ -1,6 +1,7 @@
 package hclfile
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/hashicorp/hcl/v2"
@@ -11,6 +12,7 @@ import (
 
 // docs/configurations.md states these.
 const (
+	maxTokens    = 2_000_000 // in one file
 	maxNesting   = 256
 	maxOperators = 10_000 // in one expression
 )
@@ -21,13 +23,36 @@ func PastLimit(format string, args ...any) *diag.Finding {
 		Fixf("That is past a limit of kops-adopt, and far past what kOps writes. Split or simplify it.")
 }
 
-// CheckLimits refuses what would overflow the stack of HCL's recursive parser, which no recover could catch.
+// CheckLimits refuses what would overflow the stack of HCL's recursive parser, or fill the memory with its tokens.
+// No recover could catch either.
 func CheckLimits(name string, content []byte) error {
+	if CountTokens(content) > maxTokens {
+		return tooManyTokens(name)
+	}
 	if IsJSON(name) {
 		return checkJSONNesting(name, content)
 	}
 	tokens, _ := hclsyntax.LexConfig(content, name, hcl.InitialPos)
 	return checkTokens(name, tokens)
+}
+
+// CountTokens counts words and signs, which is at least as many as the lexer will make tokens of, and takes no memory.
+func CountTokens(content []byte) int {
+	count, wasInWord := 0, false
+	for _, c := range content {
+		isInWord := c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+		if c != ' ' && (!isInWord || !wasInWord) {
+			count++
+		}
+		wasInWord = isInWord
+	}
+	return count
+}
+
+// isAbsurdNumber reports whether a literal has more than a thousand digits, or an exponent that makes as many.
+func isAbsurdNumber(literal []byte) bool {
+	_, exponent, _ := bytes.Cut(bytes.ToLower(literal), []byte("e"))
+	return len(literal) > 1000 || len(bytes.TrimLeft(exponent, "+-0")) > 3
 }
 
 func checkTokens(name string, tokens hclsyntax.Tokens) error {
@@ -40,7 +65,11 @@ func checkTokens(name string, tokens hclsyntax.Tokens) error {
 	for _, token := range tokens {
 		top := &levels[len(levels)-1]
 		switch token.Type {
-		case hclsyntax.TokenIdent, hclsyntax.TokenNumberLit, hclsyntax.TokenQuotedLit, hclsyntax.TokenStringLit, hclsyntax.TokenComment:
+		case hclsyntax.TokenNumberLit:
+			if isAbsurdNumber(token.Bytes) {
+				return numberTooLarge().In(SourceOf(token.Range))
+			}
+		case hclsyntax.TokenIdent, hclsyntax.TokenQuotedLit, hclsyntax.TokenStringLit, hclsyntax.TokenComment:
 		case hclsyntax.TokenNewline, hclsyntax.TokenComma:
 			if token.Type == hclsyntax.TokenComma || top.opener == hclsyntax.TokenOBrace {
 				operators, top.operators = operators-top.operators, 0
@@ -84,6 +113,12 @@ func checkJSONNesting(name string, content []byte) error {
 				return err
 			}
 		case inString:
+		case c >= '0' && c <= '9':
+			number := content[i : len(content)-len(bytes.TrimLeft(content[i:], "0123456789.eE+-"))]
+			if isAbsurdNumber(number) {
+				return numberTooLarge().In(diag.Source{File: name})
+			}
+			i += len(number) - 1
 		case c == '{' || c == '[':
 			if depth++; depth > maxNesting {
 				return PastLimit("%s nests more than %d levels deep.", name, maxNesting)
@@ -97,11 +132,18 @@ func checkJSONNesting(name string, content []byte) error {
 
 // checkTemplate looks into a JSON string, which HCL parses as a template.
 func checkTemplate(name string, quoted []byte) error {
-	if len(quoted) < maxNesting {
+	if !bytes.ContainsAny(quoted, `{\`) {
 		return nil
 	}
 	var text string
-	_ = json.Unmarshal(quoted, &text) // a malformed string is for the parser to report
+	_ = json.Unmarshal(quoted, &text)          // a malformed string is for the parser to report
+	if CountTokens([]byte(text)) > maxTokens { // escapes hide them from the count of the file
+		return tooManyTokens(name)
+	}
 	tokens, _ := hclsyntax.LexTemplate([]byte(text), name, hcl.InitialPos)
 	return checkTokens(name, tokens)
+}
+
+func tooManyTokens(name string) error {
+	return PastLimit("%s has more than %d words and signs.", name, maxTokens).In(diag.Source{File: name})
 }

@@ -98,7 +98,7 @@ func readBlock(parsed *hclsyntax.Block, content []byte) (block Block, extra stri
 		case isSet:
 			pin.Kind = KeepValue
 			pin.Live = string(attribute.Expr.Range().SliceBytes(content))
-			if pin.Value, isSet = hclfile.Constant(attribute.Expr); !isSet {
+			if pin.Value = hclfile.Literal(attribute.Expr); !pin.Value.IsKnown() {
 				continue // it is no value that kops-adopt wrote
 			}
 		case slices.Contains(block.Ignored, pin.Path):

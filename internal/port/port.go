@@ -103,7 +103,7 @@ type Sandbox interface {
 // Names are relative to the root module.
 type Files interface {
 	// Configuration reads the user's sources.
-	Configuration(config.Options) (*config.Config, error)
+	Configuration(context.Context, config.Options) (*config.Config, error)
 	// Read leaves out the files that do not exist.
 	Read(names []string) (tfconfig.Files, error)
 	// TryLock keeps other runs from writing until unlock is called, or the process ends. It may return ErrBusy.

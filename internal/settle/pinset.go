@@ -78,7 +78,9 @@ func (p PinSet) WithPinsFor(plan *tfplan.Plan, mapping match.Mapping) PinSet {
 		}
 		for _, diff := range change.Diffs {
 			pinnable, isPinnable := kindOf(resource).Pinnable(diff.Path)
-			if isPinnable && !diff.Sensitive && p.wants(resource, pinnable, diff) {
+			// A pin only hides its value if the configuration shows it to be sensitive.
+			mayBeWritten := !diff.Sensitive || p.settler.isSensitive(resource.Declared, diff.Path)
+			if isPinnable && mayBeWritten && p.wants(resource, pinnable, diff) {
 				pins = append(pins, p.settler.pin(resource.Declared, pinnable, diff.Before))
 			}
 		}

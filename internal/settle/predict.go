@@ -2,9 +2,9 @@ package settle
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -16,6 +16,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -91,32 +92,42 @@ func (s *Settler) predictEtcdTags(resource match.Resource, rules tfconfig.TagRul
 		switch {
 		case isEqual || isIgnored:
 		case !isLive, isWanted && etcd.FindsDiskBy(key):
-			refusals = append(refusals, tagRefusal(resource, key, want))
+			refusals = append(refusals, s.tagRefusal(resource, key, want, rules))
 		default:
-			pins = append(pins, s.pin(resource.Declared, catalog.Pinnable{Path: path, Reason: extraTagReason}, cty.StringVal(live)))
+			pin := s.pin(resource.Declared, catalog.Pinnable{Path: path, Reason: extraTagReason}, cty.StringVal(live))
+			if rules.Sensitive[key] {
+				pin.Live = secret.Placeholder
+			}
+			pins = append(pins, pin)
 		}
 	}
 	return pins, refusals
 }
 
-func tagRefusal(resource match.Resource, key, want string) *diag.Finding {
-	origin := "the provider's default_tags"
+func (s *Settler) tagRefusal(resource match.Resource, key, want string, rules tfconfig.TagRules) *diag.Finding {
+	origin, isSensitive := "the provider's default_tags", rules.Sensitive[key]
 	if _, isOwn := resource.Declared.Tags[key]; isOwn {
-		origin = "the configuration"
+		origin, isSensitive = "the configuration", s.isSensitive(resource.Declared, addrs.TagPath(key))
 	}
-	live := "lacks it"
-	if value, isLive := resource.Object.Tags[key]; isLive {
-		live = fmt.Sprintf("has %q", value)
-	}
-	tag, _ := json.Marshal([]struct{ Key, Value string }{{key, want}})
 	volume := resource.Object
+	value, isLive := volume.Tags[key]
+	wanted, live := strconv.Quote(want), "has "+strconv.Quote(value)
+	tag, _ := json.Marshal([]struct{ Key, Value string }{{key, want}})
+	how, argument := "set it yourself first", words.ShellQuote(string(tag))
+	if isSensitive {
+		wanted, live = secret.Placeholder, "has another value"
+		how = "set it yourself first, with its value in TAG_VALUE"
+		argument = words.ShellQuote("Key="+key+",Value=") + `"${TAG_VALUE:?}"`
+	}
+	if !isLive {
+		live = "lacks it"
+	}
 	harm := etcd.HarmOf(tfplan.Diff{Path: addrs.TagPath(key)})
-	return diag.Errorf(harm.Code, "Tag %q is %q in %s, and etcd volume %s %s. Terraform would modify the volume.",
-		key, want, origin, volume.ID, live).
+	return diag.Errorf(harm.Code, "Tag %q is %s in %s, and etcd volume %s %s. Terraform would modify the volume.",
+		key, wanted, origin, volume.ID, live).
 		At(resource.Address).
-		Fixf("Take the tag out of %s, or, if it is meant, set it yourself first:\n"+
-			"  aws ec2 create-tags --region %s --resources %s --tags %s",
-			origin, words.ShellQuote(volume.Region), words.ShellQuote(volume.ID), words.ShellQuote(string(tag)))
+		Fixf("Take the tag out of %s, or, if it is meant, %s:\n  aws ec2 create-tags --region %s --resources %s --tags %s",
+			origin, how, words.ShellQuote(volume.Region), words.ShellQuote(volume.ID), argument)
 }
 
 // PinsInPlaceOfFills stands in for the fills that prevent a replacement, where no state may be written.
@@ -145,6 +156,11 @@ func (s *Settler) pin(declared *tfconfig.Declared, pinnable catalog.Pinnable, li
 		Live:      oneLine(addrs.Literal(live)),
 		Generated: s.spellGenerated(declared, pinnable.Path),
 		Reason:    pinnable.Reason,
+	}
+	// The live value is a spelling of the same secret, or its predecessor.
+	if s.isSensitive(declared, pin.Path) {
+		pin.Live = secret.Placeholder
+		return pin
 	}
 	// An override replaces a nested block or a map whole, and applies to every instance and workspace of its block.
 	// So only a constant at the top of a block with one instance is replaced by the live value.

@@ -5,6 +5,7 @@ package settle
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
@@ -12,6 +13,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
@@ -65,7 +67,22 @@ func isUsersOwn(resource match.Resource) bool {
 func kindOf(resource match.Resource) *catalog.Kind { return catalog.Lookup(resource.Address.Type) }
 
 // spellGenerated spells what the configuration says at path, for all instances of the block.
+// Of a sensitive value it gives the start of a digest, which is enough to notice a change.
 func (s *Settler) spellGenerated(declared *tfconfig.Declared, path addrs.Path) string {
+	spelling := s.spellOpenly(declared, path)
+	if s.isSensitive(declared, path) {
+		return secret.Placeholder + " " + digest(spelling)[:len("sha256:")+8]
+	}
+	return spelling
+}
+
+func (s *Settler) isSensitive(declared *tfconfig.Declared, path addrs.Path) bool {
+	return slices.ContainsFunc(s.instances[declared.BlockID()], func(instance *tfconfig.Declared) bool {
+		return s.values.IsSensitive(instance.Address, path)
+	})
+}
+
+func (s *Settler) spellOpenly(declared *tfconfig.Declared, path addrs.Path) string {
 	kind := catalog.Lookup(declared.Address.Type)
 	var spellings []string
 	for _, instance := range s.instances[declared.BlockID()] {

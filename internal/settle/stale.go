@@ -38,7 +38,12 @@ func (s *Settler) hiddenChanges(block override.Block, declared *tfconfig.Declare
 		}
 		now := s.spellGenerated(declared, pin.Path)
 		hasCaughtUp := pin.Kind == override.KeepValue && now == pin.Live
-		if now != pin.Generated && !hasCaughtUp {
+		// An earlier version recorded a sensitive value as it is.
+		isAsRecorded := now == pin.Generated || s.spellOpenly(declared, pin.Path) == pin.Generated
+		if !isAsRecorded && !hasCaughtUp {
+			if s.isSensitive(declared, pin.Path) {
+				pin.Generated = "another value"
+			}
 			findings = append(findings, hidesChange(block, pin, now))
 		}
 	}

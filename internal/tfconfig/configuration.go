@@ -90,6 +90,7 @@ func (c Configuration) ClusterNames() []string {
 // TagRules are a provider's default_tags and ignore_tags.
 type TagRules struct {
 	Defaults        attrs.Tags
+	Sensitive       map[string]bool // by the key of a default
 	IgnoredKeys     []string
 	IgnoredPrefixes []string
 }

@@ -14,6 +14,8 @@ type Evaluator interface {
 	// Value is null for an unset path. A value that is not wholly known comes with the reason, which wraps
 	// the Resolver's error if there was one.
 	Value(addrs.Address, addrs.Path) (cty.Value, error)
+	// IsSensitive reports whether any part of the value at path comes from a sensitive one. Value has no marks.
+	IsSensitive(addrs.Address, addrs.Path) bool
 	// Expression returns the source of the value at path, and whether it is a constant.
 	Expression(addrs.Address, addrs.Path) (source string, constant bool)
 	// References lists the resources that the value at path names directly.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
 )
 
 // planMembers is terraform-json's plan without its decoder, which would drop the members that document adds.
@@ -35,7 +36,13 @@ type document struct {
 	// These say every value twice more, and are not decoded.
 	PlannedValues present `json:"planned_values"`
 	PriorState    present `json:"prior_state"`
-	Config        present `json:"configuration"`
+
+	// Of the configuration, only this is.
+	Config struct {
+		RootModule struct {
+			Variables map[string]struct{ Sensitive, Ephemeral bool }
+		} `json:"root_module"`
+	} `json:"configuration"`
 
 	// These only tell what else a file is.
 	Lineage present `json:"lineage"`
@@ -93,11 +100,30 @@ func Parse(data []byte) (*Plan, error) {
 			plan.Changes = append(plan.Changes, entry.Change)
 		}
 	}
+	plan.Secrets = doc.secrets()
 	var err error
 	if plan.Invocations, err = doc.invocations(); err != nil {
 		return nil, err
 	}
 	return plan, nil
+}
+
+func (doc *document) secrets() secret.Set {
+	var secrets secret.Set
+	for name, declared := range doc.Config.RootModule.Variables {
+		if given := doc.Variables[name]; given != nil && (declared.Sensitive || declared.Ephemeral) {
+			secrets.AddMarked(attrs.Decoded{Value: given.Value, Sensitive: true}.Convert())
+		}
+	}
+	// Other marked values are left out: a provider marks every parameter and secret, though it hold a VPC's ID.
+	for _, entry := range doc.ResourceChanges {
+		for _, object := range []attrs.Attributes{entry.Before, entry.After} {
+			if tags, hasTags := object["tags"]; hasTags {
+				secrets.AddMarked(tags)
+			}
+		}
+	}
+	return secrets
 }
 
 func (doc *document) changedOutputs() []string {

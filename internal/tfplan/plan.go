@@ -6,6 +6,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
 )
 
 // Plan is what the verdict needs of a plan.
@@ -17,6 +18,9 @@ type Plan struct {
 	Invocations    []Invocation
 	ChangedOutputs []string // sorted
 	Unread         []string // the members of the JSON that this version does not know, sorted
+
+	// Secrets are the plan's sensitive variables and tags. A provider repeats them unmarked, as in tags_all.
+	Secrets secret.Set
 }
 
 // Invocation is one run of a provider's action, which can do anything that the provider can.

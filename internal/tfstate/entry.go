@@ -6,6 +6,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
@@ -96,9 +97,33 @@ func (r resource) legacyProvider() (tfaddr.Provider, bool) {
 func (instance members) attributes() attrs.Attributes {
 	if raw := instance["attributes"]; raw != nil {
 		attributes, _ := attrs.Parse(raw)
+		instance.markSensitive(attributes)
 		return attributes
 	}
 	return attrs.OfFlat(instance.flatAttributes())
+}
+
+// markSensitive marks each attribute that the state calls sensitive; or of a map, the one entry.
+func (instance members) markSensitive(attributes attrs.Attributes) {
+	var paths [][]struct{ Value json.RawMessage }
+	_ = json.Unmarshal(instance["sensitive_attributes"], &paths)
+	for _, steps := range paths {
+		var name string
+		if len(steps) == 0 || json.Unmarshal(steps[0].Value, &name) != nil || attributes.Get(name).IsNull() {
+			continue
+		}
+		var key struct{ Value string }
+		value := attributes[name]
+		isOneEntry := len(steps) > 1 && json.Unmarshal(steps[1].Value, &key) == nil && !value.IsMarked() &&
+			attrs.IsMap(value) && value.Type().HasAttribute(key.Value)
+		if !isOneEntry {
+			attributes[name] = value.Mark(attrs.Sensitive)
+			continue
+		}
+		attributes[name] = value.MarkWithPaths([]cty.PathValueMarks{
+			{Path: cty.GetAttrPath(key.Value), Marks: cty.NewValueMarks(attrs.Sensitive)},
+		})
+	}
 }
 
 func (instance members) flatAttributes() map[string]string {

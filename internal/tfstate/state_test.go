@@ -1,6 +1,7 @@
 package tfstate
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -78,6 +79,20 @@ func TestDigestStaysAsSavedMappingsHaveIt(t *testing.T) {
 			{"id": "<1>", "n": 1.50, "on": true, "none": null, "list": ["x", 2, null], "block": [{"y": 1}], "tags": {"a.b": "c"}}}]},
 		{"mode": "managed", "type": "a", "name": "old", "instances": [{"attributes_flat": {"id": "2", "tags.%": "1"}}]}]}`)
 	if got := state.Digest(); got != "ec03ec37e31e6c50d2842966dba0faf4611e68262ed42818fe4e57cae79b3660" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestSensitiveAttributesAreMarked(t *testing.T) {
+	attributes := parse(t, `{"version": 4, "resources": [{"mode": "managed", "type": "a", "name": "b", "instances": [{
+		"attributes": {"id": "1", "result": "s", "list": ["s"], "tags": {"open": "o", "closed": "s"}},
+		"sensitive_attributes": [
+			[{"type": "get_attr", "value": "result"}], [{"type": "get_attr", "value": "missing"}], [],
+			[{"type": "get_attr", "value": "list"}, {"type": "index", "value": {"value": 0, "type": "number"}}],
+			[{"type": "get_attr", "value": "tags"}, {"type": "index", "value": {"value": "closed", "type": "string"}}]]}]}]}`).Entries()[0].Attributes
+	tags := attributes["tags"].AsValueMap()
+	got := fmt.Sprint(attributes["id"].IsMarked(), attributes["result"].IsMarked(), attributes["list"].IsMarked(), tags["open"].IsMarked(), tags["closed"].IsMarked())
+	if got != "false true true false true" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -77,6 +77,7 @@ func (h *handler) judge(body io.Reader) Reply {
 	}
 
 	findings := verdict.Judge(plan, h.Policy)
+	plan.Secrets.HideIn(&findings)
 	if findings.HasErrors() {
 		return refusal(findings.Errors()...)
 	}

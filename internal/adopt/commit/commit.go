@@ -88,7 +88,7 @@ func Proved(ctx context.Context, proof prove.Proof, backend port.Backend, files 
 
 // requireProofHolds refuses if what the proof is about has changed. A push has its own look at the state, later.
 func requireProofHolds(ctx context.Context, proof prove.Proof, backend port.Backend, files port.Files) error {
-	if err := cmp.Or(ctx.Err(), proof.RequireSameSources(files), RequireOurs(files, proof.Files())); err != nil {
+	if err := cmp.Or(ctx.Err(), proof.RequireSameSources(ctx, files), RequireOurs(files, proof.Files())); err != nil {
 		return err
 	}
 	if proof.ChangesState() {

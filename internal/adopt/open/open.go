@@ -60,7 +60,7 @@ func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (
 		return w, err
 	}
 	w.Target.Cluster = w.ClusterNames()
-	if err := cmp.Or(w.Config.RequireCluster(), w.Config.RequireFiles()); err != nil {
+	if err := cmp.Or(w.Config.RequireCluster(), w.Config.RequireFiles(), w.Config.Err()); err != nil {
 		return w, err
 	}
 
@@ -101,6 +101,11 @@ func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (
 		return w, err
 	}
 	w.Entries = w.Pulled.State.Entries()
+	for _, entry := range w.Entries {
+		if id, hasID := entry.Attributes["id"]; hasID { // the one attribute that a report shows
+			w.Config.Secrets.AddMarked(id)
+		}
+	}
 	return w, nil
 }
 

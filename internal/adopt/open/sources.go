@@ -30,8 +30,8 @@ type Sources struct {
 }
 
 // ReadSources needs neither AWS nor Terraform.
-func ReadSources(files port.Files, options config.Options) (Sources, error) {
-	loaded, err := files.Configuration(options)
+func ReadSources(ctx context.Context, files port.Files, options config.Options) (Sources, error) {
+	loaded, err := files.Configuration(ctx, options)
 	if err != nil {
 		return Sources{}, err
 	}
@@ -74,8 +74,8 @@ func knownDisks(declared tfconfig.Configuration, overrides override.Existing) et
 func (s Sources) ClusterNames() string { return words.Distinct(s.Config.ClusterNames()) }
 
 // RequireUnchanged reads the sources again, and refuses if they are no longer the same.
-func (s Sources) RequireUnchanged(files port.Files) error {
-	now, err := ReadSources(files, s.options)
+func (s Sources) RequireUnchanged(ctx context.Context, files port.Files) error {
+	now, err := ReadSources(ctx, files, s.options)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (s Sources) RequireUnchanged(files port.Files) error {
 // readWithModules fetches the modules that are missing and reads again, since the cluster may be in one of them.
 func readWithModules(ctx context.Context, ports port.Ports, options config.Options) (Sources, port.Directory, error) {
 	read := func() (Sources, port.Directory, error) {
-		sources, err := ReadSources(ports.Files, options)
+		sources, err := ReadSources(ctx, ports.Files, options)
 		if err != nil {
 			return Sources{}, nil, err
 		}

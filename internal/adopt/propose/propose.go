@@ -2,6 +2,7 @@
 package propose
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -38,11 +39,13 @@ func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress p
 	versionFiles, unread := w.AWS.ListAll(ctx, settle.VersionEvidence(mapping))
 
 	warnings, refusal := slices.Concat(
+		w.Config.AlteredFiles(),
 		mapping.Findings,
 		unmendable,
 		pins.Objections(needed),
 		w.Settler.CheckVersion(mapping, versionFiles),
 	).Split()
 	proposal := Proposal{Workspace: w, Choices: choices, Mapping: mapping, Pins: pins, Warnings: warnings}
-	return proposal, errors.Join(refusal, unread)
+	// Past a limit, values are unknown, and what they would have shown is missing without a word.
+	return proposal, cmp.Or(w.Config.Err(), errors.Join(refusal, unread))
 }

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"context"
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
@@ -25,7 +26,9 @@ type Proof struct {
 func (p Proof) IsValid() bool { return p.pulled.State != nil }
 
 // RequireSameSources refuses if the files that the proof is about have changed.
-func (p Proof) RequireSameSources(files port.Files) error { return p.sources.RequireUnchanged(files) }
+func (p Proof) RequireSameSources(ctx context.Context, files port.Files) error {
+	return p.sources.RequireUnchanged(ctx, files)
+}
 
 // Pulled returns the state that the proof started from. The proof holds only as long as that is the real one.
 func (p Proof) Pulled() port.Snapshot {

@@ -3,6 +3,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"maps"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
@@ -24,6 +26,7 @@ type Verdict struct {
 	Plan     *verdict.PlanSummary // nil if there was no plan to judge
 	Pins     []override.Pin
 	Warnings diag.Findings
+	Secrets  secret.Set // that the plan holds
 }
 
 // Rehearsed proves a rehearsal. With an error, the Proof is the zero one.
@@ -38,7 +41,10 @@ func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.S
 
 	planned, pins, err := planUntilSettled(ctx, rehearsal, sandbox, progress)
 	result := Verdict{Pins: pins.List()}
-	if err != nil {
+	if planned.Plan != nil {
+		result.Secrets = planned.Plan.Secrets
+	}
+	if err = cmp.Or(w.Config.Err(), err); err != nil {
 		return Proof{}, result, err
 	}
 	findings, err := verdict.JudgeOurs(planned.Plan, planned.Stopped, policy)

@@ -9,6 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/hclgen"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -27,6 +28,9 @@ func AsBlocks(proposal propose.Proposal) (Rehearsal, error) {
 		return Rehearsal{}, err
 	}
 	if err := requireVersion(blocks, w.Tool); err != nil {
+		return Rehearsal{}, err
+	}
+	if err := requireNoSecret(blocks.Imports, w.Config.Secrets); err != nil {
 		return Rehearsal{}, err
 	}
 	blocks.BareRemoved = w.Tool.OpenTofu && !w.Tool.AtLeast(10)
@@ -74,6 +78,17 @@ func cannotSay(address addrs.Address, why string) error {
 	return diag.Errorf(diag.CodeConflict, "No block can do what this entry needs: %s.", why).At(address).
 		Fixf("Drop the entry, which deletes nothing in AWS, and emit again:\n  terraform state rm %s",
 			words.ShellQuote(address.String()))
+}
+
+func requireNoSecret(imports []tfstate.Import, secrets secret.Set) error {
+	hide := secrets.Hider()
+	for _, imported := range imports {
+		if hide(imported.ID) != imported.ID {
+			return diag.Errorf(diag.CodeConflict, "Its import ID holds a sensitive value, which a block would put into a file to commit.").
+				At(imported.Address).Fixf("Use `kops-adopt import`, or write an import block of your own for it, with the variable in its id.")
+		}
+	}
+	return nil
 }
 
 func requireVersion(blocks hclgen.Blocks, tool port.Tool) error {

@@ -10,12 +10,14 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
 )
 
 // Require refuses if anything has moved since the mapping was saved, unless all that happened is that it was
 // carried out.
 func (m *Mapping) Require(proposal propose.Proposal) error {
-	_, err := m.compare(Of(proposal))
+	// An earlier version saved sensitive values as they are.
+	_, err := m.hiding(proposal.Workspace.Config.Secrets).compare(Of(proposal))
 	return err
 }
 
@@ -45,7 +47,7 @@ func (m *Mapping) compare(now *Mapping) (finished bool, err error) {
 	if finished {
 		expected = carriedOut(expected)
 	}
-	difference := firstDifference(lines(expected, m.Pins), lines(now.Resources, now.Pins))
+	difference := firstDifference(lines(expected, asHiddenAs(m.Pins, now.Pins)), lines(now.Resources, now.Pins))
 	sameLineage := m.State.Lineage == "" || m.State.Lineage == now.State.Lineage
 	switch {
 	case finished && (difference != "" || !sameLineage):
@@ -56,6 +58,20 @@ func (m *Mapping) compare(now *Mapping) (finished bool, err error) {
 	default:
 		return finished, nil
 	}
+}
+
+// asHiddenAs hides the live values of those pins that are hidden in others.
+func asHiddenAs(pins, others []override.Pin) []override.Pin {
+	pins = slices.Clone(pins)
+	for i, pin := range pins {
+		isHiddenTwin := func(other override.Pin) bool {
+			return other.Live == secret.Placeholder && other.Address == pin.Address && other.Path == pin.Path
+		}
+		if slices.ContainsFunc(others, isHiddenTwin) {
+			pins[i].Live = secret.Placeholder
+		}
+	}
+	return pins
 }
 
 func carriedOut(resources []match.Resource) []match.Resource {

@@ -12,6 +12,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/textfile"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
@@ -33,10 +34,10 @@ type Mapping struct {
 	Pins      []override.Pin   `json:"pins"`
 }
 
-// Of returns what is saved of a proposal.
+// Of returns what is saved of a proposal. It holds no sensitive value; the configuration's hash covers those.
 func Of(proposal propose.Proposal) *Mapping {
 	w := proposal.Workspace
-	return &Mapping{
+	m := &Mapping{
 		FormatVersion: format,
 		Target:        w.Target,
 		State:         w.Pulled.State.Revision(),
@@ -45,6 +46,17 @@ func Of(proposal propose.Proposal) *Mapping {
 		Resources:     proposal.Mapping.Resources,
 		Pins:          proposal.Pins.List(),
 	}
+	return m.hiding(w.Config.Secrets)
+}
+
+// hiding returns a copy without the secrets.
+func (m *Mapping) hiding(secrets secret.Set) *Mapping {
+	var copied Mapping
+	if err := json.Unmarshal(m.Bytes(), &copied); err != nil {
+		panic(err) // it was encoded just now
+	}
+	secrets.HideIn(&copied.Target, &copied.Resources, &copied.Pins)
+	return &copied
 }
 
 // Bytes encodes the mapping.

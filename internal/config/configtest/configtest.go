@@ -32,7 +32,7 @@ func (files Files) Write(t testing.TB) string {
 // Load writes and loads the files.
 func (files Files) Load(t testing.TB) *config.Config {
 	t.Helper()
-	loaded, err := config.Load(config.Options{Dir: files.Write(t)})
+	loaded, err := config.Load(t.Context(), config.Options{Dir: files.Write(t)})
 	if err != nil {
 		t.Fatal(err)
 	}

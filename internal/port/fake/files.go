@@ -2,6 +2,7 @@ package fake
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
@@ -20,7 +21,7 @@ type Disk struct {
 
 type filesPort struct{ *Run }
 
-func (f filesPort) Configuration(config.Options) (*config.Config, error) {
+func (f filesPort) Configuration(context.Context, config.Options) (*config.Config, error) {
 	if err := f.call("Files.Configuration"); err != nil {
 		return nil, err
 	}

@@ -104,6 +104,9 @@ func (c *Checkout) imported(state *tfstate.State, imports []tfstate.Import) *tfs
 func importsIn(files tfconfig.Files) []tfstate.Import {
 	var imports []tfstate.Import
 	for _, name := range files.WritesFirst() {
+		if !strings.HasSuffix(name, ".tf") {
+			continue
+		}
 		body, _ := hclfile.Parse(name, files[name])
 		for _, block := range body.(*hclsyntax.Body).Blocks {
 			if block.Type != "import" {
@@ -111,7 +114,7 @@ func importsIn(files tfconfig.Files) []tfstate.Import {
 			}
 			to, _ := hcl.AbsTraversalForExpr(block.Body.Attributes["to"].Expr)
 			address, _ := addrs.Parse(addrs.TraversalText(to))
-			id, _ := hclfile.Constant(block.Body.Attributes["id"].Expr)
+			id := hclfile.Literal(block.Body.Attributes["id"].Expr)
 			imports = append(imports, tfstate.Import{Address: address, ID: id.AsString()})
 		}
 	}

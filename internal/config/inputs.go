@@ -4,15 +4,16 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/hclfile"
 )
@@ -45,7 +46,7 @@ func (c *Config) readVariables(root *module) error {
 	outsideFiles := map[string]cty.Value{}
 	for _, source := range sources {
 		if source.File == "" {
-			value, err := parseVariable(root, source)
+			value, err := c.parseVariable(root, source)
 			if err != nil {
 				return err
 			}
@@ -62,6 +63,11 @@ func (c *Config) readVariables(root *module) error {
 		}
 	}
 
+	if err := c.Err(); err != nil {
+		return err
+	}
+	c.noteSecretVariables(root)
+
 	// terraform-exec will not pass TF_VAR_* on, and a -var would show in the process list.
 	tfvars := hclwrite.NewEmptyFile()
 	for _, name := range slices.Sorted(maps.Keys(outsideFiles)) {
@@ -69,6 +75,19 @@ func (c *Config) readVariables(root *module) error {
 	}
 	c.Layout.Variables = tfvars.Bytes()
 	return nil
+}
+
+// noteSecretVariables does not wait for an expression to use them: Terraform and the provider may print any.
+func (c *Config) noteSecretVariables(root *module) {
+	for _, variable := range root.ofKind("variable") {
+		value, isGiven := c.variables[variable.first]
+		if fallback := variable.body.attribute("default"); !isGiven && fallback != nil && isSecret(variable) {
+			value, isGiven = c.budget.Constant(fallback)
+		}
+		if isGiven && isSecret(variable) {
+			c.Secrets.AddMarked(value.Mark(attrs.Sensitive))
+		}
+	}
 }
 
 // locateArgument looks for a file from the working directory, and then from the root module.
@@ -98,22 +117,31 @@ func automaticVarFiles(dir string) []string {
 func (c *Config) readVarFile(name string) (map[string]cty.Value, error) {
 	parsed, err := c.parseFile(name)
 	if err != nil {
-		return nil, err
+		return nil, withoutQuotes(err)
 	}
 	attributes, diags := parsed.body.JustAttributes()
 	values := map[string]cty.Value{}
 	for name, attribute := range attributes {
-		value, more := attribute.Expr.Value(nil)
+		value, more := c.budget.Evaluate(attribute.Expr, nil)
 		values[name], diags = value, append(diags, more...)
 	}
 	if diags.HasErrors() {
-		return nil, hclfile.Invalid(diags)
+		return nil, withoutQuotes(hclfile.Invalid(diags))
 	}
 	return values, nil
 }
 
+var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.){4,}"`)
+
+// withoutQuotes is for an error about a file of variables. What HCL quotes of it may be a secret; the line will do.
+func withoutQuotes(err error) error {
+	finding := diag.AsFinding(err, diag.CodeBadConfig)
+	finding.Message = quotedText.ReplaceAllString(finding.Message, "this text")
+	return finding
+}
+
 // parseVariable takes text literally for a variable of a primitive type or of none, and as HCL otherwise.
-func parseVariable(root *module, argument Argument) (cty.Value, error) {
+func (c *Config) parseVariable(root *module, argument Argument) (cty.Value, error) {
 	declared := root.blocks[blockKey{"variable", argument.Name, ""}]
 	if declared == nil {
 		return cty.NilVal, diag.Errorf(diag.CodeUsage, "--var sets %q, which the root module does not declare.", argument.Name).Fixf("Correct the name, or leave the flag out.")
@@ -122,14 +150,14 @@ func parseVariable(root *module, argument Argument) (cty.Value, error) {
 	if constraint == nil {
 		return cty.StringVal(argument.Value), nil
 	}
-	if wanted, _, diags := typeexpr.TypeConstraintWithDefaults(constraint); diags.HasErrors() || wanted.IsPrimitiveType() {
+	if slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(constraint)) {
 		return cty.StringVal(argument.Value), nil
 	}
 	if err := hclfile.CheckLimits("The value of variable "+argument.Name, []byte(argument.Value)); err != nil {
 		return cty.NilVal, err
 	}
 	if expr, diags := hclsyntax.ParseExpression([]byte(argument.Value), "", hcl.InitialPos); !diags.HasErrors() {
-		if value, diags := expr.Value(nil); !diags.HasErrors() {
+		if value, isConstant := c.budget.Constant(expr); isConstant {
 			return value, nil
 		}
 	}
