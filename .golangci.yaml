@@ -25,7 +25,7 @@ linters:
       rules:
         pure:
           files:
-            - "**/internal/{addrs,attrs,cloud,diag,report,textfile,tfconfig,words}/*.go"
+            - "**/internal/{addrs,attrs,cloud,diag,report,secret,textfile,tfconfig,words}/*.go"
             - "**/internal/{hclfile,hclgen,override,tfplan,tfstate}/*.go"
             - "**/internal/{catalog,etcd,match,settle,verdict}/*.go"
             - "!$test"

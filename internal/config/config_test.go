@@ -297,6 +297,10 @@ func FuzzLoad(f *testing.F) {
 		`resource "aws_ebs_volume" "v" { tags = merge(null, { KubernetesCluster = 1 }) }`, `resource "aws_vpc" "v" { for_each = toset([null]) }`,
 		`resource "aws_vpc" "v" { count = length(aws_vpc.v) }`, "resource \"aws_eip\" \"v\" {\n provider = 1\n tags = var\n lifecycle { ignore_changes = [1, \"\"] }\n}",
 		"moved {\n from = a[0]\n to = 1\n}", "terraform {\n required_providers { aws = 1 }\n}", `module "m" { source = var.x }`,
+		`resource "a" "b" { tags = { for i in range(9) : "k${i * 1e9}" => formatlist("%09.3f%[1]s", [i, i]) } }`,
+		`resource "a" "b" { tags = try(sensitive(split("", replace("%{for c in [1]}${c}%{endfor}", "/(.)/", "$1$1"))), {}) }`,
+		"variable \"v\" {\n sensitive = true\n type = map(number)\n default = { a = \"1e3\" }\n}\nresource \"a\" \"b\" {\n for_each = var.v\n tags = var.v[*]\n}",
+		"resource \"a\" \"b\" {\n dynamic \"tags\" {\n for_each = jsondecode(\"[1]\")\n content { k = tags.value }\n }\n}",
 	} {
 		f.Add(seed)
 	}

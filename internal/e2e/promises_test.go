@@ -83,7 +83,7 @@ func TestOlderReportDoesNotOutliveOneThatCannotBeWritten(t *testing.T) {
 	t.Parallel()
 	s := offline(t)
 	s.write("report.json", `{"result": "ok"}`)
-	o := s.finish(s.command("sh", "-c", `ulimit -f 0 && "$0" plan --offline --report report.json`, binary))
+	o := s.finish(s.command("/bin/sh", "-c", `ulimit -f 0 && "$0" plan --offline --report report.json`, binary))
 	equal(t, "the status", o.status, 1)
 	contains(t, o.stderr, "disk is full")
 	equal(t, "the report exists", s.exists("report.json"), false)
@@ -140,9 +140,9 @@ resource "terraform_data" "trigger" {
 func TestTerraformsErrorsHoldNoSecret(t *testing.T) {
 	t.Parallel()
 	const secret = "hunter2-hunter2"
-	requireHidden := func(s *site, args ...string) {
+	requireHidden := func(s *site, status int, code diag.Code, args ...string) {
 		t.Helper()
-		o := s.stops(1, diag.CodeTerraform, args...)
+		o := s.stops(status, code, args...)
 		text := o.stdout + o.stderr + string(must(json.Marshal(o.Report))(t))
 		if strings.Contains(text, secret) || strings.Contains(text, `\x1b`) {
 			t.Errorf("%v:\n%s", args, text)
@@ -159,16 +159,16 @@ func TestTerraformsErrorsHoldNoSecret(t *testing.T) {
   }
 }`)
 	s.setenv("TF_VAR_token=" + secret)
-	requireHidden(s, "check")
+	requireHidden(s, 2, diag.CodePlanIncomplete, "check")
 
 	broken := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
 	defer broken.Close()
 	s = fixture(t).volumesOnly()
 	s.write("backend.tf", "terraform {\n  backend \"http\" {}\n}\n")
 	settings := fmt.Sprintf(`{"address": "%s/state?token=%s", "retry_max": 0}`, broken.URL, secret)
-	requireHidden(s, "plan", "--backend-config", "address="+broken.URL+"/state?token="+secret, "--backend-config", "retry_max=0")
+	requireHidden(s, 1, diag.CodeTerraform, "plan", "--backend-config", "address="+broken.URL+"/state?token="+secret, "--backend-config", "retry_max=0")
 	s.write(".terraform/terraform.tfstate", `{"version": 3, "backend": {"type": "http", "config": `+settings+`}}`)
-	requireHidden(s, "plan")
+	requireHidden(s, 1, diag.CodeTerraform, "plan")
 }
 
 func TestCheckoutWithCRLF(t *testing.T) {
