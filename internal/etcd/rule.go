@@ -1,6 +1,7 @@
 package etcd
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -99,7 +100,8 @@ func (t diskType) isRetagging(diff tfplan.Diff) bool {
 // Judge is the etcd rule: whatever a plan does to an etcd disk is an error.
 // describe words differences, as far as their values may be shown.
 func Judge(change tfplan.Change, describe func([]tfplan.Diff) string) *diag.Finding {
-	id, t := change.Before.Text("id"), diskTypes[change.Address.Type]
+	id := cmp.Or(change.Before.Text("id"), change.Address.String())
+	t := diskTypes[change.Address.Type]
 	shrinking := change.DiffsWhere(t.shrinks)
 	switch {
 	case change.Action == tfplan.Delete:

@@ -47,6 +47,8 @@ func (p *Program) failure(doing, output string) *port.Failure {
 
 func causeOf(output string) port.Cause {
 	switch {
+	case diskFull.MatchString(output): // also where it is the lock that cannot be written
+		return port.OtherCause
 	case strings.Contains(output, "Error acquiring the state lock"):
 		return port.LockHeld
 	case pushRejected.MatchString(output):

@@ -82,6 +82,7 @@ func TestCauses(t *testing.T) {
 		`Failed to write state: cannot import state with lineage "a" over unrelated state`: port.PushRejected,
 		`unavailable provider "registry.terraform.io/-/aws"`:                               port.LegacyProvider,
 		`unavailable provider "registry.opentofu.org/-/aws"`:                               port.LegacyProvider,
+		"Error acquiring the state lock: could not write lock info: no space left on device": port.OtherCause,
 		"Error: Instance cannot be destroyed":                                              port.DestroyPrevented,
 		"GET https://git.example.com/team/infra/-/raw/main/ips: 404":                       port.OtherCause,
 	} {
