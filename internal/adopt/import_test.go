@@ -16,6 +16,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -98,6 +99,33 @@ func TestPinThatOnlyAPlanShows(t *testing.T) {
 	requireResult(t, runImport(t.Context(), run), diag.ResultOK)
 	if run.Count("Sandbox.Plan") != 2 || !bytes.Contains(run.Disk.Files[tfconfig.OverrideFile], []byte("iops = 4000")) {
 		t.Errorf("%v\n%s", run.Calls, run.Disk.Files[tfconfig.OverrideFile])
+	}
+}
+
+func TestPinThatOnlyAPlanShowsCannotBeOutvoted(t *testing.T) {
+	checkout := checkoutOf(t, Files{"a.tf": clusterHCL, "override.tf": `resource "aws_ebs_volume" "main" { iops = 3000 }`})
+	checkout.Differences = map[addrs.Address][]tfplan.Diff{
+		Address("aws_ebs_volume.main"): {{Path: "iops", Before: cty.NumberIntVal(4000), After: cty.NumberIntVal(3000)}},
+	}
+	r := runImport(t.Context(), &fake.Run{Checkout: checkout})
+	if requireUntouched(t, checkout); !diag.HasCode(r.Findings.Err(), diag.CodeOutvoted) {
+		t.Errorf("got %v", r.Findings)
+	}
+}
+
+func TestObjectThatTerraformBindsOtherwiseIsNotWritten(t *testing.T) {
+	checkout := newCheckout(t)
+	checkout.Refreshed = map[addrs.Address]attrs.Attributes{Address("aws_vpc.v"): {"id": cty.StringVal("vpc-2")}}
+	requireResult(t, runImport(t.Context(), &fake.Run{Checkout: checkout}), diag.ResultRefused, diag.CodeUnpaired)
+	requireUntouched(t, checkout)
+}
+func TestDryRunProvesAndWritesNothing(t *testing.T) {
+	run := &fake.Run{Checkout: newCheckout(t)}
+	r := runImport(t.Context(), run, func(options *adopt.ImportOptions) { options.DryRun = true })
+	requireResult(t, r, diag.ResultOK)
+	requireUntouched(t, run.Checkout)
+	if run.Count("Sandbox.Plan") != 1 || len(run.Disk.Backups) > 0 {
+		t.Errorf("got %v", run.Calls)
 	}
 }
 

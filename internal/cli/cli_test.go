@@ -176,7 +176,6 @@ func TestEmitDataAcceptsAndHidesTheFlagsThatDoNothing(t *testing.T) {
 	}
 }
 
-
 type failingWriter struct{ err error }
 
 func (w failingWriter) Write([]byte) (int, error) { return 0, w.err }

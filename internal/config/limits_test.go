@@ -82,7 +82,7 @@ func TestLimitsHoldWhereverAValueComesFrom(t *testing.T) {
 		"a conversion":          {files: Files{"a.tf": "variable \"v\" {\n default = \"1e100000000\"\n type = number\n}" + uses}},
 		"a file of variables":   {files: Files{"a.tf": `variable "v" {}`, "terraform.tfvars": "v = " + doubled}},
 		"a number in JSON":      {files: Files{"a.tf": `variable "v" {}`, "terraform.tfvars.json": `{"v": 1e100000000}`}},
-		"a template in JSON": {files: Files{"a.tf.json": `{"resource": {"aws_vpc": {"v": {"tags": {"Name": ` + string(inJSON) + `}}}}}`}},
+		"a template in JSON":    {files: Files{"a.tf.json": `{"resource": {"aws_vpc": {"v": {"tags": {"Name": ` + string(inJSON) + `}}}}}`}},
 		"--var":                 {files: Files{"a.tf": `variable "v" { type = any }`}, variable: doubled},
 		"a list of 14 MB":       {files: Files{"a.tf": "locals { a = [" + strings.Repeat("1,", 7_000_000) + "] }"}},
 		"many instances":        {files: Files{"a.tf": "resource \"aws_vpc\" \"v\" {\n count = 90000\n tags = { Name = join(\"\", [format(\"%9000000s\", count.index)]) }\n}"}},

@@ -76,15 +76,15 @@ func TestFind(t *testing.T) {
 
 func TestCauses(t *testing.T) {
 	for output, want := range map[string]port.Cause{
-		"Error: Error acquiring the state lock":                                            port.LockHeld,
-		"Failed to write state: cannot import state with serial 2 over newer state":        port.PushRejected,
-		"Failed to write state: cannot overwrite existing state with serial 2":             port.PushRejected,
-		`Failed to write state: cannot import state with lineage "a" over unrelated state`: port.PushRejected,
-		`unavailable provider "registry.terraform.io/-/aws"`:                               port.LegacyProvider,
-		`unavailable provider "registry.opentofu.org/-/aws"`:                               port.LegacyProvider,
+		"Error: Error acquiring the state lock":                                              port.LockHeld,
+		"Failed to write state: cannot import state with serial 2 over newer state":          port.PushRejected,
+		"Failed to write state: cannot overwrite existing state with serial 2":               port.PushRejected,
+		`Failed to write state: cannot import state with lineage "a" over unrelated state`:   port.PushRejected,
+		`unavailable provider "registry.terraform.io/-/aws"`:                                 port.LegacyProvider,
+		`unavailable provider "registry.opentofu.org/-/aws"`:                                 port.LegacyProvider,
 		"Error acquiring the state lock: could not write lock info: no space left on device": port.OtherCause,
-		"Error: Instance cannot be destroyed":                                              port.DestroyPrevented,
-		"GET https://git.example.com/team/infra/-/raw/main/ips: 404":                       port.OtherCause,
+		"Error: Instance cannot be destroyed":                                                port.DestroyPrevented,
+		"GET https://git.example.com/team/infra/-/raw/main/ips: 404":                         port.OtherCause,
 	} {
 		if got := causeOf(output); got != want {
 			t.Errorf("%s: got %v, want %v", output, got, want)
@@ -221,7 +221,7 @@ func TestOutputLosesItsColoursAndSecrets(t *testing.T) {
 		"│ GET http://me:SECRET@host/state?token=SECRET giving up: Get \"https://host/lock?a=b&token=SECRET\": refused\n╵\n"
 	const want = "  Error: Invalid value\n    in a value from --var or TF_VAR_*\n" +
 		"  GET http://host/state giving up: Get \"https://host/lock\": refused"
-	if got := excerpt(printable(output)); got != want {
+	if got := new(Program).failure("planning", output).Error(); !strings.HasSuffix(got, ":\n"+want) {
 		t.Errorf("got:\n%s", got)
 	}
 }

@@ -94,3 +94,14 @@ func TestServerNeedsItsFilesBeforeItServes(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestReplyHoldsNoSecret(t *testing.T) {
+	const plan = `{"format_version": "1.2", "variables": {"s": {"value": "hunter2"}},
+		"configuration": {"root_module": {"variables": {"s": {"sensitive": true}}}},
+		"resource_changes": [{"address": "aws_ebs_volume.v", "change": {"actions": ["update"],
+			"before": {"tags": {"k8s.io/etcd/main": "a/a"}}, "after": {"tags": {"k8s.io/etcd/main": "hunter2"}}}}]}`
+	_, reply, _ := post(t, Options{}, verifiedClient, plan)
+	if text := fmt.Sprint(reply); strings.Contains(text, "hunter2") || !strings.Contains(text, "(sensitive)") {
+		t.Error(text)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/config"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
@@ -32,6 +33,8 @@ type Checkout struct {
 	Backend port.BackendInfo
 	// Differences says what Terraform would plan for a resource beyond what the fake can tell.
 	Differences map[addrs.Address][]tfplan.Diff
+	// Refreshed are attributes that a plan reads back from AWS, in place of those in the state.
+	Refreshed map[addrs.Address]attrs.Attributes
 }
 
 // NewCheckout has a configuration, no state, and a current Terraform.

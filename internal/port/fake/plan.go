@@ -41,7 +41,8 @@ func (c *Checkout) Plan(state *tfstate.State, files tfconfig.Files) (port.Planne
 		change := tfplan.Change{Address: declared.Address, Action: tfplan.Create}
 		change.After = attrs.Attributes{"tags": cty.ObjectVal(attrs.OfStrings(declared.Tags))}
 		if i := slices.IndexFunc(entries, func(entry tfstate.Entry) bool { return entry.Address == declared.Address }); i >= 0 {
-			change.Before = entries[i].Attributes
+			change.Before = maps.Clone(entries[i].Attributes)
+			maps.Copy(change.Before, c.Refreshed[declared.Address])
 			change.Diffs = c.differences(declared, change.Before, overrides.Block(declared.BlockID()))
 			change.Action = actionFor(change.Diffs)
 			entries = slices.Delete(entries, i, i+1)
