@@ -40,9 +40,11 @@ func NewBudget(ctx context.Context) *Budget { return &Budget{ctx: ctx} }
 // Err returns the limit that was passed, if one was.
 func (b *Budget) Err() error { return cmp.Or(b.exceeded, b.ctx.Err()) }
 
+func (b *Budget) isSpent() bool { return b.Err() != nil }
+
 // Evaluate is expr.Value within the limits. Past one, the value is unknown and Err says why.
 func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	if b.Err() != nil {
+	if b.isSpent() {
 		return cty.DynamicVal, nil
 	}
 	if literal, isTemplate := expr.(*hclsyntax.TemplateExpr); isTemplate && literal.IsStringLiteral() {
@@ -69,7 +71,7 @@ func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value,
 
 // Convert runs a conversion of a value within the limits. Past one, the value is unknown and Err says why.
 func (b *Budget) Convert(at hcl.Range, convert func() cty.Value) cty.Value {
-	if b.Err() != nil {
+	if b.isSpent() {
 		return cty.DynamicVal
 	}
 	value, err := inTime(b.ctx, func() (cty.Value, error) {

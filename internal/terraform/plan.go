@@ -124,9 +124,14 @@ func (d *Directory) stateOfPlan() (*tfstate.State, error) {
 // requireWholePlan is needed because Terraform does not notice when the disk fills as it saves a plan.
 func (d *Directory) requireWholePlan() error {
 	content, err := os.ReadFile(d.planFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // which is not the same as cut off
+	} else if err != nil {
+		return err
+	}
 	// A plan that OpenTofu has encrypted is no archive.
 	startsAsArchive := bytes.HasPrefix([]byte("PK"), content[:min(len(content), 2)])
-	if err != nil || !startsAsArchive {
+	if !startsAsArchive {
 		return nil
 	}
 	if _, err := zip.NewReader(bytes.NewReader(content), int64(len(content))); err != nil {
