@@ -90,3 +90,19 @@ func (p Path) TagKey() (string, bool) {
 	}
 	return "", false
 }
+
+// In returns the value at the path among an object's attributes, without marks. It is null if there is none.
+func (p Path) In(attributes map[string]cty.Value) cty.Value {
+	null := cty.NullVal(cty.DynamicPseudoType)
+	steps := p.Traversal()
+	root, found := attributes[string(p.Root())]
+	if steps == nil || !found {
+		return null
+	}
+	value, diags := steps[1:].TraverseRel(root)
+	if diags.HasErrors() {
+		return null
+	}
+	value, _ = value.UnmarkDeep()
+	return value
+}

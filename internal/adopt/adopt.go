@@ -25,8 +25,12 @@ func run(ctx context.Context, ports port.Ports, command string, useCase func(*re
 	if err := ports.Terraform.Close(); err != nil {
 		r.Add(diag.Warnf(diag.CodeSystem, "A working copy of the state was left behind: %v.", err).Fixf("Delete it."))
 	}
+	r.offerFlags()
 	r.locateFindings()
 	r.hideSecrets()
+	if r.sources.Config != nil {
+		r.PlainVariables = r.sources.PlainVariables()
+	}
 	return r.Report
 }
 

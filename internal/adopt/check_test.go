@@ -6,6 +6,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -58,13 +59,13 @@ func TestCheckTellsVerdictsFromFailures(t *testing.T) {
 
 // The provider ignores the tags, so neither the state nor the plan has them, and the block and its guard are gone.
 func TestCheckAsksAWSWhichVolumesAreEtcds(t *testing.T) {
-	allowed, _ := verdict.ParseAllowance("destroy:aws_ebs_volume.old")
+	allowed, _ := allow.Parse("destroy:aws_ebs_volume.old")
 	check := func(id string, hook fake.Hook) *report.Report {
 		run := &fake.Run{Checkout: adoptedCheckout(t), Hook: hook}
 		run.Live[etcd.VolumeType] = append(run.Live[etcd.VolumeType], volume("cilium"), tagged("vol-data", "data"))
-		held := fake.EntryOf(allowed.Address, cloud.Object{ID: id})
+		held := fake.EntryOf(Address("aws_ebs_volume.old"), cloud.Object{ID: id})
 		run.Store.State = fake.StateOf(append(run.Store.State.Entries(), held)...)
-		return adopt.Check(t.Context(), run.Ports(), open.Options{}, verdict.Policy{Allow: []verdict.Allowance{allowed}})
+		return adopt.Check(t.Context(), run.Ports(), open.Options{}, verdict.Policy{Allow: allow.Rules{allowed}})
 	}
 	requireResult(t, check("vol-data", nil), diag.ResultOK, diag.CodeDestroy)
 	requireResult(t, check("vol-cilium", nil), diag.ResultRefused, diag.CodeUnusedAllow, diag.CodeEtcdDestroy)

@@ -39,7 +39,7 @@ func Import(ctx context.Context, ports port.Ports, options ImportOptions) *repor
 		}
 		sandbox := workspace.Directory.Sandbox()
 
-		proposal, err := proposeToUser(ctx, workspace, options, ports.Progress)
+		proposal, err := proposeToUser(ctx, r, workspace, options, ports.Progress)
 		if r.proposed(proposal); err != nil {
 			return err
 		}
@@ -65,14 +65,17 @@ func Import(ctx context.Context, ports port.Ports, options ImportOptions) *repor
 			}
 		}
 		r.Summary, r.Next = concludeImport(proof, planLine(workspace.Tool, verdict.Plan), options.DryRun)
+		if verdict.Plan.Destroy > 0 && !options.DryRun {
+			r.Next = "Commit the configuration. The next apply destroys what was allowed; gate it with:\n  kops-adopt check"
+		}
 		return nil
 	})
 }
 
 // proposeToUser proposes with the choices of the approved mapping, or of the flags and the user's answer.
-func proposeToUser(ctx context.Context, w open.Workspace, options ImportOptions, progress port.Progress) (propose.Proposal, error) {
+func proposeToUser(ctx context.Context, r *recorder, w open.Workspace, options ImportOptions, progress port.Progress) (propose.Proposal, error) {
 	if options.Approved == nil {
-		choices, err := options.Ask.offerToForget(ctx, w, options.Choices, progress)
+		choices, err := options.Ask.aboutOrphans(ctx, r, w, options.Choices, progress)
 		if err != nil {
 			return propose.Proposal{}, err
 		}

@@ -282,26 +282,33 @@ func TestVolumesInADownloadedModule(t *testing.T) {
 }
 
 func TestQuestions(t *testing.T) {
-	for _, c := range []struct {
-		answers []bool
-		codes   []diag.Code
+	const user = "aws_iam_user.deploy"
+	for answers, c := range map[string]struct {
+		result     diag.Result
+		codes      []diag.Code
+		keepsEntry bool
 	}{
-		{[]bool{false}, []diag.Code{diag.CodeOrphan}},
-		{[]bool{true, false}, []diag.Code{diag.CodeDeclined}},
-		{[]bool{true, true}, nil},
+		"no":          {diag.ResultRefused, []diag.Code{diag.CodeOrphan}, true},
+		"forget no":   {diag.ResultRefused, []diag.Code{diag.CodeDeclined}, true},
+		"forget yes":  {diag.ResultOK, nil, false},
+		"yes yes":     {diag.ResultOK, nil, false},
+		"destroy yes": {diag.ResultOK, []diag.Code{diag.CodeDestroy}, true},
 	} {
 		checkout := newCheckout(t)
-		addEntries(checkout, "aws_iam_user.deploy")
-		var questions []string
+		addEntries(checkout, user)
+		var questions []adopt.Question
 		r := runImport(t.Context(), &fake.Run{Checkout: checkout}, func(options *adopt.ImportOptions) {
-			options.Ask = func(_ context.Context, question string) (bool, error) {
+			options.Ask = func(_ context.Context, question adopt.Question) (string, error) {
 				questions = append(questions, question)
-				return c.answers[len(questions)-1], nil
+				return strings.Fields(answers)[len(questions)-1], nil
 			}
 		})
-		requireResult(t, r, map[bool]diag.Result{true: diag.ResultOK, false: diag.ResultRefused}[c.codes == nil], c.codes...)
-		if r.StateWritten != r.OK() || len(questions) != len(c.answers) || !strings.Contains(questions[0], "aws_iam_user.deploy") {
-			t.Errorf("%v: asked %q, and wrote: %v", c.answers, questions, r.StateWritten)
+		requireResult(t, r, c.result, c.codes...)
+		if r.StateWritten != r.OK() || len(questions) != len(strings.Fields(answers)) || !strings.Contains(questions[0].Text, user) {
+			t.Errorf("%s: asked %v, and wrote: %v", answers, questions, r.StateWritten)
+		}
+		if checkout.Store.State.Addresses()[Address(user)] != c.keepsEntry {
+			t.Errorf("%s: the entry is kept: %v", answers, !c.keepsEntry)
 		}
 	}
 }

@@ -26,6 +26,7 @@ func Plan(ctx context.Context, ports port.Ports, options open.Options, choices p
 		if r.proposed(proposal); err != nil {
 			return err
 		}
+		r.foresaw(proposal)
 
 		if out != "" {
 			if err := ports.Files.Export(out, saved.Of(proposal).Bytes()); err != nil {

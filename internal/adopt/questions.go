@@ -4,67 +4,81 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// Ask puts a question to the user. It is nil under --yes, which agrees to the write and to nothing else.
-type Ask func(ctx context.Context, question string) (bool, error)
+// Question is something to ask the user.
+type Question struct {
+	SoFar   *report.Report // to be shown first, unless it is nil
+	Text    string
+	Answers []string // the words that go on
+}
 
-// offerToForget lets somebody at a terminal name the orphans by answering a question.
-func (ask Ask) offerToForget(ctx context.Context, w open.Workspace, choices propose.Choices, progress port.Progress) (propose.Choices, error) {
+// Ask puts a question, and returns what was typed. It is nil under --yes, which agrees to the write and to nothing else.
+type Ask func(context.Context, Question) (string, error)
+
+// aboutOrphans lets somebody at a terminal say what becomes of the orphans, in place of --forget or --allow.
+func (ask Ask) aboutOrphans(ctx context.Context, r *recorder, w open.Workspace, choices propose.Choices, progress port.Progress) (propose.Choices, error) {
 	if ask == nil {
 		return choices, nil
 	}
 	progress("Looking for orphans")
 	mapping := w.Match(ctx, w.Entries, choices.Choices)
-	var orphans []string
-	var question strings.Builder
-	question.WriteString("These are in the state but not in the configuration, so Terraform would destroy them:\n")
-	for _, orphan := range mapping.WithStatus(match.StatusOrphan) {
-		if !orphan.Etcd {
-			orphans = append(orphans, orphan.Address.String())
-			fmt.Fprintf(&question, "  %s  %s\n", orphan.Address, orphan.ID)
-		}
-	}
+	orphans := slices.DeleteFunc(mapping.WithStatus(match.StatusOrphan), func(orphan match.Resource) bool { return orphan.Etcd || orphan.Allowed })
 	wouldBeRefusedAnyway := len(mapping.Findings.Errors()) > len(orphans)
 	if len(orphans) == 0 || wouldBeRefusedAnyway {
 		return choices, nil
 	}
 
-	fmt.Fprintf(&question, "Drop %s from the state, and leave them running?", words.Count(len(orphans), "orphan"))
-	agreed, err := ask(ctx, w.Config.Secrets.Hider()(question.String()))
-	if agreed {
-		choices.Forget = slices.Concat(choices.Forget, orphans)
+	question := orphanQuestion(orphans)
+	question.Text = w.Config.Secrets.Hider()(question.Text)
+	answer, err := ask(ctx, question)
+	choices.Forget, choices.Allow = slices.Clone(choices.Forget), slices.Clone(choices.Allow)
+	for _, orphan := range orphans {
+		switch {
+		case answer == "forget" || answer == "yes": // of the two, the one that destroys nothing
+			choices.Forget = append(choices.Forget, orphan.Address.String())
+			r.Answers = append(r.Answers, report.Flag{Name: "forget", Value: orphan.Address.String()})
+		case answer == "destroy" && slices.Contains(question.Answers, answer):
+			rule := allow.Of(diag.CodeDestroy, orphan.Address)
+			choices.Allow = append(choices.Allow, rule)
+			r.Answers = append(r.Answers, report.Flag{Name: "allow", Value: rule.String()})
+		}
 	}
 	return choices, err
 }
 
-// confirm shows the target, the counts and the warnings so far, and refuses unless the user agrees.
+func orphanQuestion(orphans []match.Resource) Question {
+	question := Question{Text: "These are in the state but not in the configuration:\n", Answers: []string{"forget"}}
+	for _, orphan := range orphans {
+		question.Text += fmt.Sprintf("  %s  %s\n", orphan.Address, orphan.ID)
+	}
+	question.Text += `"forget" drops them from the state, and leaves them running with nothing to manage them.`
+	if !slices.ContainsFunc(orphans, func(orphan match.Resource) bool { return orphan.Entry.Legacy }) {
+		question.Text += ` "destroy" keeps them in the state, for the next apply to destroy.`
+		question.Answers = append(question.Answers, "destroy")
+	}
+	return question
+}
+
+// confirm shows the target, what the apply would change and the warnings, and refuses unless the user agrees.
 func (ask Ask) confirm(ctx context.Context, soFar *recorder, proposal propose.Proposal) error {
 	if ask == nil {
 		return nil
 	}
-	var question strings.Builder
-	for _, row := range soFar.Target.Rows() {
-		fmt.Fprintf(&question, "  %-10s %s\n", row[0], row[1])
-	}
-	fmt.Fprintf(&question, "\n%s, %s.\n", proposal.Mapping.Operations(), words.Count(len(soFar.Pins), "pin"))
-	fmt.Fprintln(&question, planLine(proposal.Workspace.Tool, soFar.Plan))
-	for _, warning := range soFar.Findings {
-		line := fmt.Sprintf("Warning (%s): %s %s", warning.Code, warning.Address, warning.Message)
-		fmt.Fprintln(&question, strings.Join(strings.Fields(line), " "))
-	}
-	question.WriteString("Write this?")
-
-	agreed, err := ask(ctx, soFar.secrets().Hider()(question.String()))
-	if err == nil && !agreed {
+	soFar.hideSecrets()
+	text := fmt.Sprintf("%s, %s.\n%s\nWrite this?",
+		proposal.Mapping.Operations(), words.Count(len(soFar.Pins), "pin"), planLine(proposal.Workspace.Tool, soFar.Plan))
+	answer, err := ask(ctx, Question{SoFar: soFar.Report, Text: text, Answers: []string{"yes"}})
+	if err == nil && answer != "yes" {
 		return diag.Errorf(diag.CodeDeclined, "Not confirmed, so nothing was written.")
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
+	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
 // recorder copies what each stage returns into the report. No stage sees it.
@@ -29,19 +30,27 @@ func (r *recorder) proposed(proposal propose.Proposal) {
 	r.Resources = proposal.Mapping.Resources
 	r.LeftOut = proposal.Mapping.LeftOut
 	r.Pins = proposal.Pins.List()
+	r.Skipped = append(r.Skipped, proposal.Skipped...)
 	r.Add(proposal.Warnings...)
+}
+
+func (r *recorder) foresaw(proposal propose.Proposal) {
+	foreseen := verdict.Summarise(proposal.Foreseen)
+	foreseen.Explain(proposal.Workspace.Settler.WhyLeft)
+	r.Foreseen = foreseen.Changes
 }
 
 func (r *recorder) rehearsed(rehearsal rehearse.Rehearsal) {
 	r.Fills = rehearsal.Fills
+	r.Skipped = append(r.Skipped, rehearsal.Skipped...)
 	r.Add(rehearsal.Warnings...)
 }
 
-func (r *recorder) judged(verdict prove.Verdict) {
-	r.Plan = verdict.Plan
-	r.planSecrets = verdict.Secrets
-	r.Pins = verdict.Pins
-	r.Add(verdict.Warnings...)
+func (r *recorder) judged(result prove.Verdict) {
+	r.Plan = result.Plan
+	r.planSecrets = result.Secrets
+	r.Pins = result.Pins
+	r.Add(result.Warnings...)
 }
 
 func (r *recorder) committed(receipt commit.Receipt) {
@@ -73,7 +82,7 @@ func (r *recorder) secrets() secret.Set {
 
 // hideSecrets leaves out the parts that hold only our own words and the user's paths.
 func (r *recorder) hideSecrets() {
-	r.secrets().HideIn(&r.Target, &r.Resources, &r.LeftOut, &r.Findings, &r.Pins, &r.Fills, &r.Plan, &r.Skipped)
+	r.secrets().HideIn(&r.Target, &r.Resources, &r.LeftOut, &r.Findings, &r.Pins, &r.Fills, &r.Plan, &r.Foreseen, &r.ExistingPins, &r.Skipped)
 }
 
 // locateFindings gives each finding about a declared resource its file and line.

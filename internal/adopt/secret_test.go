@@ -18,6 +18,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/config"
+	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/port/fake"
@@ -27,8 +28,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
-
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 )
 
 const theSecret = `hunter2 "and" more`
@@ -103,9 +102,11 @@ func everythingWritten(t *testing.T, options config.Options) (written string, of
 
 	var out bytes.Buffer
 	asking := func(options *adopt.ImportOptions) {
-		options.Ask = func(_ context.Context, question string) (bool, error) {
-			out.WriteString(question)
-			return true, nil
+		options.Ask = func(_ context.Context, question adopt.Question) (string, error) {
+			if out.WriteString(question.Text); question.SoFar != nil {
+				out.WriteString(render.Preview(question.SoFar, render.Style{}))
+			}
+			return "yes", nil
 		}
 	}
 	reports := []*report.Report{

@@ -3,6 +3,7 @@ package attrs
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -119,4 +120,26 @@ func KnownMembers(value cty.Value) map[string]string {
 		}
 	}
 	return texts
+}
+
+// IsZero reports whether a value is one of those that a provider takes for unset.
+func IsZero(value cty.Value) bool {
+	if IsList(value) || IsMap(value) {
+		return value.LengthInt() == 0
+	}
+	return value.IsNull() || slices.ContainsFunc([]cty.Value{cty.False, cty.StringVal(""), cty.Zero}, value.RawEquals)
+}
+
+// Blocks returns the nested blocks of a list, each as its attributes.
+func Blocks(list cty.Value) []Attributes {
+	if list, _ = list.Unmark(); !IsList(list) {
+		return nil
+	}
+	var blocks []Attributes
+	for _, element := range list.AsValueSlice() {
+		if element, _ = element.Unmark(); IsMap(element) {
+			blocks = append(blocks, element.AsValueMap())
+		}
+	}
+	return blocks
 }

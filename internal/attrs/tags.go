@@ -10,6 +10,7 @@ const (
 	NameTag        = "Name"
 	ClusterTag     = "KubernetesCluster"
 	RevisionTag    = "kops.k8s.io/revision"
+	GroupTag       = "kops.k8s.io/instancegroup"
 	ServiceTag     = "kubernetes.io/service-name"
 	OwnerTagPrefix = "kubernetes.io/cluster/"
 )

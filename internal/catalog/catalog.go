@@ -12,6 +12,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
 
 // Kind is the entry of one resource type.
@@ -33,6 +35,8 @@ type Kind struct {
 	NeedsReimport func(held attrs.Attributes, importID string) bool
 	// HasRevisions is set where kOps re-makes objects, and the highest revision is the current one.
 	HasRevisions bool
+	// MayRepeat is set where kOps may declare one object at several addresses.
+	MayRepeat bool
 	// ClusterKey is set for the untagged objects of kOps's state store: this argument holds the cluster's name.
 	ClusterKey addrs.Path
 
@@ -42,6 +46,8 @@ type Kind struct {
 	ListsSiblings bool
 	// MadeBy says who made an undeclared object, if the type has marks of its own for that.
 	MadeBy func(cloud.Object) string
+	// Leftover describes an undeclared object inside one of kOps's, if the type has more to say than that.
+	Leftover func(object, parent cloud.Object) (reason string, warning *diag.Finding)
 	// ServesServices is set for the load balancers of Kubernetes Services, which `emit data` refers to by name.
 	ServesServices bool
 
@@ -53,9 +59,18 @@ type Kind struct {
 	Retired []RetiredArgument
 
 	// Defaults are settings of the provider itself, which import leaves null.
-	Defaults map[string]cty.Value
-	Fills    []Fillable
-	Pins     []Pinnable
+	Defaults    map[string]cty.Value
+	Fills       []Fillable
+	Respellings []Respelling
+	Pins        []Pinnable
+	Harmless    []Harmless
+	// SetBlocks are the nested blocks that the provider keeps as a set.
+	SetBlocks []addrs.Path
+
+	// RollsNodes reports whether changing a value makes kOps want to replace the nodes that were launched before.
+	RollsNodes func(addrs.Path) bool
+	// ReplacesAtApply reports whether an update has to replace the object, once the apply has made a value known.
+	ReplacesAtApply func(tfplan.Change, tfplan.Diff) bool
 
 	// Traffic lists the attributes whose change moves traffic.
 	Traffic []addrs.Path
@@ -131,17 +146,29 @@ func MovesTraffic(resourceType string, path addrs.Path) bool {
 	return kind != nil && slices.ContainsFunc(kind.Traffic, path.Overlaps)
 }
 
-// WhyChanged explains an update that follows from adoption and not from an edit. It is empty for any other.
-func WhyChanged(resourceType string, path addrs.Path, before cty.Value) string {
+// RollsNodes reports whether changing a value makes kOps want to replace nodes.
+func RollsNodes(resourceType string, path addrs.Path) bool {
 	kind := Lookup(resourceType)
+	return kind != nil && kind.RollsNodes != nil && kind.RollsNodes(path)
+}
+
+// ReplacesAtApply reports whether one value of what the plan calls an update will force a replacement.
+func ReplacesAtApply(change tfplan.Change, diff tfplan.Diff) bool {
+	kind := Lookup(Family(change.Address.Type))
+	return change.Action == tfplan.Update && kind != nil && kind.ReplacesAtApply != nil && kind.ReplacesAtApply(change, diff)
+}
+
+// WhyChanged explains an update that follows from adoption and not from an edit. It is empty for any other.
+func WhyChanged(change tfplan.Change, diff tfplan.Diff) string {
+	if harmless, isHarmless := HarmlessIn(change, diff); isHarmless {
+		return harmless.Reason
+	}
+	kind := Lookup(change.Address.Type)
 	if kind == nil {
 		return ""
 	}
-	if pinnable, found := kind.Pinnable(path); found && pinnable.Explains(before) {
-		return pinnable.Reason
-	}
 	for _, fillable := range kind.Fills {
-		if fillable.Attribute == string(path) && fillable.Mismatch == nil && before.IsNull() {
+		if fillable.Attribute == string(diff.Path) && fillable.Mismatch == nil && diff.Before.IsNull() {
 			return "not verified as equal to the live object, so Terraform writes it"
 		}
 	}

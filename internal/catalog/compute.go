@@ -1,21 +1,43 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 )
 
+// GroupType is the resource type of an instance group.
+const GroupType = "aws_autoscaling_group"
+
+const mixedTemplate = "mixed_instances_policy[0].launch_template[0].launch_template_specification[0]"
+
+// The two places where a group may name its launch template's version.
 const (
-	groupType     = "aws_autoscaling_group"
-	mixedTemplate = "mixed_instances_policy[0].launch_template[0].launch_template_specification[0]"
-	latestReason  = "kOps's direct mode says $Latest, and its Terraform output the version's number"
+	TemplateVersion      addrs.Path = "launch_template[0].version"
+	MixedTemplateVersion addrs.Path = mixedTemplate + ".version"
 )
+
+func latestVersion(path addrs.Path) Harmless {
+	latest := cty.StringVal("$Latest")
+	return Harmless{
+		Path: path, Reason: "kOps's direct mode says $Latest, and its Terraform output the version's number",
+		Holds: func(live, wanted cty.Value) bool {
+			return live.RawEquals(latest) && !wanted.RawEquals(latest) && !wanted.IsNull()
+		},
+	}
+}
+
+// HasProvisionedIOPS reports whether IOPS are a setting for a type of volume.
+func HasProvisionedIOPS(volumeType string) bool {
+	return slices.Contains([]string{"gp3", "io1", "io2"}, volumeType)
+}
 
 var generatedName = Pinnable{
 	Path: "name_prefix", Replaces: true, IgnoreOnly: true,
@@ -45,27 +67,12 @@ var compute = []*Kind{
 		Lists: of("ec2", "DescribeVolumes"),
 	},
 	keyPair,
-	{
-		Type: "aws_launch_template", Identity: "name, else the one that its group uses", ImportID: "lt-…",
-		Find: findByNameOrGroup("launch_template", "launch_template[0].id", mixedTemplate+".launch_template_id"),
-		Pins: []Pinnable{generatedName, {
-			Path: "metadata_options[0].http_endpoint", Harmless: true, LiveValues: []string{`""`, "null"},
-			Reason: "kOps's direct mode leaves the metadata endpoint at its default, which is enabled",
-		}},
-		Files:        []addrs.Path{"user_data"},
-		UploadsFiles: true,
-		Shown: strings.Fields(`image_id instance_type key_name iam_instance_profile block_device_mappings
-			ebs_optimized credit_specification cpu_options instance_market_options
-			instance_requirements capacity_reservation_specification metadata_options monitoring
-			network_interfaces placement private_dns_name_options tag_specifications
-			vpc_security_group_ids default_version latest_version update_default_version`),
-		Lists: of("ec2", "DescribeLaunchTemplates"),
-		Reads: of("ec2", "DescribeLaunchTemplateVersions"),
-	},
+	launchTemplate,
 	{
 		Type: "aws_launch_configuration", Identity: "the one that its group uses", ImportID: "NAME",
 		Find:         findByNameOrGroup("launch_configuration", "launch_configuration"),
 		Pins:         []Pinnable{generatedName},
+		SetBlocks:    []addrs.Path{"ebs_block_device", "ephemeral_block_device"},
 		Files:        []addrs.Path{"user_data"},
 		UploadsFiles: true,
 		Shown: strings.Fields(`image_id instance_type key_name iam_instance_profile security_groups
@@ -76,7 +83,7 @@ var compute = []*Kind{
 		Reads: of("ec2", "DescribeImages"),
 	},
 	{
-		Type: groupType, Identity: "name", ImportID: "NAME",
+		Type: GroupType, Identity: "name", ImportID: "NAME",
 		Find: findByName("name"),
 		Defaults: map[string]cty.Value{
 			"wait_for_capacity_timeout":        cty.StringVal("10m"),
@@ -84,12 +91,13 @@ var compute = []*Kind{
 			"force_delete_warm_pool":           cty.False,
 			"ignore_failed_scaling_activities": cty.False,
 		},
-		Pins: []Pinnable{
-			{Path: "launch_template[0].version", Harmless: true, LiveValues: []string{`"$Latest"`}, Reason: latestReason},
-			{Path: mixedTemplate + ".version", Harmless: true, LiveValues: []string{`"$Latest"`}, Reason: latestReason},
-			{Path: "health_check_grace_period", Harmless: true, Reason: "kOps sets no grace period, and the provider's default is not AWS's"},
+		Harmless: []Harmless{
+			latestVersion(TemplateVersion),
+			latestVersion(MixedTemplateVersion),
+			providerDefault("health_check_grace_period", 300, "kOps sets no grace period, and the provider's default is not AWS's"),
 		},
-		Traffic: []addrs.Path{"load_balancers", "target_group_arns", "traffic_source"},
+		SetBlocks: []addrs.Path{"tag", "initial_lifecycle_hook", "traffic_source"},
+		Traffic:   []addrs.Path{"load_balancers", "target_group_arns", "traffic_source"},
 		Shown: strings.Fields(`min_size max_size desired_capacity launch_template launch_configuration
 			mixed_instances_policy vpc_zone_identifier availability_zones load_balancers
 			target_group_arns traffic_source health_check_type health_check_grace_period
@@ -131,7 +139,7 @@ func whoMadeVolume(volume cloud.Object) string {
 		return "an etcd volume that no address is bound to"
 	case hasTagUnder(volume, "ebs.csi.aws.com/", "kubernetes.io/created-for/", "CSIVolumeName"):
 		return "made by Kubernetes for a PersistentVolume (CSI)"
-	case hasTagUnder(volume, "kops.k8s.io/instancegroup", "karpenter."):
+	case hasTagUnder(volume, attrs.GroupTag, "karpenter."):
 		return "a disk of an instance, which its launch template makes"
 	default:
 		return ""
@@ -146,7 +154,7 @@ func findByNameOrGroup(field string, referredAt ...addrs.Path) func(Subject) []S
 		}
 		var names []string
 		for _, path := range referredAt {
-			names = append(names, s.ViaReferrers(groupType, path, field)...)
+			names = append(names, s.ViaReferrers(GroupType, path, field)...)
 		}
 		slices.Sort(names)
 		if names = slices.Compact(names); len(names) != 1 {
@@ -155,4 +163,20 @@ func findByNameOrGroup(field string, referredAt ...addrs.Path) func(Subject) []S
 		}
 		return []Search{byName(names[0])}
 	}
+}
+
+// GroupTags returns the tags of an autoscaling group, which has them as blocks.
+func GroupTags(group attrs.Attributes) attrs.Tags {
+	tags := attrs.Tags{}
+	for _, tag := range attrs.Blocks(group.Get("tag")) {
+		tags[tag.Text("key")] = tag.Text("value")
+	}
+	return tags
+}
+
+// TemplateID returns the ID of the launch template that an autoscaling group uses, if it is known.
+func TemplateID(group attrs.Attributes) string {
+	plain, _ := attrs.AsText(addrs.Path("launch_template[0].id").In(group))
+	mixed, _ := attrs.AsText(addrs.Path(mixedTemplate + ".launch_template_id").In(group))
+	return cmp.Or(plain, mixed)
 }

@@ -10,8 +10,9 @@ import (
 var iam = []*Kind{
 	{
 		Type: "aws_iam_role", Identity: "name", ImportID: "NAME",
-		Find:  findByName("name"),
-		Files: []addrs.Path{"assume_role_policy"},
+		Find:      findByName("name"),
+		Files:     []addrs.Path{"assume_role_policy"},
+		SetBlocks: []addrs.Path{"inline_policy"},
 		Shown: strings.Fields(`path permissions_boundary max_session_duration managed_policy_arns
 			force_detach_policies`),
 		Lists: of("iam", "GetRole"),

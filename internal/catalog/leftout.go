@@ -14,8 +14,14 @@ func ServiceOf(object cloud.Object) string {
 	return cmp.Or(object.Tags[attrs.ServiceTag], object.Tags["service.k8s.aws/stack"])
 }
 
-// WhyLeftOut says who made an object that has the cluster's tags and no address.
-func (k *Kind) WhyLeftOut(object cloud.Object) string {
+// pruneAdvice is for what kOps only deletes on request. That takes --yes, which must not follow an adoption.
+const pruneAdvice = "before you adopt, `kops update cluster --prune --yes` deletes it"
+
+// EarlierRevision is why an object is left out that kOps has made anew.
+const EarlierRevision = "an earlier revision that kOps has replaced, and that may still serve traffic; " + pruneAdvice
+
+// WhoMade says who other than kOps made an object that has the cluster's tags. It is empty if nothing tells.
+func (k *Kind) WhoMade(object cloud.Object) string {
 	byOwnMarks := ""
 	if k.MadeBy != nil {
 		byOwnMarks = k.MadeBy(object)
@@ -28,7 +34,7 @@ func (k *Kind) WhyLeftOut(object cloud.Object) string {
 	case hasTagUnder(object, "elbv2.k8s.aws/"):
 		return "made by the AWS Load Balancer Controller"
 	default:
-		return "not in the configuration, so Terraform leaves it alone"
+		return ""
 	}
 }
 
@@ -37,9 +43,10 @@ func hasTagUnder(object cloud.Object, prefixes ...string) bool {
 }
 
 // forServiceBalancer recognises what Kubernetes adds for a load balancer by how one attribute starts.
-func forServiceBalancer(attribute, prefix string) func(cloud.Object) string {
+func forServiceBalancer(attribute string, prefixes ...string) func(cloud.Object) string {
 	return func(object cloud.Object) string {
-		if strings.HasPrefix(object.Attributes.Text(attribute), prefix) {
+		startsIt := func(prefix string) bool { return strings.HasPrefix(object.Attributes.Text(attribute), prefix) }
+		if slices.ContainsFunc(prefixes, startsIt) {
 			return "made by Kubernetes for a Service's load balancer"
 		}
 		return ""

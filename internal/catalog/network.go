@@ -55,11 +55,8 @@ var network = []*Kind{
 	},
 	{
 		Type: "aws_subnet", Identity: tagIdentity + ", in its VPC", ImportID: "subnet-…",
-		Find: findByTags("vpc_id"),
-		Pins: []Pinnable{{
-			Path: addrs.TagPath("AssociatedNatgateway"), Harmless: true,
-			Reason: "only kOps's direct mode tags a subnet with its NAT gateway",
-		}},
+		Find:     findByTags("vpc_id"),
+		Harmless: []Harmless{directModeTag("AssociatedNatgateway", "only kOps's direct mode tags a subnet with its NAT gateway")},
 		Shown: strings.Fields(`availability_zone availability_zone_id cidr_block ipv6_cidr_block ipv6_native
 			assign_ipv6_address_on_creation map_public_ip_on_launch enable_dns64
 			private_dns_hostname_type_on_launch enable_resource_name_dns_a_record_on_launch
@@ -69,10 +66,9 @@ var network = []*Kind{
 	{
 		Type: "aws_route_table", Identity: tagIdentity + ", else the role tag, in its VPC", ImportID: "rtb-…",
 		Find: findRouteTable,
-		Pins: []Pinnable{{
-			Path: addrs.TagPath("AssociatedNatgateway"), Harmless: true,
-			Reason: "only kOps's direct mode tags a route table with its shared NAT gateway",
-		}},
+		Harmless: []Harmless{
+			directModeTag("AssociatedNatgateway", "only kOps's direct mode tags a route table with its shared NAT gateway"),
+		},
 		Shown: strings.Fields("route propagating_vgws"),
 		Lists: of("ec2", "DescribeRouteTables"),
 	},

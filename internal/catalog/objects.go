@@ -29,7 +29,7 @@ func objectKind(resourceType, defaultACL string) *Kind {
 		Files:        []addrs.Path{"content"},
 		UploadsFiles: true,
 		Fills: []Fillable{
-			{Attribute: "content", Evidence: "the live object has the same bytes", Needs: needsBody, Verify: verifyContent},
+			{Attribute: "content", MayBeEmpty: true, Evidence: "the live object has the same bytes", Needs: needsBody, Verify: verifyContent},
 			{Attribute: "acl", Default: defaultACL, Evidence: "the live object has the same grants", Needs: needsACL, Verify: verifyACL},
 		},
 		Shown: strings.Fields(`bucket key acl etag version_id source source_hash server_side_encryption kms_key_id
@@ -37,7 +37,7 @@ func objectKind(resourceType, defaultACL string) *Kind {
 			content_disposition checksum_algorithm object_lock_mode object_lock_legal_hold_status
 			object_lock_retain_until_date`),
 		Lists: of("s3", "ListBucket", "GetObject", "GetObjectAcl", "GetBucketAcl"),
-		Reads: of("s3", "GetObjectTagging"),
+		Reads: []string{"s3:GetObjectTagging", "kms:DescribeKey"},
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
 
+// RuleType is the resource type of a security group's rule.
+const RuleType = "aws_security_group_rule"
+
 var security = []*Kind{
 	{
 		Type: "aws_security_group", Identity: tagIdentity + ", name and VPC", ImportID: "sg-…",
@@ -23,7 +26,7 @@ var security = []*Kind{
 		Lists:  of("ec2", "DescribeSecurityGroups"),
 	},
 	{
-		Type: "aws_security_group_rule", Identity: "its group, direction, protocol, ports and peer",
+		Type: RuleType, Identity: "its group, direction, protocol, ports and peer",
 		ImportID: "GROUP_DIRECTION_PROTOCOL_FROM_TO_PEER",
 		Find:     findRule,
 		ID:       func(held attrs.Attributes) string { return heldRule(held).id() },
@@ -31,7 +34,9 @@ var security = []*Kind{
 			return held.Text("self") == "true" || heldRule(held).importID() != importID
 		},
 		ListsSiblings: true,
-		MadeBy:        forServiceBalancer("description", "kubernetes.io/rule/nlb/"),
+		MayRepeat:     true, // where masters and nodes share one existing group
+		MadeBy:        forServiceBalancer("description", "kubernetes.io/rule/nlb/", "elbv2.k8s.aws/"),
+		Leftover:      leftoverRule,
 		Shown: strings.Fields(`security_group_id type protocol from_port to_port cidr_blocks ipv6_cidr_blocks
 			prefix_list_ids source_security_group_id self`),
 		Lists: of("ec2", "DescribeSecurityGroups"),
@@ -48,8 +53,7 @@ var protocolNames = map[string]string{"-1": "all", "1": "icmp", "6": "tcp", "17"
 
 // id is the same for every spelling of it.
 func (r rule) id() string {
-	// AWS keeps no ports for other protocols, while kOps writes 0 to 65535 for IPIP.
-	if !slices.Contains([]string{"tcp", "udp", "icmp", "icmpv6"}, r.protocol()) {
+	if !r.hasPorts() {
 		r.From, r.To = "0", "0"
 	}
 	r.Peer = canonicalCIDR(r.Peer)
@@ -65,6 +69,11 @@ func (r rule) importID() string {
 		r.From, r.To = "0", "0"
 	}
 	return strings.Join([]string{r.Group, r.Direction, r.protocol(), r.From, r.To, r.Peer}, "_")
+}
+
+// hasPorts is false for the protocols for which AWS keeps none, though kOps writes 0 to 65535 for IPIP.
+func (r rule) hasPorts() bool {
+	return slices.Contains([]string{"tcp", "udp", "icmp", "icmpv6"}, r.protocol())
 }
 
 func (r rule) protocol() string {

@@ -40,10 +40,10 @@ var services = []*Kind{
 	},
 	{
 		Type: "aws_sqs_queue", Identity: "name", ImportID: "URL",
-		Find:  findByName("name"),
-		ID:    joined("", "name"),
-		Pins:  []Pinnable{{Path: "max_message_size", Harmless: true, Reason: "kOps sets no size, and the provider's default is not AWS's"}},
-		Files: []addrs.Path{"policy"},
+		Find:     findByName("name"),
+		ID:       joined("", "name"),
+		Harmless: []Harmless{providerDefault("max_message_size", 256<<10, "kOps sets no size, and the provider's default is not AWS's")},
+		Files:    []addrs.Path{"policy"},
 		Shown: strings.Fields(`url max_message_size message_retention_seconds delay_seconds
 			receive_wait_time_seconds visibility_timeout_seconds fifo_queue
 			content_based_deduplication sqs_managed_sse_enabled kms_master_key_id

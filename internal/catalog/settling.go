@@ -9,6 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
 
 // Fillable is an attribute that import cannot read back, and that goes into the state once AWS shows it to be right.
@@ -16,6 +17,8 @@ type Fillable struct {
 	Attribute string
 	Default   string // the provider's, where the configuration sets none
 	Evidence  string // what Verify has shown, for the report
+	// MayBeEmpty is set where "" is a value. Otherwise it means none, as in the `acl = ""` of kOps 1.30.0.
+	MayBeEmpty bool
 
 	// Needs lists what Verify has to read beside the object itself. Their Provider is left empty.
 	Needs func(declared string, object cloud.Scope) []cloud.Listing
@@ -42,12 +45,8 @@ type Pinnable struct {
 	IgnoreOnly bool
 	// PlanOnly is set where the provider may spell the value otherwise than AWS, so only a plan shows a difference.
 	PlanOnly bool
-
-	// Harmless marks a difference between a cluster that kOps applied itself and its Terraform output.
-	// Only `--pin all` pins it, and only where the live value, as HCL, is one of LiveValues,
-	// or where there are none and the configuration is silent.
-	Harmless   bool
-	LiveValues []string
+	// ReliesOn is a type of resource that the live value needs. No new pin is made while the plan destroys one.
+	ReliesOn string
 }
 
 // Pinnable returns the entry for path, if there is one.
@@ -64,7 +63,24 @@ func (k *Kind) IsFilled(path addrs.Path) bool {
 	return slices.ContainsFunc(k.Fills, func(f Fillable) bool { return f.Attribute == string(path) })
 }
 
-// Explains reports whether a harmless difference accounts for the plan changing this live value.
-func (p Pinnable) Explains(live cty.Value) bool {
-	return p.Harmless && (len(p.LiveValues) == 0 || slices.Contains(p.LiveValues, addrs.Literal(live)))
+// Respelling is a block that import stores in a form for which the provider plans an update that changes nothing.
+type Respelling struct {
+	Attribute string
+	Unless    addrs.Path // where the configuration sets this, the stored form is the one that it wants
+	Evidence  string
+	// Respell returns the block in the configuration's form, if the live object shows that to mean the same.
+	Respell func(stored cty.Value, live attrs.Attributes) (respelt cty.Value, isSame bool)
+}
+
+// CanIgnore reports whether ignore_changes can name one value of a change, and be sure to mean no other. That rules
+// out what lies inside a set, which has no indexes, or inside one of several blocks, whose order may change.
+func (k *Kind) CanIgnore(change tfplan.Change, path addrs.Path) bool {
+	for _, outer := range path.Prefixes() {
+		before, after := outer.In(change.Before), outer.In(change.After)
+		isOneOfSeveral := len(attrs.Blocks(before)) > 1 || len(attrs.Blocks(after)) > 1
+		if outer != path && (isOneOfSeveral || slices.Contains(k.SetBlocks, outer)) {
+			return false
+		}
+	}
+	return path.Root() != "tags_all" // the provider computes it
 }

@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/render"
@@ -31,8 +33,9 @@ With --plan-json it needs neither AWS nor Terraform.`,
 				a.result = adopt.Check(command.Context(), a.ports(), a.flags.options(), a.flags.policy)
 				return nil
 			}
-			if err := rejectTogether(command, "plan-json", "a plan does not say what it was made against", "expect"); err != nil {
-				return err
+			if slices.ContainsFunc(a.flags.expect, func(e open.Expectation) bool { return e.Field != "cluster" }) {
+				return diag.Errorf(diag.CodeUsage, "--expect cannot go with --plan-json, but for the cluster: "+
+					"a plan does not say what else it was made against.").Fixf("Leave one of them out.")
 			}
 			plan, err := a.readPlan(command.Context(), planFile)
 			if err == nil {

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,11 +66,23 @@ func (a *app) execute(ctx context.Context, args []string) (bug error) {
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
-	if command, err := root.ExecuteContextC(ctx); err != nil {
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil {
 		a.salvageOutputFlags(command, args)
 		a.failCommand(command, err)
 	}
+	if a.result != nil {
+		given := append(givenFlags(command, args), a.result.Answers...)
+		invocation{root: root, given: given, terraform: a.terraformCommand(), result: a.result}.completeReport()
+	}
 	return nil
+}
+
+func (a *app) terraformCommand() string {
+	if a.terraform == nil {
+		return cmp.Or(a.flags.terraform, "terraform")
+	}
+	return a.terraform.Command()
 }
 
 func (a *app) failCommand(command *cobra.Command, err error) {
@@ -122,20 +135,33 @@ Exit status: 0 done, or safe; 1 could not run; 2 refused, or unsafe.`,
 		DisableAutoGenTag: true,
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
-	root.AddCommand(a.planCommand(), a.importCommand(), a.checkCommand(), a.emitCommand(), a.webhookCommand())
+	root.AddCommand(a.planCommand(), a.importCommand(), a.checkCommand(), a.pinsCommand(), a.emitCommand(), a.webhookCommand())
 	return root
 }
 
 // ports wires the real ones, for a use case that is about to run.
 func (a *app) ports() port.Ports {
 	discardReport(a.flags.reportFile) // a run that is killed writes none
-	a.terraform = terraform.New(a.flags.terraform, a.flags.dir)
+	a.terraform = terraform.New(a.flags.terraform, a.flags.dir, a.parallelism)
 	return port.Ports{
 		Cloud:     a.cloud,
 		Terraform: a.terraform,
 		Files:     files.Dir(a.flags.dir),
 		Clock:     clock{},
 		Progress:  a.progress.step,
+	}
+}
+
+// parallelism is three times Terraform's default, as a plan only reads and mostly waits for AWS. In an account that
+// throttles, more calls at once only make the provider back off for longer, and take the cluster's own share.
+func (a *app) parallelism() int {
+	switch {
+	case a.flags.parallelism > 0:
+		return int(a.flags.parallelism)
+	case a.cloud.WasThrottled():
+		return 10
+	default:
+		return 30
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 )
@@ -142,8 +143,8 @@ func FuzzFlagValues(f *testing.F) {
 				}
 			}
 		}
-		if parsed.addAllowance(text) == nil && !strings.HasPrefix(text, string(parsed.policy.Allow[0].Code)+":") {
-			t.Errorf("%q allows %s", text, parsed.policy.Allow[0])
+		if rule, err := allow.Parse(text); err == nil && !strings.HasPrefix(text, string(rule.Code)+":") && !strings.HasPrefix(text, "orphan:") {
+			t.Errorf("%q allows %s", text, rule)
 		}
 		if parsed.addExpectation(text) == nil && parsed.expect[0].Field+"="+parsed.expect[0].Value != text {
 			t.Errorf("%q expects %v", text, parsed.expect[0])

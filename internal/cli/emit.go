@@ -48,7 +48,7 @@ refer to it without owning it.`,
 		emit.AddCommand(command)
 	}
 	// These do nothing for it. They stay accepted, since scripts may pass them.
-	for _, name := range []string{"bind", "forget", "pin", "lock-timeout"} {
+	for _, name := range []string{"bind", "forget", "pin", "allow", "lock-timeout"} {
 		_ = data.Flags().MarkHidden(name)
 	}
 	return emit

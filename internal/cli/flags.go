@@ -14,6 +14,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/config"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/render"
@@ -28,6 +29,7 @@ type flags struct {
 	arguments     []config.Argument
 	backendConfig []string
 	lockTimeout   time.Duration
+	parallelism   uint16
 	expect        []open.Expectation
 	choices       propose.Choices
 	policy        verdict.Policy
@@ -83,7 +85,8 @@ func (f *flags) addCommon(command *cobra.Command, formats ...render.Format) {
 	set.Var(parsed{"FILE", f.addVarFile}, "var-file", "set variables from a file; repeatable")
 	set.StringArrayVar(&f.backendConfig, "backend-config", nil, "a `K=V` or a file for init, as in Terraform; repeatable")
 	set.DurationVar(&f.lockTimeout, "lock-timeout", 0, "wait this `DURATION` for the state lock, which only import takes")
-	set.Var(parsed{"K=V", f.addExpectation}, "expect", "refuse any other account, region, backend or workspace; repeatable")
+	set.Uint16Var(&f.parallelism, "parallelism", 0, "have Terraform read `N` resources at once (default 30, or 10 once AWS throttles)")
+	set.Var(parsed{"K=V", f.addExpectation}, "expect", "refuse any other cluster, account, region, backend or workspace; repeatable")
 	oneOf(command, &f.format, "format", "the report's format", slices.Concat(commonFormats, formats)...)
 	f.addReport(command)
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "list every resource, and time each phase")
@@ -108,11 +111,20 @@ func (f *flags) addChoices(command *cobra.Command) {
 	command.Flags().Var(parsed{"ADDR=ID", f.addBind}, "bind", "pick one of an address's candidates; repeatable")
 	command.Flags().StringArrayVar(&f.choices.Forget, "forget", nil, "drop the orphans that match `PATTERN` from the state and leave them running; * is a wildcard; repeatable")
 	oneOf(command, &f.choices.Pin, "pin", "which live values to pin", settle.PinNeeded, settle.PinAll, settle.PinNone)
+	addAllow(command, &f.choices.Allow)
 }
 
 func (f *flags) addPolicy(command *cobra.Command) {
 	command.Flags().BoolVar(&f.policy.Strict, "strict", false, "refuse any change to a resource")
-	command.Flags().Var(parsed{"CODE:ADDR", f.addAllowance}, "allow", "accept one finding about one resource; repeatable")
+	addAllow(command, &f.policy.Allow)
+}
+
+func addAllow(command *cobra.Command, rules *allow.Rules) {
+	command.Flags().Var(parsed{"CODE:ADDR", func(text string) error {
+		rule, err := allow.Parse(text)
+		*rules = append(*rules, rule)
+		return err
+	}}, "allow", "accept a finding about a resource, such as destroy:ADDR for an orphan; * is a wildcard; repeatable")
 }
 
 func (f *flags) addVariable(text string) error {
@@ -135,12 +147,6 @@ func (f *flags) addVarFile(name string) error {
 func (f *flags) addExpectation(text string) error {
 	expectation, err := open.ParseExpectation(text)
 	f.expect = append(f.expect, expectation)
-	return err
-}
-
-func (f *flags) addAllowance(text string) error {
-	allowance, err := verdict.ParseAllowance(text)
-	f.policy.Allow = append(f.policy.Allow, allowance)
 	return err
 }
 

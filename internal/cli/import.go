@@ -24,7 +24,7 @@ and has Terraform plan the result. Only if that plan passes check does it back
 the state up and push the new one, with the lock. A second run changes nothing.`,
 		Example: `  kops-adopt import
   kops-adopt import --dry-run
-  kops-adopt import --pin all                # down to "No changes"
+  kops-adopt import --pin all                # keep the harmless differences too
   kops-adopt import --forget '*.tfer--*'     # from Terraformer's state
   kops-adopt import --yes --mapping mapping.json --backup before.tfstate`,
 		Args: cobra.NoArgs,
@@ -71,11 +71,12 @@ func (a *app) readMapping(command *cobra.Command, name string) (*saved.Mapping, 
 	for flag, same := range map[string]bool{
 		"bind":   maps.Equal(given.Binds, approved.Binds),
 		"forget": slices.Equal(given.Forget, approved.Forget),
+		"allow":  slices.Equal(given.Allow, approved.Allow),
 		"pin":    given.Pin == approved.Pin,
 	} {
 		if command.Flags().Changed(flag) && !same {
 			return nil, diag.Errorf(diag.CodeMappingOutdated, "--%s differs from what the mapping was saved with.", flag).
-				Fixf("Leave --bind, --forget and --pin out: the mapping holds them.")
+				Fixf("Leave --bind, --forget, --allow and --pin out: the mapping holds them.")
 		}
 	}
 	return approved, nil

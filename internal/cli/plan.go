@@ -24,7 +24,7 @@ It writes no state, and exits as import would on the same mapping.`,
 				a.result = adopt.Plan(command.Context(), a.ports(), a.flags.options(), a.flags.choices, out)
 				return nil
 			}
-			if err := rejectTogether(command, "offline", "nothing is looked up", "out", "bind", "forget"); err != nil {
+			if err := rejectTogether(command, "offline", "nothing is looked up", "out", "bind", "forget", "allow"); err != nil {
 				return err
 			}
 			a.result = adopt.PlanOffline(command.Context(), a.ports(), a.flags.options())

@@ -95,14 +95,18 @@ func (p *progress) animate(label string, started time.Time) (stop func()) {
 	}
 }
 
-// asker returns a function that puts a question, which only the whole word "yes" agrees to.
+// asker returns a function that puts a question. The end of the input is an empty answer.
 func (a *app) asker() adopt.Ask {
 	answers := bufio.NewReader(a.In)
-	return func(ctx context.Context, question string) (bool, error) {
+	return func(ctx context.Context, question adopt.Question) (string, error) {
 		a.progress.pause()
-		_, _ = io.WriteString(a.Err, render.Prose(question, a.style(a.Err))+"Type \"yes\" to go on: ")
+		if question.SoFar != nil {
+			_, _ = io.WriteString(a.Err, render.Preview(question.SoFar, a.style(a.Err))+"\n")
+		}
+		prompt := fmt.Sprintf(`Type "%s" to go on: `, strings.Join(question.Answers, `" or "`))
+		_, _ = io.WriteString(a.Err, render.Prose(question.Text, a.style(a.Err))+prompt)
 		answer, _ := parallel.Start(func() (string, error) { return answers.ReadString('\n') }).WaitOrAbandon(ctx)
 		_, _ = io.WriteString(a.Err, "\n")
-		return strings.TrimSpace(answer) == "yes", ctx.Err() // the end of the input is a no
+		return strings.TrimSpace(answer), ctx.Err()
 	}
 }

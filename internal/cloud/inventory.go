@@ -3,6 +3,7 @@ package cloud
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 	"time"
 
@@ -36,8 +37,22 @@ type Listed struct {
 	Err     error
 }
 
+// Denial is the error of a listing that AWS will not answer to this caller, however often it is asked.
+type Denial struct{ error }
+
+// Deny marks an error as a Denial.
+func Deny(err error) error { return Denial{err} }
+
+func (d Denial) Unwrap() error { return d.error }
+
+// IsDenied reports whether the listing was denied.
+func (l Listed) IsDenied() bool { return errors.As(l.Err, new(Denial)) }
+
 // Inventory holds answers.
 type Inventory map[Listing]Listed
+
+// Detached is the Attachment of a volume that no instance has.
+const Detached = "detached"
 
 // Object is something that exists in AWS.
 type Object struct {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"path"
 	"slices"
 
@@ -112,6 +113,61 @@ func blocksOf(layer hcl.Body, blockType string, labels ...string) hcl.Blocks {
 	return content.Blocks
 }
 
+// asExpression returns an attribute, or the nested blocks of that name as a list of objects. It is nil for neither.
+func (b body) asExpression(name string) hcl.Expression {
+	if expr := b.attribute(name); expr != nil {
+		return expr
+	}
+	if dynamic := b.dynamicBlock(name); dynamic != nil {
+		return onlyTerraformKnows(dynamic)
+	}
+	blocks := b.blocks(name)
+	if len(blocks) == 0 {
+		return nil
+	}
+	list := &hclsyntax.TupleConsExpr{}
+	for _, block := range blocks {
+		list.Exprs = append(list.Exprs, block.asObject())
+	}
+	list.SrcRange = hcl.RangeBetween(list.Exprs[0].Range(), list.Exprs[len(blocks)-1].Range())
+	return list
+}
+
+// asObject is for a block in the native syntax. In JSON, one reads as an attribute anyway.
+func (b body) asObject() hclsyntax.Expression {
+	native := b[0].(*hclsyntax.Body)
+	names := slices.Collect(maps.Keys(native.Attributes))
+	for _, nested := range native.Blocks {
+		names = append(names, nested.Type)
+		if len(nested.Labels) > 0 { // a dynamic block
+			return onlyTerraformKnows(nested.AsHCLBlock())
+		}
+	}
+	object := &hclsyntax.ObjectConsExpr{SrcRange: native.SrcRange}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		object.Items = append(object.Items, hclsyntax.ObjectConsItem{
+			KeyExpr:   &hclsyntax.LiteralValueExpr{Val: cty.StringVal(name)},
+			ValueExpr: b.asExpression(name).(hclsyntax.Expression),
+		})
+	}
+	return object
+}
+
+func (b body) dynamicBlock(blockType string) *hcl.Block {
+	for _, layer := range b {
+		for _, dynamic := range blocksOf(layer, "dynamic", "type") {
+			if dynamic.Labels[0] == blockType {
+				return dynamic
+			}
+		}
+	}
+	return nil
+}
+
+func onlyTerraformKnows(dynamic *hcl.Block) hclsyntax.Expression {
+	return &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal, SrcRange: dynamic.DefRange}
+}
+
 // locate finds the expression that holds a path, and the steps that remain inside its value.
 func (b body) locate(steps hcl.Traversal) (hcl.Expression, hcl.Traversal) {
 	var name string
@@ -124,13 +180,16 @@ func (b body) locate(steps hcl.Traversal) (hcl.Expression, hcl.Traversal) {
 	if len(steps) > 2 {
 		if index, ok := steps[1].(hcl.TraverseIndex); ok && index.Key.Type() == cty.Number {
 			i, _ := index.Key.AsBigFloat().Int64()
+			if dynamic := b.dynamicBlock(name); dynamic != nil {
+				return onlyTerraformKnows(dynamic), nil
+			}
 			if blocks := b.blocks(name); i < int64(len(blocks)) {
 				return blocks[i].locate(steps[2:])
 			}
 			return nil, nil
 		}
 	}
-	return b.attribute(name), steps[1:]
+	return b.asExpression(name), steps[1:]
 }
 
 // constant returns an attribute's value if it is a string that needs no evaluation.

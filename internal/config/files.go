@@ -1,15 +1,14 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/hclfile"
@@ -23,9 +22,6 @@ type file struct {
 	override bool
 }
 
-// oldSyntax matches what kOps wrote for Terraform 0.11: blocks as assignments.
-var oldSyntax = regexp.MustCompile(`(?m)^(locals|terraform)\s*=\s*\{`)
-
 // readFiles parses a directory's Terraform files in the order that Terraform merges them: the overrides last.
 func (c *Config) readFiles(dir string, vendored bool) ([]*file, error) {
 	entries, err := os.ReadDir(dir)
@@ -33,6 +29,7 @@ func (c *Config) readFiles(dir string, vendored bool) ([]*file, error) {
 		return nil, diag.Errorf(diag.CodeBadConfig, "Cannot read the module: %v.", err).Fixf("Check the module's source path.")
 	}
 	var primary, overrides []*file
+	var invalid error
 	for _, entry := range entries {
 		stem, isConfig := c.stemOf(entry.Name(), entries)
 		// In a downloaded module, an override file of ours cannot be rewritten, and so counts as any other.
@@ -40,7 +37,10 @@ func (c *Config) readFiles(dir string, vendored bool) ([]*file, error) {
 			continue
 		}
 		parsed, err := c.parseFile(filepath.Join(dir, entry.Name()))
-		if err != nil {
+		if diag.HasCode(err, diag.CodeBadConfig) {
+			invalid = cmp.Or(invalid, err)
+			continue // a later file may show that the whole module is in the old syntax
+		} else if err != nil {
 			return nil, err
 		}
 		if parsed.override = stem == "override" || strings.HasSuffix(stem, "_override"); parsed.override {
@@ -48,6 +48,9 @@ func (c *Config) readFiles(dir string, vendored bool) ([]*file, error) {
 		} else {
 			primary = append(primary, parsed)
 		}
+	}
+	if invalid != nil {
+		return nil, invalid
 	}
 	if !vendored {
 		c.OwnModules = append(c.OwnModules, c.rel(dir))
@@ -112,15 +115,6 @@ func (c *Config) parseFile(name string) (*file, error) {
 				"and generate the configuration again with `kops update cluster --target=terraform`.")
 	}
 	return f, err
-}
-
-func (f *file) isOldSyntax(isInvalid bool) bool {
-	native, isNative := f.body.(*hclsyntax.Body)
-	if !isNative || strings.HasSuffix(f.name, ".tfvars") {
-		return false
-	}
-	assignsBlocks := native.Attributes["locals"] != nil || native.Attributes["terraform"] != nil
-	return assignsBlocks || isInvalid && oldSyntax.Match(f.content)
 }
 
 // readManifest returns where `terraform init` put each module. Without a manifest, nothing is installed.

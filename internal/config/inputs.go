@@ -164,3 +164,9 @@ func (c *Config) parseVariable(root *module, argument Argument) (cty.Value, erro
 	return cty.NilVal, diag.Errorf(diag.CodeUsage, "The value given for variable %s is not an HCL constant.", argument.Name).
 		Fixf(`Write it as for Terraform, such as '["a", "b"]' or '{team = "platform"}'.`)
 }
+
+// MayRepeat reports whether a report may hold the value that a --var gave.
+func (c *Config) MayRepeat(argument Argument) bool {
+	declared := c.root.tree.blocks[blockKey{"variable", argument.Name, ""}]
+	return declared != nil && !isSecret(declared) && c.Secrets.Hider()(argument.Value) == argument.Value
+}

@@ -3,6 +3,8 @@ package config
 import (
 	"cmp"
 	"errors"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -113,29 +115,53 @@ func (c *Config) Provider(name string) (cloud.Provider, error) {
 	return provider, r.err
 }
 
-// TagRules returns those of a provider block, as far as they can be evaluated.
+// TagRules returns those of a provider block, as far as they can be evaluated, with those of the environment.
 func (c *Config) TagRules(name string) tfconfig.TagRules {
 	r, b := c.providerReader(name)
-	var rules tfconfig.TagRules
+	rules := tagRulesOf(c.options.Environ)
 	for _, defaults := range b.blocks("default_tags") {
 		tags := r.value(defaults, "tags")
-		rules.Defaults, rules.Sensitive = attrs.KnownMembers(tags), map[string]bool{}
-		for key := range rules.Defaults {
+		for key, text := range attrs.KnownMembers(tags) {
 			value, _ := hcl.Index(tags, cty.StringVal(key), nil)
-			rules.Sensitive[key] = value.IsMarked()
+			rules.Defaults[key], rules.Sensitive[key] = text, value.IsMarked()
 		}
 	}
 	for _, ignored := range b.blocks("ignore_tags") {
-		rules.IgnoredKeys, rules.IgnoredPrefixes = r.list(ignored, "keys"), r.list(ignored, "key_prefixes")
+		rules.IgnoredKeys = append(rules.IgnoredKeys, r.list(ignored, "keys")...)
+		rules.IgnoredPrefixes = append(rules.IgnoredPrefixes, r.list(ignored, "key_prefixes")...)
 	}
 	return rules
 }
 
+func tagRulesOf(environ []string) tfconfig.TagRules {
+	list := func(variable string) []string {
+		items := strings.Split(getenv(environ, variable), ",")
+		for i, item := range items {
+			items[i] = strings.TrimSpace(item)
+		}
+		return slices.DeleteFunc(items, func(item string) bool { return item == "" })
+	}
+	rules := tfconfig.TagRules{
+		Defaults:        attrs.Tags{},
+		Sensitive:       map[string]bool{},
+		IgnoredKeys:     list("TF_AWS_IGNORE_TAGS_KEYS"),
+		IgnoredPrefixes: list("TF_AWS_IGNORE_TAGS_KEY_PREFIXES"),
+	}
+	for _, pair := range environ {
+		if assignment, isTag := strings.CutPrefix(pair, "TF_AWS_DEFAULT_TAGS_"); isTag {
+			key, value, _ := strings.Cut(assignment, "=")
+			rules.Defaults[key] = value
+		}
+	}
+	return rules
+}
+
+// path expands $VAR and ~, as the provider does.
 func (c *Config) path(name string) string {
 	if name == "" {
 		return ""
 	}
-	return c.abs(expandHome(name))
+	return c.abs(expandHome(os.Expand(name, func(variable string) string { return getenv(c.options.Environ, variable) })))
 }
 
 func (c *Config) paths(names []string) []string {

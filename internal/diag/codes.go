@@ -25,6 +25,7 @@ const (
 	CodeUnknownAction  Code = "unknown-action"
 	CodeUnusedAllow    Code = "unused-allow"
 	CodeLegacyState    Code = "legacy-state"
+	CodeRollingUpdate  Code = "rolling-update"
 )
 
 // What matching finds.
@@ -40,6 +41,9 @@ const (
 	CodeUnusedForget      Code = "unused-forget"
 	CodeUnsupported       Code = "unsupported"
 	CodeLeftOutIncomplete Code = "left-out-incomplete"
+	CodeWrongState        Code = "wrong-state"
+	CodeSharedRule        Code = "shared-rule"
+	CodeUnmanaged         Code = "unmanaged"
 	CodeKopsVersion       Code = "kops-version"
 	CodeIdentityDiffers   Code = "identity-differs"
 )
@@ -47,6 +51,8 @@ const (
 // Why import does not write.
 const (
 	CodeUnguarded        Code = "unguarded"
+	CodeNotPinned        Code = "not-pinned"
+	CodeNoPin            Code = "no-pin"
 	CodeKeyDiffers       Code = "key-differs"
 	CodeUnpaired         Code = "unpaired"
 	CodeUnexpectedTarget Code = "unexpected-target"
@@ -130,13 +136,14 @@ var Codes = []CodeInfo{
 	{CodeStalePin, ResultRefused, "A pin hides a change, or its resource is gone."},
 	{CodeOutvoted, ResultRefused, "An override file that Terraform reads after ours undoes a pin or a guard."},
 	{CodeTraffic, ResultRefused, "An update moves network traffic."},
+	{CodeRollingUpdate, ResultRefused, "An instance group gets a new launch template version, so kOps will replace its nodes."},
 	{CodePlanIncomplete, ResultRefused, "The plan errored or covers only part of the configuration."},
 	{CodeUnknownAction, ResultRefused, "The plan holds an action or a part that this version cannot judge."},
 	{CodeUnusedAllow, ResultRefused, "An --allow matched nothing, or names a code that cannot be allowed."},
 	{CodeLegacyState, ResultRefused, "The state predates Terraform 0.13, and only import converts it."},
 	{CodeAbsent, ResultRefused, "A declared resource is not in AWS, so Terraform would create it."},
 	{CodeEtcdAbsent, ResultRefused, "A declared etcd volume is not in AWS."},
-	{CodeEtcdRival, ResultRefused, "The cluster has an etcd volume that no address is bound to."},
+	{CodeEtcdRival, ResultRefused, "An etcd volume is bound to no address. It is an error if etcd runs on it in place of the bound one."},
 	{CodeNothingMatches, ResultRefused, "Nothing of the configuration is in this account and region."},
 	{CodeAmbiguous, ResultRefused, "Several objects fit one address."},
 	{CodeBadBind, ResultRefused, "A --bind names an object that does not fit its address."},
@@ -145,9 +152,14 @@ var Codes = []CodeInfo{
 	{CodeUnusedForget, ResultRefused, "A --forget matched no orphan."},
 	{CodeUnsupported, ResultRefused, "A resource is left to Terraform, which would create it."},
 	{CodeLeftOutIncomplete, ResultRefused, "A listing that only feeds the left-out list gave no answer."},
+	{CodeWrongState, ResultRefused, "The state is another cluster's."},
+	{CodeSharedRule, ResultRefused, "Two addresses declare one security group rule, so removing either revokes it for both."},
+	{CodeUnmanaged, ResultRefused, "AWS holds something of this cluster that Terraform does not know."},
 	{CodeKopsVersion, ResultRefused, "Another kOps version generated the configuration than last applied."},
 	{CodeIdentityDiffers, ResultRefused, "The provider blocks act as different AWS identities."},
 	{CodeUnguarded, ResultRefused, "An etcd volume is in a downloaded module, where prevent_destroy cannot be set."},
+	{CodeNotPinned, ResultRefused, "Changes remain that --pin all does not pin."},
+	{CodeNoPin, ResultRefused, "A pattern given to `pins drop` names no pin that may be dropped."},
 	{CodeKeyDiffers, ResultRefused, "The live key pair holds another key than the configuration."},
 	{CodeUnpaired, ResultRefused, "Terraform's plan does not bind an address to the matched object."},
 	{CodeUnexpectedTarget, ResultRefused, "The target is not the one that --expect or the provider block names."},

@@ -27,6 +27,7 @@ type Finding struct {
 	Address  addrs.Address `json:"address,omitzero"`
 	Message  string        `json:"message"`
 	Fix      string        `json:"fix,omitempty"`
+	Allow    string        `json:"allow,omitempty"` // the value of the --allow that would accept it
 	Source
 
 	Trace string `json:"-"` // the stack of a panic, for stderr

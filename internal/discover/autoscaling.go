@@ -3,12 +3,15 @@ package discover
 import (
 	"context"
 	"slices"
+	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
 
@@ -32,12 +35,14 @@ func (c *clients) groups(ctx context.Context, scopes []cloud.Scope) ([]cloud.Obj
 	return mapped(groups, func(g types.AutoScalingGroup) cloud.Object {
 		object := named(g.AutoScalingGroupName, texts{"arn": text(g.AutoScalingGroupARN), "launch_configuration": text(g.LaunchConfigurationName)})
 		object.Tags = tagsOf(g.Tags, func(t types.TagDescription) (*string, *string) { return t.Key, t.Value })
-		template := g.LaunchTemplate
+		object.Attributes["health_check_grace_period"] = cty.NumberIntVal(int64(aws.ToInt32(g.HealthCheckGracePeriod)))
+		template, versionPath := g.LaunchTemplate, catalog.TemplateVersion
 		if mixed := g.MixedInstancesPolicy; mixed != nil && mixed.LaunchTemplate != nil {
-			template = mixed.LaunchTemplate.LaunchTemplateSpecification
+			template, versionPath = mixed.LaunchTemplate.LaunchTemplateSpecification, catalog.MixedTemplateVersion
 		}
 		if template != nil {
 			object.Attributes["launch_template"] = cty.StringVal(text(template.LaunchTemplateName))
+			object.Attributes[string(versionPath)] = cty.StringVal(text(template.Version))
 		}
 		return object
 	}), err
@@ -54,7 +59,9 @@ func (c *clients) launchConfigurations(ctx context.Context, scopes []cloud.Scope
 
 func (c *clients) lifecycleHooks(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
 	answer, err := c.autoscaling.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &scope.Parent})
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), scope.Parent+" not found") {
+		return nil, unless(err, "ValidationError") // the group is gone, which has no code of its own
+	} else if err != nil {
 		return nil, err
 	}
 	return mapped(answer.LifecycleHooks, func(h types.LifecycleHook) cloud.Object {

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 )
@@ -131,8 +132,22 @@ func (c *clients) listeners(ctx context.Context, scope cloud.Scope) ([]cloud.Obj
 	listeners, err := collect(ctx, elbv2.NewDescribeListenersPaginator(c.elbv2, &elbv2.DescribeListenersInput{LoadBalancerArn: &scope.Parent}),
 		func(page *elbv2.DescribeListenersOutput) []types.Listener { return page.Listeners })
 	return mapped(listeners, func(l types.Listener) cloud.Object {
-		return byARN(l.ListenerArn, texts{"port": text(l.Port)})
+		return byARN(l.ListenerArn, texts{"port": text(l.Port), catalog.SoleTargetGroup: soleTargetGroup(l.DefaultActions)})
 	}), unless(err, "LoadBalancerNotFound")
+}
+
+// soleTargetGroup is empty unless all that the actions do is forward to one target group, with no stickiness.
+func soleTargetGroup(actions []types.Action) string {
+	if len(actions) != 1 || actions[0].Type != types.ActionTypeEnumForward {
+		return ""
+	}
+	if forward := actions[0].ForwardConfig; forward != nil {
+		isSticky := forward.TargetGroupStickinessConfig != nil && aws.ToBool(forward.TargetGroupStickinessConfig.Enabled)
+		if isSticky || len(forward.TargetGroups) > 1 {
+			return ""
+		}
+	}
+	return text(actions[0].TargetGroupArn)
 }
 
 func byARN(arn *string, attributes texts) cloud.Object {

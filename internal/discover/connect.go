@@ -52,13 +52,13 @@ func (c *Cloud) Identify(ctx context.Context, provider cloud.Provider) (cloud.Id
 		return cloud.Identity{}, err
 	}
 	identity := cloud.Identity{Region: settings.Region}
-	loginContext, cancel := context.WithTimeout(ctx, c.limits.call)
+	loginContext, cancel := context.WithTimeout(ctx, c.limits.login)
 	defer cancel()
 	if _, err := settings.Credentials.Retrieve(loginContext); err != nil {
 		return identity, noCredentials(provider.Name, err)
 	}
 
-	settings.APIOptions = append(settings.APIOptions, c.guard)
+	settings.APIOptions = append(settings.APIOptions, c.guard, c.throttling.pace)
 	connected := newClients(settings, provider)
 	caller, err := connected.sts.GetCallerIdentity(ctx, nil)
 	if err != nil {
@@ -164,38 +164,56 @@ func optional(value string) *string {
 // endpoints are those of a provider block, which knows some services by several names.
 type endpoints map[string]string
 
-func (e endpoints) apply(base **string, names ...string) {
+// apply also turns FIPS off for a custom endpoint, as the provider does: the SDK refuses the two together.
+func (e endpoints) apply(base **string, fips *aws.FIPSEndpointState, names ...string) {
 	for _, name := range names {
 		if e[name] != "" {
 			*base = aws.String(e[name])
 		}
+	}
+	if *base != nil {
+		*fips = aws.FIPSEndpointStateDisabled
 	}
 }
 
 func newSTS(settings aws.Config, provider cloud.Provider) *sts.Client {
 	return sts.NewFromConfig(settings, func(o *sts.Options) {
 		o.Region = cmp.Or(provider.STSRegion, o.Region)
-		endpoints(provider.Endpoints).apply(&o.BaseEndpoint, "sts")
+		endpoints(provider.Endpoints).apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "sts")
 	})
 }
 
 func newClients(settings aws.Config, provider cloud.Provider) *clients {
 	custom := endpoints(provider.Endpoints)
 	return &clients{
-		autoscaling: autoscaling.NewFromConfig(settings, func(o *autoscaling.Options) { custom.apply(&o.BaseEndpoint, "autoscaling") }),
-		ec2:         ec2.NewFromConfig(settings, func(o *ec2.Options) { custom.apply(&o.BaseEndpoint, "ec2") }),
-		elb:         elb.NewFromConfig(settings, func(o *elb.Options) { custom.apply(&o.BaseEndpoint, "elasticloadbalancing", "elb") }),
-		elbv2:       elbv2.NewFromConfig(settings, func(o *elbv2.Options) { custom.apply(&o.BaseEndpoint, "elasticloadbalancingv2", "elbv2") }),
-		iam:         iam.NewFromConfig(settings, func(o *iam.Options) { custom.apply(&o.BaseEndpoint, "iam") }),
-		route53:     route53.NewFromConfig(settings, func(o *route53.Options) { custom.apply(&o.BaseEndpoint, "route53") }),
-		sqs:         sqs.NewFromConfig(settings, func(o *sqs.Options) { custom.apply(&o.BaseEndpoint, "sqs") }),
-		sts:         newSTS(settings, provider),
+		autoscaling: autoscaling.NewFromConfig(settings, func(o *autoscaling.Options) {
+			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "autoscaling")
+		}),
+		ec2: ec2.NewFromConfig(settings, func(o *ec2.Options) {
+			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "ec2")
+		}),
+		elb: elb.NewFromConfig(settings, func(o *elb.Options) {
+			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "elasticloadbalancing", "elb")
+		}),
+		elbv2: elbv2.NewFromConfig(settings, func(o *elbv2.Options) {
+			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "elasticloadbalancingv2", "elbv2")
+		}),
+		iam: iam.NewFromConfig(settings, func(o *iam.Options) {
+			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "iam")
+		}),
+		route53: route53.NewFromConfig(settings, func(o *route53.Options) {
+			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "route53")
+		}),
+		sqs: sqs.NewFromConfig(settings, func(o *sqs.Options) {
+			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "sqs")
+		}),
+		sts: newSTS(settings, provider),
 		events: eventbridge.NewFromConfig(settings, func(o *eventbridge.Options) {
-			custom.apply(&o.BaseEndpoint, "cloudwatchevents", "eventbridge", "events")
+			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "cloudwatchevents", "eventbridge", "events")
 		}),
 		s3: s3.NewFromConfig(settings, func(o *s3.Options) {
 			o.UsePathStyle = provider.S3PathStyle
-			custom.apply(&o.BaseEndpoint, "s3api", "s3")
+			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "s3api", "s3")
 		}),
 	}
 }

@@ -21,10 +21,11 @@ const concurrentCalls = 16
 
 // Cloud answers listings, each as the provider block that it names.
 type Cloud struct {
-	mutex   sync.Mutex
-	clients map[string]*clients
-	calls   atomic.Int64
-	limits  limits
+	mutex      sync.Mutex
+	clients    map[string]*clients
+	calls      atomic.Int64
+	limits     limits
+	throttling throttling
 }
 
 // New returns a Cloud that has yet to be connected to a provider.
@@ -32,6 +33,9 @@ func New() *Cloud { return &Cloud{clients: map[string]*clients{}, limits: defaul
 
 // Calls returns the number of AWS operations so far.
 func (c *Cloud) Calls() int { return int(c.calls.Load()) }
+
+// WasThrottled reports whether AWS has throttled any of them.
+func (c *Cloud) WasThrottled() bool { return c.throttling.seen.Load() }
 
 // lister lists one source.
 type lister struct {

@@ -27,11 +27,14 @@ func (c *clients) volumes(ctx context.Context, filters []types.Filter) ([]cloud.
 		return v.State == types.VolumeStateDeleting || v.State == types.VolumeStateDeleted
 	})
 	return mapped(volumes, func(v types.Volume) cloud.Object {
+		if !catalog.HasProvisionedIOPS(string(v.VolumeType)) {
+			v.Iops = nil // what AWS reports follows from the size, and is no setting
+		}
 		object := ec2Object(v.VolumeId, v.Tags, texts{
 			"availability_zone": text(v.AvailabilityZone), "encrypted": text(v.Encrypted), "kms_key_id": text(v.KmsKeyId),
 			"size": text(v.Size), "type": string(v.VolumeType), "iops": text(v.Iops), "throughput": text(v.Throughput),
 		})
-		object.Created, object.Attachment = aws.ToTime(v.CreateTime), "detached"
+		object.Created, object.Attachment = aws.ToTime(v.CreateTime), cloud.Detached
 		for _, attachment := range v.Attachments {
 			object.Attachment = text(attachment.InstanceId)
 		}

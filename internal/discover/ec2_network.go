@@ -30,7 +30,7 @@ var networkListers = map[string]lister{
 	"aws_eip":                             inCluster((*clients).addresses),
 	catalog.AddressByID:                   filteredBy("allocation-id", nameOf, (*clients).addresses),
 	"aws_security_group":                  inOrOwnedByCluster(fromSecurityGroups(securityGroup)),
-	"aws_security_group_rule":             filteredBy("group-id", parentOf, fromSecurityGroups(rules)),
+	catalog.RuleType:                      filteredBy("group-id", parentOf, fromSecurityGroups(rules)),
 }
 
 func fromVPCs(objectsOf func(types.Vpc) []cloud.Object) describer {

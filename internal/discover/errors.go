@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
 
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
@@ -17,50 +19,49 @@ var badCredentials = []string{
 	"InvalidToken", "RequestExpired", "SignatureDoesNotMatch", "UnrecognizedClientException",
 }
 
-func codeOf(err error) string {
-	if api, ok := errors.AsType[smithy.APIError](err); ok {
-		return api.ErrorCode()
-	}
-	return ""
-}
-
 // unless takes the error codes by which an API says that there is no such thing as an empty answer.
 func unless(err error, notFound ...string) error {
-	if slices.Contains(notFound, codeOf(err)) {
+	if api, ok := errors.AsType[smithy.APIError](err); ok && slices.Contains(notFound, api.ErrorCode()) && !isDenial(api) {
 		return nil
 	}
 	return err
 }
 
 // explain names the call and the cause, and leaves out what differs between calls, so that equal failures read alike.
-func explain(err error, provider string) *diag.Finding {
+func explain(err error, provider string) error {
 	call := "A call"
 	if operation, ok := errors.AsType[*smithy.OperationError](err); ok {
 		call, err = iamAction(operation.Service(), operation.Operation()), operation.Err
 	}
-	code := codeOf(err)
-	_, throttled := retry.DefaultThrottleErrorCodes[code]
-	switch {
+	api, isAnswer := errors.AsType[smithy.APIError](err)
+	if !isAnswer {
+		if transport, ok := errors.AsType[*url.Error](err); ok {
+			err = transport.Err
+		}
+		return diag.Errorf(diag.CodeUnknown, "%s, as provider %s, got no answer: %v.", call, provider, err).
+			Fixf("Check the network, and any endpoint in the provider block or AWS_ENDPOINT_URL.")
+	}
+
+	switch code := api.ErrorCode(); {
 	case slices.Contains(badCredentials, code):
 		return diag.Errorf(diag.CodeCredentials, "AWS rejects the credentials of provider %s as expired or invalid (%s).", provider, code).
 			Fixf("Renew them, with `aws sso login` for one, and run the command again.")
-	case strings.HasPrefix(code, "AccessDenied") || code == "UnauthorizedOperation" || code == "Forbidden":
-		return diag.Errorf(diag.CodeUnknown, "AWS denies %s to provider %s (%s).", call, provider, code).
-			Fixf("Allow %s; docs/iam.md has the whole read-only policy.", call)
-	case throttled:
-		return diag.Errorf(diag.CodeUnknown, "AWS kept throttling %s (%s).", call, code).Fixf("Run the command again when the account is less busy.")
+	case isDenial(api):
+		return cloud.Deny(explainDenial(api, call, provider))
+	case isThrottle(err):
+		return diag.Errorf(diag.CodeUnknown, "AWS kept throttling %s (%s).", call, code).
+			Fixf("Run the command again when the account is less busy.")
 	case code == "PermanentRedirect":
 		return diag.Errorf(diag.CodeUnknown, "%s was redirected: the bucket is not in the region of provider %s.", call, provider).
 			Fixf("Give that provider block the bucket's region.")
-	case code != "":
-		api, _ := errors.AsType[smithy.APIError](err)
-		return diag.Errorf(diag.CodeUnknown, "%s, as provider %s, gave %s: %s", call, provider, code, api.ErrorMessage()).Fixf("Run the command again.")
+	default:
+		return diag.Errorf(diag.CodeUnknown, "%s, as provider %s, gave %s: %s", call, provider, code, api.ErrorMessage()).
+			Fixf("Run the command again.")
 	}
-	if transport, ok := errors.AsType[*url.Error](err); ok {
-		err = transport.Err
-	}
-	return diag.Errorf(diag.CodeUnknown, "%s, as provider %s, got no answer: %v.", call, provider, err).
-		Fixf("Check the network, and any endpoint in the provider block or AWS_ENDPOINT_URL.")
+}
+
+func isThrottle(err error) bool {
+	return retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err) == aws.TrueTernary
 }
 
 func noCredentials(provider string, err error) *diag.Finding {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -37,7 +36,7 @@ func iamAction(service, operation string) string {
 // guard lets only the catalog's actions through, which also keeps the generated IAM policy complete.
 func (c *Cloud) guard(stack *middleware.Stack) error {
 	check := func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
-		if action := iamAction(awsmiddleware.GetServiceID(ctx), awsmiddleware.GetOperationName(ctx)); !slices.Contains(permitted, action) {
+		if action := actionOf(ctx); !slices.Contains(permitted, action) {
 			return middleware.InitializeOutput{}, middleware.Metadata{}, fmt.Errorf("%s: %w", action, errNotARead)
 		}
 		c.calls.Add(1)
@@ -48,13 +47,14 @@ func (c *Cloud) guard(stack *middleware.Stack) error {
 
 // limits bound every call: attempts × (call + backoff) at the very most.
 type limits struct {
+	login            time.Duration // longer than the minute that the SDK gives a credential_process
 	call             time.Duration // one attempt, reading the body included
 	backoff          time.Duration
 	attempts         int
 	throttleAttempts int
 }
 
-var defaultLimits = limits{call: 30 * time.Second, backoff: 5 * time.Second, attempts: 4, throttleAttempts: 20}
+var defaultLimits = limits{login: 90 * time.Second, call: 30 * time.Second, backoff: 5 * time.Second, attempts: 4, throttleAttempts: 20}
 
 func (l limits) httpClient() *awshttp.BuildableClient {
 	return awshttp.NewBuildableClient().WithTimeout(l.call)
@@ -62,13 +62,12 @@ func (l limits) httpClient() *awshttp.BuildableClient {
 
 // retryer outlasts throttling, but soon gives up on an endpoint that does not answer.
 func (l limits) retryer() aws.Retryer {
-	throttled := retry.IsErrorThrottles(retry.DefaultThrottles)
 	jitter := retry.NewExponentialJitterBackoff(10 * l.backoff)
 	return retry.NewStandard(func(o *retry.StandardOptions) {
 		o.MaxAttempts = l.throttleAttempts
 		o.RateLimiter = ratelimit.None // the default budget runs out after some hundred retries
 		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, err error) (time.Duration, error) {
-			if attempt >= l.attempts && throttled.IsErrorThrottle(err) != aws.TrueTernary {
+			if attempt >= l.attempts && !isThrottle(err) {
 				return 0, err
 			}
 			delay, err := jitter.BackoffDelay(attempt, err)

@@ -6,6 +6,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
@@ -25,7 +26,8 @@ func (c *clients) queue(ctx context.Context, scope cloud.Scope) ([]cloud.Object,
 		return nil, unless(err, "QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue")
 	}
 	attributes, err := c.sqs.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{
-		QueueUrl: found.QueueUrl, AttributeNames: []types.QueueAttributeName{types.QueueAttributeNameQueueArn},
+		QueueUrl:       found.QueueUrl,
+		AttributeNames: []types.QueueAttributeName{types.QueueAttributeNameQueueArn, types.QueueAttributeNameMaximumMessageSize},
 	})
 	if err != nil {
 		return nil, err
@@ -36,6 +38,9 @@ func (c *clients) queue(ctx context.Context, scope cloud.Scope) ([]cloud.Object,
 		return nil, err
 	}
 	object := named(&scope.Name, texts{"id": text(found.QueueUrl), "url": text(found.QueueUrl), "arn": attributes.Attributes["QueueArn"]})
+	if size, err := cty.ParseNumberVal(attributes.Attributes["MaximumMessageSize"]); err == nil {
+		object.Attributes["max_message_size"] = size
+	}
 	object.Tags = tagged.Tags
 	return []cloud.Object{object}, nil
 }

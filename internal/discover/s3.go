@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,8 +22,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 )
 
-// sharedPages bounds the listing that a bucket's keys share; etcd's backups lie between kOps's files.
-const sharedPages = 5
+// kopsFolder matches a key up to a folder of the state store that holds only kOps's files.
+var kopsFolder = regexp.MustCompile(`^(.*/)?(addons|igconfig|manifests)/`)
 
 // headSize is enough of a body for kops-version.txt.
 const headSize = 128
@@ -35,11 +36,10 @@ var objectListers = map[string]lister{
 }
 
 func (c *clients) objects(ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {
-	// By bucket and top folder, so that the prefix that keys share is never empty.
 	groups := map[string][]cloud.Scope{}
 	for _, scope := range scopes {
-		top, _, _ := strings.Cut(scope.Name, "/")
-		groups[scope.Parent+"/"+top] = append(groups[scope.Parent+"/"+top], scope)
+		group := scope.Parent + "/" + listedWith(scope.Name)
+		groups[group] = append(groups[group], scope)
 	}
 	var objects []cloud.Object
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
@@ -55,13 +55,21 @@ func (c *clients) objects(ctx context.Context, scopes []cloud.Scope) ([]cloud.Ob
 	return objects, nil
 }
 
-// existingKeys returns those of the sorted keys that the bucket holds. It lists under their common prefix;
-// if too much else lies there, it halves what remains, down to a listing for each key.
+// listedWith returns the folder whose keys share a listing, or else the key itself. A wider listing would walk
+// etcd's backups, which lie between kOps's files and are many thousands.
+func listedWith(key string) string {
+	folder := kopsFolder.FindString(key)
+	if folder == "" || strings.Contains(key[len(folder):], "backups/") {
+		return key
+	}
+	return folder
+}
+
+// existingKeys returns those of the sorted keys that the bucket holds.
 func (c *clients) existingKeys(ctx context.Context, bucket string, wanted []string) ([]string, error) {
 	input := &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: aws.String(commonPrefix(wanted[0], wanted[len(wanted)-1]))}
-	pages, alone := s3.NewListObjectsV2Paginator(c.s3, input), len(wanted) == 1
 	var existing []string
-	for n := 0; n < sharedPages || alone; n++ {
+	for pages := s3.NewListObjectsV2Paginator(c.s3, input); len(wanted) > 0 && pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
 			return nil, err
@@ -74,16 +82,6 @@ func (c *clients) existingKeys(ctx context.Context, bucket string, wanted []stri
 				}
 			}
 		}
-		if len(wanted) == 0 || !pages.HasMorePages() {
-			return existing, nil
-		}
-	}
-	for half := range slices.Chunk(wanted, (len(wanted)+1)/2) {
-		more, err := c.existingKeys(ctx, bucket, half)
-		if err != nil {
-			return nil, err
-		}
-		existing = append(existing, more...)
 	}
 	return existing, nil
 }

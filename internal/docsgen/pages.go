@@ -37,10 +37,19 @@ A resource of any other type stays as it is if it is in the state, and is `+"`un
 		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", kind.Type, kind.Identity, id)
 	}
 
-	page.WriteString("\n## What can be pinned\n\nBeside these, an etcd volume's extra tags are pinned. [Pins](pins.md) explains the modes.\n\n| Type | Attribute | `--pin` | Why |\n|---|---|---|---|\n")
+	page.WriteString("\n## What can be pinned\n\nBeside these, an etcd volume's extra tags are pinned, and so can be any argument that kOps does not write.\n[Pins](pins.md) explains the modes.\n\n| Type | Attribute | `--pin` | Why |\n|---|---|---|---|\n")
 	for _, kind := range catalog.Kinds {
 		for _, pin := range kind.Pins {
-			fmt.Fprintf(&page, "| `%s` | `%s` | %s | %s |\n", kind.Type, pin.Path, map[bool]string{true: "all", false: "needed"}[pin.Harmless], pin.Reason)
+			fmt.Fprintf(&page, "| `%s` | `%s` | %s | %s |\n", kind.Type, pin.Path, "needed", pin.Reason)
+		}
+		for _, harmless := range kind.Harmless {
+			mode := "all"
+			if catalog.RollsNodes(kind.Type, harmless.Path) {
+				mode = "needed"
+			}
+			if !catalog.MovesTraffic(kind.Type, harmless.Path) {
+				fmt.Fprintf(&page, "| `%s` | `%s` | %s | %s |\n", kind.Type, harmless.Path, mode, harmless.Reason)
+			}
 		}
 	}
 	return page.String()
@@ -61,14 +70,16 @@ func policyPage() string {
 	}}, "", "  ")
 	return "# The read-only IAM policy\n\n" +
 		"The first statement is all that kops-adopt's own clients can call, and is enough for `plan`. The second is what the AWS\n" +
-		"provider adds for `import`, `check` and `emit blocks`. The tests hold it against every call that the emulator sees; it is\n" +
+		"provider adds for `import`, `check` and `emit blocks`. The tests run with the emulator denying all else; it is\n" +
 		"untested on real AWS.\n\n```json\n" + string(policy) + "\n```\n\n" +
 		"Narrow the `s3:` actions to the state store's and the discovery store's buckets: `s3:GetObject` on `*` reads all of S3.\n" +
 		"The policy leaves out:\n\n" +
 		"- access to Terraform's state backend, to which `import` writes once;\n" +
 		"- `sts:AssumeRole`, where a provider block assumes a role;\n" +
 		"- `kms:Decrypt`, where the state store is encrypted with a KMS key;\n" +
-		"- what the provider needs to read resources of your own.\n"
+		"- what the provider needs to read resources of your own.\n\n" +
+		"A denied listing stops the command, with AWS's own reason. A denied read of an object's body or ACL only skips the\n" +
+		"[fill](pins.md) or the version check that needed it, and the report says so under \"Not checked\".\n"
 }
 
 func findingsPage() string {

@@ -24,7 +24,7 @@ func requireFaultsChangeNothing(t *testing.T, s *site, region string) {
 	clean := s.ok("plan")
 	calls := must(s.lab.Calls())(t)
 
-	noError(t, s.lab.SetFaults(lab.Faults{Throttle: 0.3}))
+	noError(t, s.lab.SetFaults(lab.Faults{Burst: 1, PerSecond: 5}))
 	equal(t, "the mapping under throttling", s.ok("plan").mapping(), clean.mapping())
 
 	for _, action := range slices.Sorted(maps.Keys(calls.Calls)) {

@@ -21,21 +21,22 @@ type diskType struct {
 	tags     []string // the attributes that hold tags or labels; the first is the one that a configuration sets
 	member   string   // how the key starts of the tag that says which etcd member the disk is for
 	locating []string // how the keys start of the other tags by which etcd finds it
+	role     string   // how the keys of its role tags start. etcd looks for one of them, so another does no harm
 	size     string
 }
 
 var diskTypes = map[string]diskType{
 	VolumeType: {
 		tags: []string{"tags", "tags_all"}, size: "size",
-		member: memberTagPrefix, locating: []string{"k8s.io/role/", attrs.ClusterTag, attrs.OwnerTagPrefix},
+		member: memberTagPrefix, role: "k8s.io/role/", locating: []string{"k8s.io/role/", attrs.ClusterTag, attrs.OwnerTagPrefix},
 	},
 	"google_compute_disk": {
 		tags: []string{"labels", "terraform_labels", "effective_labels"}, size: "size",
-		member: "k8s-io-etcd-", locating: []string{"k8s-io-role-", "k8s-io-cluster-name"},
+		member: "k8s-io-etcd-", role: "k8s-io-role-", locating: []string{"k8s-io-role-", "k8s-io-cluster-name"},
 	},
 	"azurerm_managed_disk": {
 		tags: []string{"tags"}, size: "disk_size_gb",
-		member: "k8s.io_etcd_", locating: []string{"k8s.io_role_", attrs.ClusterTag, "kubernetes.io_cluster_"},
+		member: "k8s.io_etcd_", role: "k8s.io_role_", locating: []string{"k8s.io_role_", attrs.ClusterTag, "kubernetes.io_cluster_"},
 	},
 	"hcloud_volume": {
 		tags: []string{"labels"}, size: "size",
@@ -59,6 +60,8 @@ func (t diskType) findsDiskBy(key string) bool {
 	startsKey := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
 	return t.isMemberTag(key) || slices.ContainsFunc(t.locating, startsKey)
 }
+
+func (t diskType) isRoleTag(key string) bool { return t.role != "" && strings.HasPrefix(key, t.role) }
 
 // tagsIn gathers an object's tags. Of a list, each element is a key. A tag whose value is unknown still has its key.
 func (t diskType) tagsIn(object attrs.Attributes) attrs.Tags {
@@ -124,6 +127,16 @@ func MemberTags(tags attrs.Tags) []string { return tags.KeysUnder(memberTagPrefi
 
 // HasMemberTag reports whether etcd could mount an EBS volume with these tags.
 func HasMemberTag(tags attrs.Tags) bool { return len(MemberTags(tags)) > 0 }
+
+// Member names the etcd member that an EBS volume is for, as main/a. It is the same for a volume and its copy.
+func Member(tags attrs.Tags) string {
+	var members []string
+	for _, key := range MemberTags(tags) {
+		name, _, _ := strings.Cut(tags[key], "/") // the rest lists all members
+		members = append(members, strings.TrimPrefix(key, memberTagPrefix)+"/"+name)
+	}
+	return strings.Join(members, ", ")
+}
 
 // FindsDiskBy reports whether etcd finds its EBS volume by the tag with this key.
 func FindsDiskBy(key string) bool { return diskTypes[VolumeType].findsDiskBy(key) }

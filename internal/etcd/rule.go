@@ -61,6 +61,8 @@ func HarmOf(diff tfplan.Diff) Harm {
 	switch {
 	case diff.Replaces:
 		return Replace
+	case isTag && diskTypes[VolumeType].isRoleTag(key) && diff.Before.IsNull():
+		return Update
 	case isTag && FindsDiskBy(key):
 		return Retag
 	case diskTypes[VolumeType].shrinks(diff):
@@ -88,7 +90,12 @@ func (t diskType) retags(change tfplan.Change) bool {
 		maps.DeleteFunc(tags, func(key, _ string) bool { return !t.findsDiskBy(key) })
 		return tags
 	}
-	return t.hasUnknownTags(change.After) || !maps.Equal(locating(change.Before), locating(change.After))
+	before, after := locating(change.Before), locating(change.After)
+	maps.DeleteFunc(after, func(key, _ string) bool {
+		_, wasThere := before[key]
+		return t.isRoleTag(key) && !wasThere
+	})
+	return t.hasUnknownTags(change.After) || !maps.Equal(before, after)
 }
 
 // isRetagging picks the differences that make retags true.
@@ -115,21 +122,19 @@ func Judge(change tfplan.Change, describe func([]tfplan.Diff) string) *diag.Find
 			Fixf("Delete the `removed` block, and declare the volume again.")
 	case change.Action == tfplan.Create:
 		return diag.Errorf(Create.Code, "The plan creates a blank etcd volume, which etcd could take for its disk.").
-			Fixf("If the volume exists, run `kops-adopt import`. " +
-				"For a new etcd member, pass --allow etcd-create:ADDRESS to check.")
+			Fixf("Unless it is for a new etcd member, adopt the volume that exists:\n  kops-adopt import")
 	case t.retags(change):
 		return diag.Errorf(Retag.Code, "The plan changes a tag by which etcd finds volume %s: %s.",
 			id, describe(change.DiffsWhere(t.isRetagging))).
-			Fixf("Do not apply. Generate with the kOps version that last applied, " +
-				"or, if the change is meant, make it with `aws ec2 create-tags` first.")
+			Fixf("Do not apply. Generate with the kOps version that last applied, or, if the change is meant, %s",
+				retagByHand(change, change.DiffsWhere(t.isRetagging)))
 	case len(shrinking) > 0:
 		return diag.Errorf(Shrink.Code, "The plan shrinks etcd volume %s: %s. No cloud can do that, so the apply would stop half-way.",
 			id, describe(shrinking)).
 			Fixf("Set volumeSize of its etcd member in the cluster spec to the live size or more, and generate again.")
 	default:
 		return diag.Errorf(Update.Code, "The plan modifies etcd volume %s: %s.", id, describe(change.Diffs)).
-			Fixf("Make the cluster spec agree with the live volume. " +
-				"If the change is meant, pass --allow etcd-update:ADDRESS to check.")
+			Fixf("Make the cluster spec agree with the live volume.")
 	}
 }
 
@@ -145,8 +150,8 @@ func JudgeUnknown(change tfplan.Change) *diag.Finding {
 		harm, verb = Update, "modifies"
 	}
 	return diag.Errorf(harm.Code, "The plan %s a volume whose tags are unknown until the apply, so it may be etcd's.", verb).
-		Fixf("If it is an etcd volume that exists, run `kops-adopt import`. Otherwise give its tags values that are "+
-			"known when planning, or pass --allow %s:ADDRESS to check.", harm.Code)
+		Fixf("If it is an etcd volume that exists, run `kops-adopt import`. " +
+			"Otherwise give its tags values that are known when planning.")
 }
 
 // JudgeContainers finds the changes that take an etcd disk along with something else: Azure deletes all that is

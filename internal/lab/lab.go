@@ -145,17 +145,21 @@ func (l *Lab) Python(args ...string) (string, error) {
 
 // Calls are the emulator's counts, by IAM action.
 type Calls struct {
-	Total  int
-	Calls  map[string]int
-	Writes map[string]int
-	Keys   map[string][]string // the services that each access key called
+	Total     int
+	Throttled int
+	Calls     map[string]int
+	Writes    map[string]int
+	Keys      map[string][]string // the services that each access key called
 }
 
 // Faults are what the emulator does to every call.
 type Faults struct {
-	LatencyMS int      `json:"latency_ms,omitempty"`
-	Throttle  float64  `json:"throttle,omitempty"`
-	Deny      []string `json:"deny,omitempty"`
+	LatencyMS  int      `json:"latency_ms,omitempty"`
+	Deny       []string `json:"deny,omitempty"`       // as a service control policy would
+	AllowOnly  []string `json:"allow_only,omitempty"` // the caller's own policy
+	Burst      int      `json:"burst,omitempty"`      // the size of each action's token bucket
+	PerSecond  float64  `json:"per_second,omitempty"` // how fast a bucket fills
+	ShortPages bool     `json:"short_pages,omitempty"`
 }
 
 // Calls returns the counts since the last reset.

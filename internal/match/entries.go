@@ -87,18 +87,3 @@ func keyOf(resourceType string, object *cloud.Object) objectKey {
 func keyOfEntry(entry *tfstate.Entry) objectKey {
 	return objectKey{catalog.Family(entry.Address.Type), catalog.ObjectID(entry.Address.Type, entry.Attributes)}
 }
-
-// matchesPattern reports whether pattern, in which * stands for any text, is the whole of text.
-func matchesPattern(pattern, text string) bool {
-	parts := strings.Split(pattern, "*")
-	rest, found := strings.CutPrefix(text, parts[0])
-	if len(parts) == 1 || !found {
-		return found && rest == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if _, rest, found = strings.Cut(rest, part); !found {
-			return false
-		}
-	}
-	return strings.HasSuffix(rest, parts[len(parts)-1])
-}

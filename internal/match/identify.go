@@ -15,7 +15,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // lookup is what AWS holds for one declared resource, before the state has its say.
@@ -153,8 +152,7 @@ func (m *matcher) choose(declared *tfconfig.Declared, search catalog.Search, all
 		return &lookup{
 			status: StatusAmbiguous, candidates: candidates,
 			evidence: fmt.Sprintf("%d objects have %s", len(candidates), describeWants(search.Scope, search.Wants)),
-			cause: diag.Errorf(diag.CodeAmbiguous, "%d live objects fit it: %s.", len(candidates), idsOf(candidates)).At(address).
-				Fixf("Find out which one is in use, and name it:\n  --bind %s", words.ShellQuote(address.String()+"=ID")),
+			cause:    ambiguous(address, candidates),
 		}
 	}
 	object := candidates[0]
@@ -187,7 +185,7 @@ func objectionTo(declared *tfconfig.Declared, search catalog.Search, object clou
 
 func badBind(address addrs.Address, id string) *diag.Finding {
 	return diag.Errorf(diag.CodeBadBind, "--bind names %s, which does not have this resource's identity.", id).At(address).
-		Fixf("--bind only picks among the candidates that `kops-adopt plan` lists.")
+		Fixf("--bind only picks among the candidates. Leave it out, and they are listed.")
 }
 
 // newestRevision returns the objects with the highest revision, or all of them if one's cannot be read.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -29,6 +30,7 @@ func (m *matcher) leftOut(rows []Resource) ([]LeftOut, diag.Findings) {
 		return nil, nil
 	}
 	accounted, kopsObjects := accountedFor(rows)
+	revised := revisedNames(rows)
 	clusters := m.Config.ClusterNames()
 
 	var leftOut []LeftOut
@@ -41,7 +43,8 @@ func (m *matcher) leftOut(rows []Resource) ([]LeftOut, diag.Findings) {
 		if kind == nil {
 			continue
 		}
-		isInsideCluster := kind.ListsSiblings && kopsObjects[listing.Scope.Parent]
+		parent := kopsObjects[listing.Scope.Parent]
+		isInsideCluster := kind.ListsSiblings && parent != nil
 		for _, object := range meeting(answer.Objects, nil) {
 			key := keyOf(kind.Type, &object)
 			belongs := isInsideCluster || slices.ContainsFunc(clusters, object.Tags.InCluster)
@@ -49,17 +52,18 @@ func (m *matcher) leftOut(rows []Resource) ([]LeftOut, diag.Findings) {
 				continue
 			}
 			accounted[key] = true
+			reason, warning := whyLeftOut(kind, object, parent, revised)
+			if warning != nil {
+				findings = append(findings, warning)
+			}
 			leftOut = append(leftOut, LeftOut{
 				Type:     kind.Type,
 				ID:       object.ID,
-				Reason:   kind.WhyLeftOut(object),
+				Reason:   reason,
 				Service:  catalog.ServiceOf(object),
 				Provider: listing.Provider,
 				Name:     object.Attributes.Text("name"),
 			})
-			if kind.Type == etcd.VolumeType && etcd.HasMemberTag(object.Tags) {
-				findings = append(findings, unboundVolume(object))
-			}
 		}
 	}
 	slices.SortFunc(leftOut, func(a, b LeftOut) int {
@@ -68,17 +72,45 @@ func (m *matcher) leftOut(rows []Resource) ([]LeftOut, diag.Findings) {
 	return leftOut, findings
 }
 
-// accountedFor returns the objects that the rows speak of, and the IDs of those that kOps declares.
-func accountedFor(rows []Resource) (accounted map[objectKey]bool, kopsObjects map[string]bool) {
-	accounted, kopsObjects = map[objectKey]bool{}, map[string]bool{}
+// whyLeftOut says what an object is. Its parent is nil unless that is kOps's.
+func whyLeftOut(kind *catalog.Kind, object cloud.Object, parent *cloud.Object, revised map[objectKey]bool) (reason string, warning *diag.Finding) {
+	if kind.Type == etcd.VolumeType && etcd.HasMemberTag(object.Tags) {
+		warning = unboundVolume(object)
+	}
+	switch maker := kind.WhoMade(object); {
+	case maker != "":
+		return maker, warning
+	case revised[objectKey{kind.Type, object.Tags[attrs.NameTag]}]:
+		return catalog.EarlierRevision, nil
+	case kind.Leftover != nil && parent != nil:
+		return kind.Leftover(object, *parent)
+	default:
+		return "not in the configuration, so Terraform leaves it alone", nil
+	}
+}
+
+// revisedNames returns the Name tags of the bound objects that kOps has made anew, in the place of IDs.
+func revisedNames(rows []Resource) map[objectKey]bool {
+	names := map[objectKey]bool{}
+	for _, row := range rows {
+		if row.Object != nil && row.Object.Tags[attrs.RevisionTag] != "" {
+			names[objectKey{row.Address.Type, row.Object.Tags[attrs.NameTag]}] = true
+		}
+	}
+	return names
+}
+
+// accountedFor returns the objects that the rows speak of, and by ID those that kOps declares.
+func accountedFor(rows []Resource) (accounted map[objectKey]bool, kopsObjects map[string]*cloud.Object) {
+	accounted, kopsObjects = map[objectKey]bool{}, map[string]*cloud.Object{}
 	for _, row := range rows {
 		if row.Object != nil {
 			accounted[keyOf(row.Address.Type, row.Object)] = true
 		}
 		if row.Object != nil && row.Declared.Kops {
-			kopsObjects[row.Object.ID] = true
+			kopsObjects[row.Object.ID] = row.Object
 		}
-		if row.Status == StatusInState {
+		if row.Status == StatusInState || row.Status == StatusOrphan && !row.Etcd {
 			accounted[keyOfEntry(row.Entry)] = true
 		}
 		for _, candidate := range row.Candidates {
@@ -95,7 +127,11 @@ func listIncomplete(listing cloud.Listing, err error) *diag.Finding {
 }
 
 func unboundVolume(volume cloud.Object) *diag.Finding {
-	return diag.Warnf(diag.CodeEtcdRival, "Volume %s has this cluster's etcd tags, and is bound to no address.", volume.ID).
-		Fixf("If it is a spare copy, remove its k8s.io/etcd tag, so that etcd cannot mount it. " +
-			"If etcd uses it, generate the configuration again.")
+	finding := diag.Warnf(diag.CodeEtcdRival, "Volume %s has this cluster's etcd tags, and is bound to no address.", volume.ID)
+	if isAttached(volume) {
+		return finding.Fixf("It is attached to %s, so etcd may run on it: leave its tags as they are until you know. "+
+			"If it does, generate the configuration again.", volume.Attachment)
+	}
+	return finding.Fixf("It is detached. If it is a spare copy, remove its k8s.io/etcd tag, so that etcd cannot mount it. " +
+		"If etcd is to use it, generate the configuration again.")
 }

@@ -23,6 +23,7 @@ const (
 	StatusMove        Status = "move"
 	StatusOrphan      Status = "orphan"
 	StatusForget      Status = "forget"
+	StatusGone        Status = "gone"
 	StatusAbsent      Status = "absent"
 	StatusAmbiguous   Status = "ambiguous"
 	StatusConflict    Status = "conflict"
@@ -33,7 +34,7 @@ const (
 
 // Statuses lists them in the order of a report.
 var Statuses = []Status{
-	StatusImport, StatusMove, StatusInState, StatusDeclared, StatusForget, StatusOrphan,
+	StatusImport, StatusMove, StatusInState, StatusDeclared, StatusForget, StatusOrphan, StatusGone,
 	StatusAbsent, StatusUnsupported, StatusAmbiguous, StatusConflict, StatusUnknown,
 }
 
@@ -44,6 +45,7 @@ type Resource struct {
 	ID         string        `json:"id,omitempty"` // as `terraform import` takes it
 	From       addrs.Address `json:"from,omitzero"`
 	Etcd       bool          `json:"etcd,omitempty"`
+	Allowed    bool          `json:"allowed,omitempty"` // an orphan that stays in the state, for Terraform to destroy
 	Evidence   string        `json:"evidence,omitempty"`
 	Candidates []Candidate   `json:"candidates,omitempty"`
 

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
@@ -24,6 +25,7 @@ import (
 type Choices struct {
 	Binds  map[addrs.Address]string `json:"bind,omitempty"`
 	Forget []string                 `json:"forget,omitempty"` // patterns, in which * stands for any text
+	Allow  allow.Rules              `json:"allow,omitempty"`
 }
 
 // Input is everything that decides a mapping.
@@ -53,8 +55,11 @@ type matcher struct {
 // Run returns the mapping. It depends on the order of neither the listings nor the state.
 func Run(in Input) Mapping {
 	m := newMatcher(in)
+	if wrong := m.wrongState(); wrong != nil {
+		return Mapping{Findings: diag.Findings{wrong}}
+	}
 	m.wantKubernetesObjects()
-	m.wantUndeclaredVolumes()
+	m.wantUndeclaredObjects()
 	m.identifyAll()
 
 	mapping := m.reconcile()

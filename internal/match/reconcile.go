@@ -6,6 +6,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
@@ -77,14 +78,13 @@ func (r *reconciler) rowOf(declared *tfconfig.Declared) Resource {
 	}
 	row.Etcd = r.Etcd.IsDisk(row.Address, declared.Tags) || entry != nil && r.isEtcd(entry)
 	for _, candidate := range found.candidates {
-		row.Candidates = append(row.Candidates, Candidate{
-			ID:         candidate.ID,
-			Zone:       candidate.Attributes.Text("availability_zone"),
-			Created:    candidate.Created,
-			Attachment: candidate.Attachment,
-		})
+		row.Candidates = append(row.Candidates, candidateOf(candidate))
 	}
 	return row
+}
+
+func candidateOf(object cloud.Object) Candidate {
+	return Candidate{ID: object.ID, Zone: object.Attributes.Text("availability_zone"), Created: object.Created, Attachment: object.Attachment}
 }
 
 func (r *reconciler) decide(row *Resource) {
@@ -92,6 +92,7 @@ func (r *reconciler) decide(row *Resource) {
 	switch {
 	case found.isUndecided():
 		r.findings = appendOnce(r.findings, found.cause)
+	case r.refuseTwinInUse(row):
 	case entry != nil && entry.Tainted:
 		r.conflict(row, "the state marks it as tainted, so Terraform would replace it",
 			"If it is healthy:\n  terraform untaint %s", quoted(entry.Address))
@@ -112,6 +113,9 @@ func (r *reconciler) decide(row *Resource) {
 	case row.Status == StatusAbsent:
 		r.add(diag.Warnf(diag.CodeAbsent, "It is not in AWS, so Terraform would create it.").At(row.Address).
 			Fixf("If that is a surprise, generate the configuration with the kOps version and the spec that last applied."))
+	case kindOf(row.Declared) != nil && kindOf(row.Declared).Find == nil:
+		r.add(diag.Warnf(diag.CodeUnsupported, "It is left to Terraform, which would create it: %s.", found.evidence).At(row.Address).
+			Fixf("Let the first apply create it: AWS accepts an attachment that exists already."))
 	case row.Declared.Provider != "":
 		r.add(diag.Warnf(diag.CodeUnsupported, "It is left to Terraform, which would create it: %s.", found.evidence).At(row.Address).
 			Fixf("If it exists already, import it yourself before you apply."))
@@ -121,13 +125,18 @@ func (r *reconciler) decide(row *Resource) {
 // decideFound gives its status to a resource that exactly one live object fits.
 func (r *reconciler) decideFound(row *Resource) {
 	key, own := keyOf(row.Address.Type, row.Object), row.Entry
-	for _, rival := range r.claims[key] {
-		inSamePlace := rival.Object.Account == row.Object.Account && rival.Object.Region == row.Object.Region
-		if rival != row && inSamePlace {
-			r.conflict(row, fmt.Sprintf("%s fits both it and %s", row.Object.ID, rival.Address),
-				"Declare the object once: remove one of the two blocks.")
-			return
-		}
+	sharers := only(r.claims[key], func(other *Resource) bool {
+		return other != row && other.Object.Account == row.Object.Account && other.Object.Region == row.Object.Region
+	})
+	if len(sharers) > 0 && !kindOf(row.Declared).MayRepeat {
+		r.conflict(row, fmt.Sprintf("%s fits both it and %s", row.Object.ID, sharers[0].Address),
+			"Declare the object once: remove one of the two blocks.")
+		return
+	}
+	if len(sharers) > 0 && row == r.claims[key][0] {
+		r.add(diag.Warnf(diag.CodeSharedRule, "%s declares the same rule, and both are bound to it. "+
+			"If Terraform destroys either, that revokes the rule for both.", sharers[0].Address).At(row.Address).
+			Fixf("When kOps stops writing one of them, drop it with `import --forget`, not by an apply."))
 	}
 	if own != nil && !holds(own, row.Address.Type, row.Object) {
 		r.conflict(row, fmt.Sprintf("the state binds it to %s, but the object that fits is %s", keyOfEntry(own).id, row.Object.ID),
@@ -136,7 +145,8 @@ func (r *reconciler) decideFound(row *Resource) {
 	}
 
 	others := only(r.entries[key], func(entry *tfstate.Entry) bool {
-		return entry != own && holds(entry, row.Address.Type, row.Object)
+		isSharers := slices.ContainsFunc(sharers, func(sharer *Resource) bool { return r.held[sharer.Address] == entry })
+		return entry != own && !isSharers && !r.moved[entry] && holds(entry, row.Address.Type, row.Object)
 	})
 	if declared := only(others, func(entry *tfstate.Entry) bool { return !r.isUndeclared[entry] }); len(declared) > 0 {
 		r.conflict(row, fmt.Sprintf("the state binds its object, %s, to %s", row.Object.ID, declared[0].Address),
@@ -196,7 +206,7 @@ func (r *reconciler) checkBinds() {
 	for _, address := range sortedAddresses(r.Binds) {
 		if found, declared := r.lookups[address]; !declared {
 			r.add(diag.Errorf(diag.CodeUsage, "--bind names %s, which the configuration does not declare.", address).
-				Fixf("Use the address as `kops-adopt plan` prints it."))
+				Fixf("Use the address as the report prints it."))
 		} else if found.object == nil && !found.isUndecided() {
 			r.add(badBind(address, r.Binds[address]))
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
@@ -31,40 +32,60 @@ func (r *reconciler) undeclaredRow(entry *tfstate.Entry) Resource {
 		found := unknown(failure)
 		row.Status, row.Evidence = found.status, found.evidence
 		r.findings = appendOnce(r.findings, found.cause)
+	case row.Etcd && r.isGone(entry):
+		row.Evidence += ", and not in this account and region"
+		r.add(diag.Errorf(codeOfUndeclaredEtcd(len(patterns) > 0 || removed),
+			"It holds etcd volume %s, which is not in this account and region, and which kops-adopt never forgets.", row.ID).At(row.Address).
+			Fixf("If the volume was deleted on purpose, drop the entry yourself:\n  terraform state rm %s", quoted(row.Address)))
 	case row.Etcd:
-		code := diag.CodeOrphan
-		if len(patterns) > 0 || removed {
-			code = diag.CodeEtcdForget
-		}
 		if hasTwin {
 			row.Status, row.Evidence = StatusConflict, "the same volume is bound to "+twin.String()
 		}
-		r.add(diag.Errorf(code, "It holds etcd volume %s, which Terraform would destroy and kops-adopt never forgets.", row.ID).At(row.Address).
+		r.add(diag.Errorf(codeOfUndeclaredEtcd(len(patterns) > 0 || removed),
+			"It holds etcd volume %s, which Terraform would destroy and kops-adopt never forgets.", row.ID).At(row.Address).
 			Fixf("Declare it again. Or, if this state should not manage it under this address, drop it yourself, which leaves the volume as it is:\n  terraform state rm %s", quoted(row.Address)))
+	case len(patterns) > 0 && r.isGone(entry):
+		row.Status, row.Evidence = StatusForget, "named by --forget; it is not in AWS any more"
 	case len(patterns) > 0:
 		row.Status, row.Evidence = StatusForget, "named by --forget; it keeps running"
 	case removed:
 		row.Status, row.Evidence = StatusInState, "a `removed` block has Terraform forget it"
 	case hasTwin:
-		r.conflict(&row, "its object is bound to "+twin.String()+" too, and Terraform would destroy it", "Drop this entry:\n  --forget %s", quoted(row.Address))
+		r.conflict(&row, "its object is bound to "+twin.String()+" too, and Terraform would destroy it",
+			"Drop this entry, which leaves the object as it is:\n  kops-adopt import --forget %s", quoted(row.Address))
+	case r.isGone(entry):
+		row.Status, row.Evidence = StatusGone, "neither declared nor found in AWS; Terraform drops it from the state at the next apply"
+	case r.Allow.Cover(diag.CodeDestroy, row.Address):
+		row.Allowed, row.Evidence = true, "allowed to be destroyed by the next apply"
 	default:
-		r.add(diag.Errorf(diag.CodeOrphan, "It is in the state but not in the configuration, so Terraform would destroy it.").At(row.Address).
-			Fixf("Declare it, or drop it from the state and leave it running with --forget ADDRESS (* is a wildcard)."))
+		r.add(r.orphan(entry))
 	}
 	return row
 }
 
-func (m *matcher) patternsFor(entry *tfstate.Entry) []string {
-	return only(m.Forget, func(pattern string) bool { return matchesPattern(pattern, entry.Address.String()) })
+func codeOfUndeclaredEtcd(isToBeForgotten bool) diag.Code {
+	if isToBeForgotten {
+		return diag.CodeEtcdForget
+	}
+	return diag.CodeOrphan
 }
 
-// wantUndeclaredVolumes asks for the live tags of undeclared volumes: those in the state may be out of date.
-func (m *matcher) wantUndeclaredVolumes() {
-	for _, entry := range m.undeclared {
-		if entry.Address.Type == etcd.VolumeType {
-			m.listed(m.volumeListing(entry))
-		}
+func (m *matcher) orphan(entry *tfstate.Entry) *diag.Finding {
+	caveat := ""
+	if listing, canBeListed := m.listingOfEntry(entry); !canBeListed || m.inventory[listing].Err != nil {
+		caveat = ", if it still exists"
 	}
+	finding := diag.Errorf(diag.CodeOrphan, "It is in the state but not in the configuration, so Terraform would destroy it%s.", caveat).
+		At(entry.Address).Fixf("Declare it, or drop it from the state and leave it running:\n  --forget %s", quoted(entry.Address))
+	// What Terraformer gathered was never Terraform's to destroy: the cluster's PersistentVolumes are among it.
+	if !entry.Legacy {
+		allow.Of(diag.CodeDestroy, entry.Address).Offer(finding, "To have the next apply destroy it, allow that:")
+	}
+	return finding
+}
+
+func (m *matcher) patternsFor(entry *tfstate.Entry) []string {
+	return only(m.Forget, func(pattern string) bool { return addrs.Pattern(pattern).Matches(entry.Address.String()) })
 }
 
 func (m *matcher) volumeListing(entry *tfstate.Entry) cloud.Listing {

@@ -2,12 +2,14 @@
 package override
 
 import (
+	"path"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 )
 
 // Kind says how a pin is written.
@@ -32,9 +34,13 @@ type Pin struct {
 	Value cty.Value `json:"-"` // for KeepValue
 }
 
+// AsItIs is the Live of a pin whose live value is too large to show, or may not be shown.
+const AsItIs = "as it is"
+
 const (
 	preventDestroy = "prevent_destroy"
 	ignoreChanges  = "ignore_changes"
+	guardReason = "an etcd volume must never be destroyed"
 )
 
 // Argument names the argument of the override block that holds the pin.
@@ -53,7 +59,7 @@ func Guard(address addrs.Address) Pin {
 		Path:      preventDestroy,
 		Live:      "true",
 		Generated: "null",
-		Reason:    "an etcd volume must never be destroyed",
+		Reason:    guardReason,
 	}
 }
 
@@ -76,4 +82,15 @@ func (b Block) Guards() bool { return b.Covers(preventDestroy) }
 // OfKind returns the block's pins of one kind.
 func (b Block) OfKind(kind Kind) []Pin {
 	return slices.DeleteFunc(slices.Clone(b.Pins), func(pin Pin) bool { return pin.Kind != kind })
+}
+
+// IsOfEtcd reports whether the block is an etcd volume's, even if its guard was deleted: no other volume is pinned.
+func (b Block) IsOfEtcd() bool { return b.Guards() || b.ID.Type == etcd.VolumeType }
+
+// Address is that of the block's resource within its module.
+func (b Block) Address() addrs.Address { return addrs.Address{Type: b.ID.Type, Name: b.ID.Name} }
+
+// NameOf names one of the block's pins as `pins drop` takes it.
+func (b Block) NameOf(pin Pin) string {
+	return path.Join(b.ID.Dir, b.Address().String()) + "." + string(pin.Path)
 }

@@ -125,7 +125,7 @@ func readLifecycle(nested hclsyntax.Blocks) (block Block, extra string) {
 		for name, attribute := range lifecycle.Body.Attributes {
 			switch name {
 			case preventDestroy:
-				block.Pins = append(block.Pins, Pin{Kind: PreventDestroy, Path: preventDestroy})
+				block.Pins = append(block.Pins, Pin{Kind: PreventDestroy, Path: preventDestroy, Reason: guardReason})
 			case ignoreChanges:
 				block.Ignored = tfconfig.ParseIgnoreChanges(attribute.Expr).Paths
 			default:

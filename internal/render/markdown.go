@@ -9,6 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
@@ -117,20 +118,28 @@ func renderMarkdown(r *report.Report, _ Style) string {
 	m.table("Pins", tableBudget/2, []string{"Resource", "Attribute", "Live", "Generated"}, rowsOf(r.Pins, func(p override.Pin) []string {
 		return []string{code(p.Address.String()), code(string(p.Path)), code(p.Live), code(p.Generated)}
 	}))
+	m.table("Pins", 4*tableBudget, []string{"Pin", "Status", "Why"}, rowsOf(listedPins(r, false), func(pin settle.AuditedPin) []string {
+		return []string{code(pin.Name), cell(pinStatus(pin)), cell(pin.Reason)}
+	}))
+	m.changes("Changes that can be foreseen", r.Foreseen)
 	if r.Plan != nil {
-		m.table("Changes", tableBudget, []string{"Action", "Resource", "Attributes"}, rowsOf(r.Plan.Changes, func(c verdict.Change) []string {
-			var attributes []string
-			for _, attribute := range c.Attributes {
-				attributes = append(attributes, describeAttribute(attribute))
-			}
-			return []string{cell(string(c.Action)), code(c.Address.String()), cell(strings.Join(attributes, "\n"))}
-		}))
+		m.changes("Changes", r.Plan.Changes)
 	}
 	m.table("Not checked", tableBudget/3, []string{"Check"}, rowsOf(r.Skipped, func(skipped string) []string { return []string{cell(skipped)} }))
 	if r.Next != "" {
 		fmt.Fprintf(&m, "\nNext: %s\n", cell(r.Next))
 	}
 	return m.String()
+}
+
+func (m *markdown) changes(title string, changes []verdict.Change) {
+	m.table(title, tableBudget, []string{"Action", "Resource", "Attributes"}, rowsOf(changes, func(c verdict.Change) []string {
+		var attributes []string
+		for _, attribute := range c.Attributes {
+			attributes = append(attributes, describeAttribute(attribute))
+		}
+		return []string{cell(string(c.Action)), code(c.Address.String()), cell(strings.Join(attributes, "\n"))}
+	}))
 }
 
 func (m *markdown) counts(resources []match.Resource) {

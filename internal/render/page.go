@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/mitchellh/go-wordwrap"
@@ -21,7 +22,8 @@ const (
 	mostListed   = 12 // of one kind, without --verbose
 )
 
-// page lays text out for a terminal. Prose is wrapped; an address, an ID or a command never is, so that it can be copied.
+// page lays text out for a terminal. Prose is wrapped; an address or an ID never is, and a command only as a
+// shell reads it, so that each can be copied.
 type page struct {
 	strings.Builder
 	Style
@@ -75,13 +77,34 @@ func (p *page) pair(indent int, first, second string) {
 // prose wraps text, but for its indented lines.
 func (p *page) prose(indent int, text string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(line, "\n"); !strings.HasPrefix(line, "  ") {
+		if line = strings.TrimSuffix(line, "\n"); !isCommand(line) {
 			line = wordwrap.WrapString(Printable(line), uint(p.width()-indent))
+		} else if runsProgram.MatchString(line) && indent+len(line) > p.width() {
+			line = strings.Join(splitAtFlags(line), " \\\n    ")
 		}
 		for wrapped := range strings.SplitSeq(line, "\n") {
 			p.line(indent, wrapped)
 		}
 	}
+}
+
+var runsProgram = regexp.MustCompile(`^  (kops-adopt|kops|aws) `)
+
+// splitAtFlags cuts a shell command before each long flag that is not inside quotes.
+func splitAtFlags(command string) []string {
+	var parts []string
+	start, isQuoted := 0, false
+	for i := 0; i < len(command); i++ {
+		switch {
+		case command[i] == '\\' && !isQuoted:
+			i++
+		case command[i] == '\'':
+			isQuoted = !isQuoted
+		case !isQuoted && strings.HasPrefix(command[i:], " --"):
+			parts, start = append(parts, command[start:i]), i+1
+		}
+	}
+	return append(parts, command[start:])
 }
 
 // some lists the first of many items, and says how many more there are.

@@ -11,10 +11,10 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
@@ -24,26 +24,21 @@ import (
 // renderText is for somebody about to touch production: the target first, and last what to do.
 func renderText(r *report.Report, style Style) string {
 	p := &page{Style: style}
-	for _, row := range r.Target.Rows() {
-		p.line(0, fmt.Sprintf("%-10s %s", row[0], row[1]))
-	}
+	p.target(r.Target)
 	p.etcdVolumes(r.Resources)
 	p.counts(r.Resources)
 	p.particulars(r.Resources)
 	p.leftOut(r.LeftOut)
 	p.pins(r.Pins)
+	p.existingPins(r)
 	p.fills(r.Fills)
+	p.changes("The first apply would still change these; import's plan may show more", r.Foreseen)
 	// Before adoption the plan creates everything, which the findings say already.
 	if r.Plan != nil && (r.OK() || r.Plan.Add <= mostListed || p.Verbose) {
-		p.changes(r.Plan.Changes)
+		p.changes(nextApply, r.Plan.Changes)
 	}
-	p.findings(r.Findings)
-	if len(r.Skipped) > 0 {
-		p.heading(bold, "Not checked")
-		for _, skipped := range r.Skipped {
-			p.prose(2, skipped)
-		}
-	}
+	p.findings(r.Findings, r.Next)
+	p.skipped(r.Skipped)
 
 	p.heading(map[bool]string{true: green, false: red}[r.OK()], conclusion(r))
 	if r.Backup != "" {
@@ -59,11 +54,39 @@ func renderText(r *report.Report, style Style) string {
 	return p.String()
 }
 
+const nextApply = "The next apply would still change"
+
+// Preview renders what somebody should know before agreeing to a write.
+func Preview(r *report.Report, style Style) string {
+	p := &page{Style: style}
+	p.target(r.Target)
+	p.pins(r.Pins)
+	p.changes(nextApply, r.Plan.Changes)
+	p.findings(r.Findings, "")
+	p.skipped(r.Skipped)
+	return p.String()
+}
+
 // Errors renders only what stopped a command, for stderr.
 func Errors(r *report.Report, style Style) string {
 	p := &page{Style: style}
-	p.findings(r.Findings.Errors())
+	p.findings(r.Findings.Errors(), "")
 	return p.String()
+}
+
+func (p *page) target(target report.Target) {
+	for _, row := range target.Rows() {
+		p.line(0, fmt.Sprintf("%-10s %s", row[0], row[1]))
+	}
+}
+
+func (p *page) skipped(checks []string) {
+	if len(checks) > 0 {
+		p.heading(bold, "Not checked")
+	}
+	for _, skipped := range checks {
+		p.prose(2, skipped)
+	}
 }
 
 func (p *page) etcdVolumes(resources []match.Resource) {
@@ -143,10 +166,12 @@ func countOrDash(n int) string {
 func (p *page) particulars(resources []match.Resource) {
 	titles := map[match.Status]string{
 		match.StatusMove: "Moved", match.StatusForget: "Dropped from the state, and left running", match.StatusUnsupported: "Left to Terraform",
+		match.StatusOrphan: "Left in the state, for the next apply to destroy", match.StatusGone: "Gone from AWS",
 	}
 	for _, status := range match.Statuses {
 		listed := slices.DeleteFunc(slices.Clone(resources), func(r match.Resource) bool {
-			return r.Etcd || r.Status != status || !p.Verbose && titles[status] == "" && len(r.Candidates) == 0
+			isInAFinding := r.Status == match.StatusOrphan && !r.Allowed
+			return r.Etcd || isInAFinding || r.Status != status || !p.Verbose && titles[status] == "" && len(r.Candidates) == 0
 		})
 		if len(listed) == 0 {
 			continue
@@ -155,7 +180,7 @@ func (p *page) particulars(resources []match.Resource) {
 			titles[status] = "Status " + string(status)
 		}
 		p.heading(bold, titles[status])
-		if status == match.StatusForget {
+		if status == match.StatusForget || status == match.StatusOrphan {
 			for _, r := range listed { // never cut short: the user must see what a wildcard takes
 				p.pair(2, r.Address.String(), r.ID)
 			}
@@ -172,7 +197,7 @@ func (p *page) particulars(resources []match.Resource) {
 
 func (p *page) leftOut(objects []match.LeftOut) {
 	if len(objects) > 0 {
-		p.heading(bold, "Left out: in the cluster, but not kOps's to declare")
+		p.heading(bold, "Left out: in the cluster, but not in the configuration")
 	}
 	for _, group := range grouped(objects, func(o match.LeftOut) string { return o.Reason }) {
 		p.prose(2, group[0].Reason)
@@ -189,16 +214,57 @@ func (p *page) pins(pins []override.Pin) {
 	}) {
 		if pin := group[0]; pin.Kind == override.PreventDestroy {
 			p.line(2, "prevent_destroy on "+words.Count(len(group), "etcd volume"))
-		} else if pin.Live == pin.Generated {
+		} else if pin.Live == pin.Generated || pin.Live == override.AsItIs {
 			p.prose(2, fmt.Sprintf("%s is ignored: %s", pin.Path, pin.Reason))
 		} else {
-			p.prose(2, fmt.Sprintf("%s stays %s, not %s: %s", pin.Path, pin.Live, pin.Generated, pin.Reason))
+			p.prose(2, fmt.Sprintf("%s stays %s%s: %s", pin.Path, pin.Live, insteadOf(pin.Generated), pin.Reason))
 		}
 		if group[0].Kind != override.PreventDestroy {
 			some(p, 4, group, func(pin override.Pin) { p.line(4, pin.Address.String()) })
 		}
 	}
 }
+
+func insteadOf(generated string) string {
+	if !strings.HasPrefix(generated, `"`) && strings.Contains(generated, ".") || generated == "null" {
+		return "" // a reference, or nothing
+	}
+	return ", not " + generated
+}
+
+// listedPins leaves out the pins that a command which drops some has left alone.
+func listedPins(r *report.Report, verbose bool) []settle.AuditedPin {
+	return slices.DeleteFunc(slices.Clone(r.ExistingPins), func(pin settle.AuditedPin) bool {
+		return r.Command != "pins" && !verbose && !pin.Dropped
+	})
+}
+
+func pinStatus(pin settle.AuditedPin) string {
+	switch {
+	case pin.Dropped && pin.Need == settle.Unchecked:
+		return "dropped"
+	case pin.Dropped:
+		return "dropped: " + pin.Detail
+	case pin.Detail == "":
+		return string(pin.Need)
+	default:
+		return string(pin.Need) + ": " + pin.Detail
+	}
+}
+
+func (p *page) existingPins(r *report.Report) {
+	for _, alike := range grouped(listedPins(r, p.Verbose), pinStatus) {
+		p.heading(bold, capitalised(pinStatus(alike[0])))
+		for _, group := range grouped(alike, func(pin settle.AuditedPin) string { return pin.Reason }) {
+			for _, pin := range group {
+				p.line(2, pin.Name)
+			}
+			p.prose(4, "why: "+group[0].Reason)
+		}
+	}
+}
+
+func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 func (p *page) fills(fills []tfstate.Fill) {
 	if len(fills) > 0 {
@@ -211,9 +277,9 @@ func (p *page) fills(fills []tfstate.Fill) {
 }
 
 // changes lists together the resources that change alike.
-func (p *page) changes(changes []verdict.Change) {
+func (p *page) changes(title string, changes []verdict.Change) {
 	if len(changes) > 0 {
-		p.heading(bold, "The next apply would still change")
+		p.heading(bold, title)
 	}
 	for _, group := range grouped(changes, func(c verdict.Change) string { return fmt.Sprint(c.Action, c.Attributes) }) {
 		some(p, 2, group, func(c verdict.Change) { p.line(2, string(c.Action)+" "+c.Address.String()) })
@@ -224,47 +290,5 @@ func (p *page) changes(changes []verdict.Change) {
 			}
 			p.prose(8, attribute.Reason)
 		}
-	}
-}
-
-// findings says once what several findings have in common.
-func (p *page) findings(findings diag.Findings) {
-	styles := map[diag.Severity]string{diag.SeverityError: red, diag.SeverityWarning: yellow, diag.SeverityNote: bold}
-	for _, group := range grouped(bySeverity(findings), func(f *diag.Finding) [3]string { return [3]string{string(f.Severity), string(f.Code), f.Fix} }) {
-		first := group[0]
-		title := fmt.Sprintf("%s%s: %s", strings.ToUpper(string(first.Severity[:1])), first.Severity[1:], first.Code)
-		if len(group) > 1 {
-			title += fmt.Sprintf(" (%d)", len(group))
-		}
-		p.heading(styles[first.Severity], title)
-		some(p, 2, grouped(group, func(f *diag.Finding) string { return f.Message }), func(alike []*diag.Finding) {
-			list := func(f *diag.Finding) { p.line(2, p.place(f)) }
-			switch {
-			case p.place(alike[0]) == "":
-				p.prose(2, alike[0].Message)
-				return
-			case first.Code == diag.CodeOrphan: // the user has to decide on each
-				for _, orphan := range alike {
-					list(orphan)
-				}
-			default:
-				some(p, 2, alike, list)
-			}
-			p.prose(4, alike[0].Message)
-		})
-		if first.Fix != "" {
-			p.prose(2, "Fix: "+first.Fix)
-		}
-	}
-}
-
-func (p *page) place(f *diag.Finding) string {
-	switch file := fileOf(f, p.Style); {
-	case !f.Address.IsZero():
-		return f.Address.String()
-	case f.Line > 0:
-		return fmt.Sprintf("%s:%d", file, f.Line)
-	default:
-		return file
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
+	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
@@ -24,12 +25,21 @@ type Report struct {
 	Pins          []override.Pin       `json:"pins,omitempty"`
 	Fills         []tfstate.Fill       `json:"fills,omitempty"`
 	Plan          *verdict.PlanSummary `json:"plan,omitempty"`
+	Foreseen      []verdict.Change     `json:"foreseen,omitempty"` // the updates that `plan` can tell without Terraform
+	ExistingPins  []settle.AuditedPin  `json:"existing_pins,omitempty"`
 	Skipped       []string             `json:"skipped,omitempty"` // each "CHECK: why"
 	Backup        string               `json:"backup,omitempty"`
 	Written       []string             `json:"files_written,omitempty"`
 	Summary       string               `json:"summary,omitempty"`
 	Next          string               `json:"next,omitempty"`
+
+	// These are for completing the commands in Next and in the fixes.
+	PlainVariables []string `json:"-"` // those of --var whose values may be repeated
+	Answers        []Flag   `json:"-"` // what the user chose at a prompt
 }
+
+// Flag is one flag of a command line.
+type Flag struct{ Name, Value string }
 
 // New starts the report of a command.
 func New(command string) *Report {

@@ -28,22 +28,35 @@ func (s *Settler) Evidence(mapping match.Mapping) []cloud.Listing {
 	return listings
 }
 
-// Fills returns values for the attributes that the edited state leaves unset. Each is either verified against AWS,
-// or a setting of the provider that AWS never sees.
-func (s *Settler) Fills(mapping match.Mapping, unset map[addrs.Address][]string, evidence cloud.Inventory) []tfstate.Fill {
+// Fills returns values for the attributes that the edited state leaves unset or misspells. Each is either verified
+// against AWS, or a setting of the provider that AWS never sees.
+func (s *Settler) Fills(mapping match.Mapping, state []tfstate.Entry, evidence cloud.Inventory) []tfstate.Fill {
+	stored := map[addrs.Address]attrs.Attributes{}
+	for _, entry := range state {
+		stored[entry.Address] = entry.Attributes
+	}
 	var fills []tfstate.Fill
 	for _, resource := range settleable(mapping) {
 		address := resource.Address
 		if resource.Status == match.StatusInState {
 			address = resource.Entry.Address // a `moved` block may have yet to move it
 		}
+		set := func(attribute string, value cty.Value, how string) {
+			fills = append(fills, tfstate.Fill{Address: address, Attribute: attribute, Value: value, Evidence: how})
+		}
 		fill := func(attribute string, value cty.Value, how string) {
-			if slices.Contains(unset[address], attribute) {
-				fills = append(fills, tfstate.Fill{Address: address, Attribute: attribute, Value: value, Evidence: how})
+			if held, isInSchema := stored[address][attribute]; isInSchema && held.IsNull() {
+				set(attribute, value, how)
 			}
 		}
 
 		kind := kindOf(resource)
+		for _, respelling := range kind.Respellings {
+			value, isSame := respelling.Respell(addrs.Path(respelling.Attribute).In(stored[address]), resource.Object.Attributes)
+			if isSame && s.IsSilent(resource.Address, respelling.Unless) {
+				set(respelling.Attribute, value, respelling.Evidence)
+			}
+		}
 		for _, attribute := range slices.Sorted(maps.Keys(kind.Defaults)) {
 			fill(attribute, kind.Defaults[attribute], "the provider's default, for a setting that AWS never sees")
 		}
@@ -67,7 +80,8 @@ func (s *Settler) declaredText(resource match.Resource, fillable catalog.Fillabl
 	if err == nil && value.IsNull() {
 		return fillable.Default, fillable.Default != ""
 	}
-	return attrs.AsText(value)
+	text, isKnown := attrs.AsText(value)
+	return text, isKnown && (text != "" || fillable.MayBeEmpty)
 }
 
 func (s *Settler) needs(resource match.Resource, fillable catalog.Fillable) []cloud.Listing {

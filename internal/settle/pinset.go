@@ -10,7 +10,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
-	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
@@ -61,40 +60,6 @@ func (p PinSet) With(more []override.Pin) PinSet {
 
 func (p PinSet) canWrite(pin override.Pin) bool {
 	return p.mode != PinNone && !p.settler.declared[pin.Address].Vendored
-}
-
-// WithPinsFor adds the pins for a plan's replacements and etcd updates, and for the harmless differences that
-// are to be pinned. One that an earlier `--pin all` pinned stays so.
-func (p PinSet) WithPinsFor(plan *tfplan.Plan, mapping match.Mapping) PinSet {
-	resources := map[addrs.Address]match.Resource{}
-	for _, resource := range settleable(mapping) {
-		resources[resource.Address] = resource
-	}
-	var pins []override.Pin
-	for _, change := range plan.Changes {
-		resource, isSettleable := resources[change.Address]
-		if !isSettleable {
-			continue
-		}
-		for _, diff := range change.Diffs {
-			pinnable, isPinnable := kindOf(resource).Pinnable(diff.Path)
-			// A pin only hides its value if the configuration shows it to be sensitive.
-			mayBeWritten := !diff.Sensitive || p.settler.isSensitive(resource.Declared, diff.Path)
-			if isPinnable && mayBeWritten && p.wants(resource, pinnable, diff) {
-				pins = append(pins, p.settler.pin(resource.Declared, pinnable, diff.Before))
-			}
-		}
-	}
-	return p.With(pins)
-}
-
-func (p PinSet) wants(resource match.Resource, pinnable catalog.Pinnable, diff tfplan.Diff) bool {
-	if !pinnable.Harmless {
-		return diff.After.IsKnown() && (diff.Replaces || resource.Etcd)
-	}
-	isAskedFor := p.mode == PinAll || p.existing.Block(resource.Declared.BlockID()).Covers(diff.Path)
-	isUsersEdit := len(pinnable.LiveValues) == 0 && p.settler.spellGenerated(resource.Declared, diff.Path) != "null"
-	return isAskedFor && pinnable.Explains(diff.Before) && !isUsersEdit
 }
 
 // Objections says what stands in the way of having the needed pins.

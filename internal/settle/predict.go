@@ -1,7 +1,6 @@
 package settle
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -19,7 +18,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 const (
@@ -51,7 +49,7 @@ func (s *Settler) PredictPins(mapping match.Mapping, tagRules func(provider stri
 
 // liveDifference returns the live value, if Terraform would change it.
 func (s *Settler) liveDifference(resource match.Resource, pinnable catalog.Pinnable) (cty.Value, bool) {
-	if pinnable.Harmless || pinnable.PlanOnly || resource.Declared.Ignored.Covers(pinnable.Path) {
+	if pinnable.PlanOnly || resource.Declared.Ignored.Covers(pinnable.Path) {
 		return cty.NilVal, false
 	}
 	live, listed := resource.Object.At(pinnable.Path)
@@ -109,25 +107,21 @@ func (s *Settler) tagRefusal(resource match.Resource, key, want string, rules tf
 	if _, isOwn := resource.Declared.Tags[key]; isOwn {
 		origin, isSensitive = "the configuration", s.isSensitive(resource.Declared, addrs.TagPath(key))
 	}
-	volume := resource.Object
-	value, isLive := volume.Tags[key]
+	volume := etcd.Volume{Region: resource.Object.Region, ID: resource.Object.ID}
+	value, isLive := resource.Object.Tags[key]
 	wanted, live := strconv.Quote(want), "has "+strconv.Quote(value)
-	tag, _ := json.Marshal([]struct{ Key, Value string }{{key, want}})
-	how, argument := "set it yourself first", words.ShellQuote(string(tag))
+	how, command := "set it yourself first", volume.SetTag(key, want)
 	if isSensitive {
 		wanted, live = secret.Placeholder, "has another value"
-		how = "set it yourself first, with its value in TAG_VALUE"
-		argument = words.ShellQuote("Key="+key+",Value=") + `"${TAG_VALUE:?}"`
+		how, command = "set it yourself first, with its value in TAG_VALUE", volume.SetSecretTag(key)
 	}
+	diff := tfplan.Diff{Path: addrs.TagPath(key), Before: cty.StringVal(value)}
 	if !isLive {
-		live = "lacks it"
+		live, diff.Before = "lacks it", attrs.Null
 	}
-	harm := etcd.HarmOf(tfplan.Diff{Path: addrs.TagPath(key)})
-	return diag.Errorf(harm.Code, "Tag %q is %s in %s, and etcd volume %s %s. Terraform would modify the volume.",
+	return diag.Errorf(etcd.HarmOf(diff).Code, "Tag %q is %s in %s, and etcd volume %s %s. Terraform would modify the volume.",
 		key, wanted, origin, volume.ID, live).
-		At(resource.Address).
-		Fixf("Take the tag out of %s, or, if it is meant, %s:\n  aws ec2 create-tags --region %s --resources %s --tags %s",
-			origin, how, words.ShellQuote(volume.Region), words.ShellQuote(volume.ID), argument)
+		At(resource.Address).Fixf("Take the tag out of %s, or, if it is meant, %s:\n  %s", origin, how, command)
 }
 
 // PinsInPlaceOfFills stands in for the fills that prevent a replacement, where no state may be written.

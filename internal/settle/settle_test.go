@@ -9,7 +9,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
@@ -19,6 +18,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
 const volume = `resource "aws_ebs_volume" "v" {
@@ -127,7 +127,8 @@ func TestObjectFills(t *testing.T) {
 		for _, listing := range settler.Evidence(mapping) {
 			evidence[listing] = cloud.Listed{Objects: []cloud.Object{{Attributes: live[listing.Source]}}}
 		}
-		unset := map[addrs.Address][]string{Address("aws_s3_object.o"): {"content", "acl"}}
+		unset := []tfstate.Entry{{Address: Address("aws_s3_object.o"), Attributes: attrs.Attributes{"content": attrs.Null, "acl": attrs.Null}}}
+		set := []tfstate.Entry{{Address: unset[0].Address, Attributes: attrs.OfStrings(map[string]string{"content": "", "acl": "private"})}}
 		var filled []string
 		for _, fill := range settler.Fills(mapping, unset, evidence) {
 			filled = append(filled, fill.Attribute)
@@ -135,7 +136,7 @@ func TestObjectFills(t *testing.T) {
 		if got := strings.Join(filled, " "); got != c.want {
 			t.Errorf("%s: filled %q, want %q", name, got, c.want)
 		}
-		if len(settler.Fills(mapping, unset, nil))+len(settler.Fills(mapping, nil, evidence)) > 0 {
+		if len(settler.Fills(mapping, unset, nil))+len(settler.Fills(mapping, set, evidence)) > 0 {
 			t.Errorf("%s: filled without evidence, or over a value", name)
 		}
 	}

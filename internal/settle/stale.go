@@ -7,6 +7,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Gone returns the blocks whose resource is no longer declared. With one of those, Terraform cannot run at all.
@@ -56,7 +57,7 @@ func (s *Settler) hiddenChanges(block override.Block, declared *tfconfig.Declare
 	if block.Ignored != nil && !isReplacedLater && !slices.Equal(sortedSet(expected), sortedSet(block.Ignored)) {
 		findings = append(findings,
 			diag.Errorf(diag.CodeStalePin, "The override's ignore_changes replaces the resource's own, which has changed since.").
-				Fixf("Run `kops-adopt import`, which rewrites %s.", block.Source.File))
+				Fixf("Bring %s up to date:\n  kops-adopt pins tidy", block.Source.File))
 	}
 	return findings
 }
@@ -64,18 +65,18 @@ func (s *Settler) hiddenChanges(block override.Block, declared *tfconfig.Declare
 func hidesChange(block override.Block, pin override.Pin, now string) *diag.Finding {
 	return diag.Errorf(diag.CodeStalePin, "The pin of %s hides a change: it stands in for %s, and the configuration now says %s.",
 		pin.Path, pin.Generated, now).
-		Fixf("To make the change, delete the pin from %s. To keep the live value, run `kops-adopt import`, which renews the pin.",
-			block.Source.File)
+		Fixf("To make the change, drop the pin:\n  kops-adopt pins drop %s\n"+
+			"To keep the live value, run `kops-adopt import`, which renews the pin.", words.ShellQuote(block.NameOf(pin)))
 }
 
 func resourceGone(block override.Block) *diag.Finding {
-	what := "It is pinned, but the configuration no longer declares it, so every Terraform command stops."
-	if block.Guards() {
-		what += " This is an etcd volume: without the pin, Terraform would destroy it."
+	finding := diag.Errorf(diag.CodeStalePin, "It is pinned, but the configuration no longer declares it, so every Terraform command stops.").
+		At(block.Address()).In(block.Source)
+	if !block.IsOfEtcd() {
+		return finding.Fixf("Drop the pins whose resource is gone:\n  kops-adopt pins tidy")
 	}
-	return diag.Errorf(diag.CodeStalePin, "%s", what).
-		At(addrs.Address{Type: block.ID.Type, Name: block.ID.Name}).In(block.Source).
-		Fixf("Do not just delete the pin. This rebinds a renamed resource and rewrites %s:\n  kops-adopt import", block.Source.File)
+	finding.Message += " This is an etcd volume: without the pin, Terraform would destroy it."
+	return finding.Fixf("Do not just delete the pin. This rebinds a renamed volume and rewrites %s:\n  kops-adopt import", block.Source.File)
 }
 
 func sortedSet(paths []addrs.Path) []addrs.Path {

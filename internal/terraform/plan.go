@@ -19,9 +19,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
-// parallelism is three times Terraform's default: a plan only reads, and mostly waits for AWS.
-const parallelism = 30
-
 // Plan plans the root module as it is against the real state.
 func (b *Backend) Plan(ctx context.Context) (port.Planned, error) {
 	_, hasState, err := b.peek(ctx)
@@ -72,7 +69,7 @@ func (d *Directory) plan(ctx context.Context, w workdir, doing string) error {
 	if err := os.Remove(d.planFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	options := []tfexec.PlanOption{tfexec.Out(d.planFile()), tfexec.Lock(false), tfexec.Parallelism(parallelism)}
+	options := []tfexec.PlanOption{tfexec.Out(d.planFile()), tfexec.Lock(false), tfexec.Parallelism(d.program.parallelism())}
 	for _, file := range d.varFiles() {
 		options = append(options, file)
 	}

@@ -3,12 +3,14 @@
 package terraform
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -22,8 +24,9 @@ import (
 
 // Program is Terraform or OpenTofu. It implements port.Terraform.
 type Program struct {
-	named string // by the user; empty for terraform on PATH, or else tofu
-	root  string
+	named       string // by the user; empty for terraform on PATH, or else tofu
+	root        string
+	parallelism func() int // asked before each plan
 
 	path      string // once it is found
 	tool      port.Tool
@@ -33,7 +36,9 @@ type Program struct {
 
 // New returns the program that a user names, which has yet to be found.
 // It will be asked for its version in the root module, since a version manager picks one by the directory.
-func New(named, root string) *Program { return &Program{named: named, root: root} }
+func New(named, root string, parallelism func() int) *Program {
+	return &Program{named: named, root: root, parallelism: parallelism}
+}
 
 var versionLine = regexp.MustCompile(`(?m)^(Terraform|OpenTofu) v(\d+\.\d+\.\d+)`)
 
@@ -86,6 +91,14 @@ func lookPath(named string) (string, error) {
 	return "", diag.Errorf(diag.CodeNoTerraform, "%s", problem).
 		Fixf("Install Terraform or OpenTofu, or name it with --terraform PATH. " +
 			"`plan --offline` and `check --plan-json` need neither.")
+}
+
+// Command is the program as the user would type it.
+func (p *Program) Command() string {
+	if p.named == "" && strings.HasPrefix(filepath.Base(p.path), "tofu") {
+		return "tofu"
+	}
+	return cmp.Or(p.named, "terraform")
 }
 
 // Open prepares to run the program for a root module.

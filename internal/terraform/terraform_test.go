@@ -36,7 +36,7 @@ esac`
 	if err := os.WriteFile(script, []byte(code), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	program := New(script, "")
+	program := New(script, "", func() int { return 1 })
 	t.Cleanup(func() { _ = program.Close() })
 	directory, err := program.Open(t.Context(), files.Load(t).Layout)
 	if err != nil {
@@ -67,7 +67,7 @@ func TestFind(t *testing.T) {
 		if err := os.WriteFile(script, []byte("#!/bin/sh\necho '"+answer+"'"), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		tool, err := New(script, "").Find(t.Context())
+		tool, err := New(script, "", nil).Find(t.Context())
 		if got := fmt.Sprint(tool.Name(), " ", tool.Version, " ", err); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s", answer, got)
 		}

@@ -121,18 +121,11 @@ func (d Diff) whole() []Diff {
 	}
 	// Providers swap null and zero values freely, but an empty tag is still a tag.
 	_, isTag := d.Path.TagKey()
-	isNoise := !isTag && isZero(d.Before) && isZero(d.After)
+	isNoise := !isTag && attrs.IsZero(d.Before) && attrs.IsZero(d.After)
 	if isNoise || d.Before.RawEquals(d.After) {
 		return nil
 	}
 	return []Diff{d}
-}
-
-func isZero(value cty.Value) bool {
-	if attrs.IsList(value) || attrs.IsMap(value) {
-		return value.LengthInt() == 0
-	}
-	return value.IsNull() || slices.ContainsFunc([]cty.Value{cty.False, cty.StringVal(""), cty.Zero}, value.RawEquals)
 }
 
 // withoutEchoedTags drops what tags_all only repeats of tags.

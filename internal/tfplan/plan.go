@@ -2,6 +2,7 @@
 package tfplan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
@@ -83,3 +84,6 @@ func (c Change) WhyReplaced(describe func([]Diff) string) string {
 		return ": " + describe(forcing)
 	}
 }
+
+// Either returns an attribute as it is, or for what does not exist yet, as it will be.
+func (c Change) Either(name string) string { return cmp.Or(c.Before.Text(name), c.After.Text(name)) }

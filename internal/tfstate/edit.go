@@ -119,26 +119,6 @@ func (instance members) fill(fill Fill) error {
 	return err
 }
 
-// Unset lists, by instance, the attributes that its schema has and that hold nothing.
-func (s *State) Unset() map[addrs.Address][]string {
-	unset := map[addrs.Address][]string{}
-	for _, r := range s.Resources {
-		for _, instance := range r.Instances {
-			var attributes members
-			if json.Unmarshal(instance["attributes"], &attributes) != nil {
-				continue
-			}
-			address := r.address(instance)
-			for name, value := range attributes {
-				if string(value) == "null" {
-					unset[address] = append(unset[address], name)
-				}
-			}
-		}
-	}
-	return unset
-}
-
 // ReplaceLegacyProviders does what `terraform state replace-provider` does, which terraform-exec lacks.
 // It does so for each provider that is installed, and reports whether there was any.
 func (s *State) ReplaceLegacyProviders(installed []tfaddr.Provider) (replaced bool) {

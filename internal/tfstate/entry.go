@@ -2,6 +2,7 @@ package tfstate
 
 import (
 	"encoding/json"
+	"path"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -16,6 +17,7 @@ import (
 // Entry is one resource instance of a state.
 type Entry struct {
 	Address    addrs.Address
+	Provider   string // its provider block, such as aws.files or module.kops.aws
 	Attributes attrs.Attributes
 	Tainted    bool
 	Deposed    bool // a replacement was left half done
@@ -40,6 +42,7 @@ func (s *State) Entries() []Entry {
 			position[address] = len(entries)
 			entries = append(entries, Entry{
 				Address:    address,
+				Provider:   r.providerBlock(),
 				Attributes: instance.attributes(),
 				Tainted:    string(instance["status"]) == `"tainted"`,
 				Deposed:    instance["deposed"] != nil,
@@ -83,6 +86,12 @@ func (r resource) providerSource() string {
 	_, rest, _ := strings.Cut(r.Provider, `provider["`)
 	source, _, _ := strings.Cut(rest, `"`)
 	return source
+}
+
+// providerBlock turns module.kops.provider["…/aws"].files into module.kops.aws.files.
+func (r resource) providerBlock() string {
+	source := r.providerSource()
+	return strings.Replace(r.Provider, `provider["`+source+`"]`, path.Base(source), 1)
 }
 
 // legacyProvider returns the provider if it has the namespace of a state from before Terraform 0.13.

@@ -45,7 +45,7 @@ func TestEditsTouchNothingElse(t *testing.T) {
 	if err := edited.Lift(original, imports); err != nil || edited.Digest() != original.Digest() {
 		t.Fatalf("removing and lifting gives another state: %v", err)
 	}
-	if err := edited.Fill([]Fill{{Address: first, Attribute: "key", Value: cty.StringVal("k")}}); err != nil || len(edited.Unset()) > 0 || edited.Digest() == original.Digest() {
+	if err := edited.Fill([]Fill{{Address: first, Attribute: "key", Value: cty.StringVal("k")}}); err != nil || !strings.Contains(string(edited.Bytes()), `"key": "k"`) || edited.Digest() == original.Digest() {
 		t.Fatalf("the fill is missing: %v", err)
 	}
 	edited.ReplaceLegacyProviders([]tfaddr.Provider{tfaddr.MustParseProviderSource("hashicorp/helm"), tfaddr.MustParseProviderSource("example.com/hashicorp/aws")})

@@ -1,59 +1,45 @@
 package verdict
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 )
 
-// Allowance accepts one finding about one resource.
-type Allowance struct {
-	Code    diag.Code
-	Address addrs.Address
-}
-
-var allowable = slices.Concat(
-	[]diag.Code{diag.CodeDestroy, diag.CodeReplace},
-	etcd.AllowableCodes(),
-	[]diag.Code{diag.CodeAction, diag.CodeChange, diag.CodeTraffic},
-)
-
-// ParseAllowance reads CODE:ADDRESS.
-func ParseAllowance(text string) (Allowance, error) {
-	code, rest, found := strings.Cut(text, ":")
-	if _, known := diag.Code(code).Info(); !found || !known {
-		return Allowance{}, fmt.Errorf("want CODE:ADDRESS, with CODE one of %s", allowable)
-	}
-	address, err := addrs.Parse(rest)
-	return Allowance{diag.Code(code), address}, err
-}
-
-func (a Allowance) String() string { return string(a.Code) + ":" + a.Address.String() }
-
-func allow(findings diag.Findings, allowances []Allowance) diag.Findings {
-	judged := findings
-	for _, allowance := range allowances {
-		if !slices.Contains(allowable, allowance.Code) {
-			findings = append(findings, diag.Warnf(diag.CodeUnusedAllow, "--allow %s has no effect: %s cannot be allowed.", allowance, allowance.Code).
-				Fixf("Remove the flag."))
+// applyRules turns what the rules accept into notes, and offers a rule for each error that could be accepted.
+func (p Policy) applyRules(findings diag.Findings) diag.Findings {
+	var unused diag.Findings
+	for _, rule := range p.Allow {
+		if why := p.whyNotAllowable(rule.Code); why != "" {
+			unused = append(unused, diag.Warnf(diag.CodeUnusedAllow, "--allow %s has no effect: %s.", rule, why).Fixf("Remove the flag."))
 			continue
 		}
-		used := false
-		for _, finding := range judged {
-			if finding.Code == allowance.Code && finding.Address == allowance.Address {
-				finding.Severity = diag.SeverityNote
-				finding.Fix = "Allowed by --allow."
-				used = true
-			}
+		accepted := findings.Where(func(finding *diag.Finding) bool { return rule.Covers(finding.Code, finding.Address) })
+		for _, finding := range accepted {
+			finding.Severity, finding.Fix = diag.SeverityNote, "Allowed by --allow."
 		}
-		if !used {
-			findings = append(findings, diag.Warnf(diag.CodeUnusedAllow, "--allow %s matches nothing in this plan.", allowance).
+		if len(accepted) == 0 {
+			unused = append(unused, diag.Warnf(diag.CodeUnusedAllow, "--allow %s matches nothing in this plan.", rule).
 				Fixf("Remove the flag, so that it cannot let a later plan through."))
 		}
 	}
-	return findings
+	for _, finding := range findings.Errors() {
+		if p.whyNotAllowable(finding.Code) == "" {
+			allow.Of(finding.Code, finding.Address).Offer(finding, "If it is meant, allow it:")
+		}
+	}
+	return append(findings, unused...)
+}
+
+func (p Policy) whyNotAllowable(code diag.Code) string {
+	switch {
+	case !slices.Contains(allow.Codes, code):
+		return string(code) + " cannot be allowed"
+	case p.Adopting && slices.Contains(etcd.AllowableCodes(), code):
+		return "an adoption never touches an etcd volume, and only check takes " + string(code)
+	default:
+		return ""
+	}
 }

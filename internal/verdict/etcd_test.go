@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
@@ -14,8 +15,8 @@ import (
 // allowingAll allows every code for the plan's first resource.
 func allowingAll(plan *tfplan.Plan, known etcd.Known) Policy {
 	policy := Policy{Etcd: known}
-	for _, code := range allowable {
-		policy.Allow = append(policy.Allow, Allowance{code, plan.Changes[0].Address})
+	for _, code := range allow.Codes {
+		policy.Allow = append(policy.Allow, allow.Of(code, plan.Changes[0].Address))
 	}
 	return policy
 }

@@ -84,3 +84,14 @@ func Clusters(plan *tfplan.Plan) string {
 	}
 	return words.Distinct(names)
 }
+
+// Explain gives a reason to each known change of a value that has none.
+func (s *PlanSummary) Explain(why func(addrs.Address, addrs.Path) string) {
+	for _, change := range s.Changes {
+		for i, attribute := range change.Attributes {
+			if attribute.Reason == "" && attribute.After != unknownValue && !attribute.Traffic {
+				change.Attributes[i].Reason = why(change.Address, attribute.Path)
+			}
+		}
+	}
+}

@@ -12,7 +12,10 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
 
-const longestShown = 160
+const (
+	longestShown = 160
+	unknownValue = "(known after apply)"
+)
 
 // AttributeChange is one changed value, fit for a report: contents and secrets are withheld.
 type AttributeChange struct {
@@ -29,7 +32,7 @@ func explain(change tfplan.Change, diff tfplan.Diff) AttributeChange {
 		Path:    diff.Path,
 		Before:  show(diff.Before, mayShow),
 		After:   show(diff.After, mayShow),
-		Reason:  catalog.WhyChanged(change.Address.Type, diff.Path, diff.Before),
+		Reason:  catalog.WhyChanged(change, diff),
 		Traffic: movesTraffic(change, diff),
 	}
 }
@@ -37,7 +40,7 @@ func explain(change tfplan.Change, diff tfplan.Diff) AttributeChange {
 func show(value cty.Value, mayShow bool) string {
 	switch {
 	case !value.IsKnown():
-		return "(known after apply)"
+		return unknownValue
 	case value.IsNull():
 		return "null"
 	case !mayShow:
@@ -69,7 +72,11 @@ func trafficDiffs(change tfplan.Change) []tfplan.Diff {
 }
 
 func movesTraffic(change tfplan.Change, diff tfplan.Diff) bool {
-	return change.Action == tfplan.Update && catalog.MovesTraffic(change.Address.Type, diff.Path) && !onlyAdds(diff)
+	if change.Action != tfplan.Update || !catalog.MovesTraffic(change.Address.Type, diff.Path) {
+		return false
+	}
+	_, isHarmless := catalog.HarmlessIn(change, diff)
+	return !isHarmless && !onlyAdds(diff)
 }
 
 // onlyAdds reports whether a list keeps all its elements, so that nothing is detached.

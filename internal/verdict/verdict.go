@@ -5,9 +5,15 @@ import (
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/allow"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -16,15 +22,22 @@ type Policy struct {
 	Existing map[addrs.Address]string // the IDs of the live objects that fit addresses
 	Etcd     etcd.Known
 	Strict   bool
-	Allow    []Allowance
+	Allow    allow.Rules
+	// Adopting is set for the plan that proves an adoption, in which nothing may be allowed of an etcd volume.
+	Adopting bool
 }
 
 // Judge returns what is wrong with a plan; it is safe if none of that is an error.
 func Judge(plan *tfplan.Plan, policy Policy) diag.Findings {
+	if wrong := WrongState(plan); wrong != nil {
+		return diag.Findings{wrong}
+	}
 	var findings diag.Findings
 	for _, change := range plan.Changes {
 		findings = append(findings, policy.judge(change)...)
 	}
+	findings = append(findings, sharedRules(plan)...)
+	findings = append(findings, review.RollingUpdates(plan)...)
 	findings = append(findings, policy.Etcd.JudgeContainers(plan)...)
 	findings = append(findings, judgeInvocations(plan)...)
 	if policy.Strict {
@@ -42,7 +55,7 @@ func Judge(plan *tfplan.Plan, policy Policy) diag.Findings {
 		findings = append(findings, diag.Errorf(diag.CodePlanIncomplete, "The plan covers only a part of the configuration.").
 			Fixf("Plan again without -target, -exclude and deferred changes."))
 	}
-	return allow(findings, policy.Allow)
+	return policy.applyRules(findings)
 }
 
 // JudgeOurs is Judge for a plan that we had Terraform make. Where Terraform stopped on an error, that error is
@@ -98,16 +111,51 @@ func (p Policy) judgeAction(change tfplan.Change) diag.Findings {
 		return diag.Findings{etcd.Judge(change, describeDiffs)}
 	case change.Action == tfplan.Delete:
 		findings = append(findings, diag.Errorf(diag.CodeDestroy, "The plan destroys it.").
-			Fixf("If it was renamed, `kops-adopt import` rebinds it. If it should go, pass --allow destroy:ADDRESS to check."))
+			Fixf("If it was renamed, `kops-adopt import` rebinds it."))
 	case change.Action == tfplan.Replace:
 		findings = append(findings, diag.Errorf(diag.CodeReplace, "The plan replaces it%s.", change.WhyReplaced(describeDiffs)).
-			Fixf("Make the configuration agree with the live value. "+
-				"If it should be replaced, pass --allow replace:ADDRESS to check."))
+			Fixf("Make the configuration agree with the live value."))
+	case len(replacingAtApply(change)) > 0:
+		findings = append(findings, diag.Errorf(diag.CodeReplace, "The plan calls this an update, but it has to be replaced, "+
+			"with all that is part of it: %s. An apply stops half-way unless its plan is made with -replace=%s.",
+			describeDiffs(replacingAtApply(change)), change.Address).
+			Fixf("Make the configuration agree with the live value."))
 	}
 	if mayBeEtcd := etcd.JudgeUnknown(change); mayBeEtcd != nil {
 		findings = append(findings, mayBeEtcd)
 	}
 	return findings
+}
+
+func replacingAtApply(change tfplan.Change) []tfplan.Diff {
+	return change.DiffsWhere(func(diff tfplan.Diff) bool { return catalog.ReplacesAtApply(change, diff) })
+}
+
+// ReplacedAtApply lists the resources for which a plan has to be made with -replace, or its apply stops half-way.
+func ReplacedAtApply(plan *tfplan.Plan) []addrs.Address {
+	var addresses []addrs.Address
+	for _, change := range plan.Changes {
+		if len(replacingAtApply(change)) > 0 {
+			addresses = append(addresses, change.Address)
+		}
+	}
+	return addresses
+}
+
+// WrongState refuses a plan that was made against another cluster's state. It is nil for any other.
+func WrongState(plan *tfplan.Plan) *diag.Finding {
+	var clusters []string
+	var all, undeclared []tfstate.Entry
+	for _, change := range plan.Changes {
+		entry := tfstate.Entry{Address: change.Address, Attributes: change.Before}
+		all = append(all, entry)
+		if change.Action == tfplan.Delete {
+			undeclared = append(undeclared, entry)
+		} else if cluster := change.After.Tags()[attrs.ClusterTag]; cluster != "" && (etcd.Known{}).IsChanged(change) {
+			clusters = append(clusters, cluster)
+		}
+	}
+	return match.WrongState(clusters, all, undeclared)
 }
 
 func judgeInvocations(plan *tfplan.Plan) diag.Findings {
@@ -120,8 +168,7 @@ func judgeInvocations(plan *tfplan.Plan) diag.Findings {
 		findings = append(findings,
 			diag.Errorf(diag.CodeAction, "The plan invokes this action%s, and does not say what that does.", when).
 				At(invocation.Address).
-				Fixf("Find out what it does. If it is meant, pass this to check:\n  --allow %s",
-					words.ShellQuote(Allowance{diag.CodeAction, invocation.Address}.String())))
+				Fixf("Find out what it does."))
 	}
 	return findings
 }

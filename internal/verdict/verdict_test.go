@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -71,7 +72,7 @@ func TestDuplicateCannotBeAllowed(t *testing.T) {
 	address := plan.Changes[0].Address
 	policy := Policy{Existing: map[addrs.Address]string{address: "vol-1"}}
 	for _, info := range diag.Codes {
-		policy.Allow = append(policy.Allow, Allowance{info.Code, address})
+		policy.Allow = append(policy.Allow, allow.Of(info.Code, address))
 	}
 	if got := summary(Judge(plan, policy)); !strings.HasPrefix(got, "error:duplicate warning:unused-allow") {
 		t.Errorf("got %q", got)
@@ -123,7 +124,7 @@ func TestPaired(t *testing.T) {
 func TestEveryPartOfAPlanIsRead(t *testing.T) {
 	const action = `module.m.action.aws_lambda_invoke.notify["k"]`
 	invokes := fmt.Sprintf(`"action_invocations": [{"address": %q, "lifecycle_action_trigger": {"triggering_resource_address": "a.b"}}]`, action)
-	allowed, _ := ParseAllowance("action:" + action)
+	allowed, _ := allow.Parse("action:" + action)
 	const outputs = `"output_changes": {"same": {"actions": ["no-op"]}, "vpc_id": {"actions": ["update"], "after": "SECRET"}}`
 	for _, c := range []struct {
 		part          string
@@ -131,7 +132,7 @@ func TestEveryPartOfAPlanIsRead(t *testing.T) {
 		want, mention string
 	}{
 		{invokes, Policy{}, "error:action", "when a.b changes"},
-		{invokes, Policy{Allow: []Allowance{allowed}}, "note:action", ""},
+		{invokes, Policy{Allow: allow.Rules{allowed}}, "note:action", ""},
 		{`"deferred_action_invocations": [{"reason": "unknown"}]`, Policy{}, "error:plan-incomplete", ""},
 		{`"deferred_action_invocations": [ ], "later_part": {}`, Policy{}, "", ""},
 		{`"later_part": [{"does": "something"}]`, Policy{}, "warning:unknown-action", "later_part"},

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
@@ -67,8 +68,8 @@ func TestClientNeedsACertificate(t *testing.T) {
 }
 
 func TestPolicyCounts(t *testing.T) {
-	allowance, _ := verdict.ParseAllowance("destroy:a.b")
-	options := Options{Policy: verdict.Policy{Allow: []verdict.Allowance{allowance}}}
+	allowance, _ := allow.Parse("destroy:a.b")
+	options := Options{Policy: verdict.Policy{Allow: allow.Rules{allowance}}}
 	if _, reply, _ := post(t, options, verifiedClient, planOf(deletion("a.b", "{}"))); !reply.Passed {
 		t.Errorf("got %+v", reply)
 	}

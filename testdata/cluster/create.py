@@ -120,8 +120,7 @@ def create_group(name: str, subnet: str, mixed: bool = False, hook: str | None =
         extra["MixedInstancesPolicy"] = {"LaunchTemplate": {"LaunchTemplateSpecification": template, "Overrides": overrides}}
     else:
         extra["LaunchTemplate"] = template
-    # A grace period of 0 is what AWS gives a group that is made without one.
-    autoscaling.create_auto_scaling_group(AutoScalingGroupName=name, MinSize=1, MaxSize=1, VPCZoneIdentifier=subnet, HealthCheckGracePeriod=0,
+    autoscaling.create_auto_scaling_group(AutoScalingGroupName=name, MinSize=1, MaxSize=1, VPCZoneIdentifier=subnet,
                                           Tags=[tag | {"PropagateAtLaunch": True} for tag in tags(name)], **extra)
     if hook:
         autoscaling.put_lifecycle_hook(AutoScalingGroupName=name, LifecycleHookName=f"{hook}-NTHLifecycleHook", DefaultResult="CONTINUE",

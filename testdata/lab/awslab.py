@@ -3,9 +3,9 @@
 
 Prints "ready http://127.0.0.1:PORT" once it serves. The control routes:
 
-    GET    /_lab/calls    counts by IAM action, the writes among them, and the services that each access key called
+    GET    /_lab/calls    counts by IAM action, the writes and the throttled among them, and the services that each access key called
     DELETE /_lab/calls    zero the counts
-    POST   /_lab/faults   {"latency_ms": 50, "throttle": 0.3, "deny": ["ec2:DescribeVolumes"]}; {} clears
+    POST   /_lab/faults   {"latency_ms": 50, "deny": ["ec2:DescribeVolumes"]}, or any other field of refusals.Faults; {} clears
     POST   /_lab/volumes  {"region": "eu-west-1", "count": 10000}: make that many untagged volumes
 """
 
@@ -17,22 +17,23 @@ import io
 import json
 import logging
 import os
-import random
 import re
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qsl
 
 os.environ.setdefault("MOTO_IAM_LOAD_MANAGED_POLICIES", "true")
 
 import moto_fixes
+import short_pages
 from moto.core import DEFAULT_ACCOUNT_ID
 from moto.ec2.models import ec2_backends
 from moto.moto_api._internal import mock_random
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
+from refusals import Call, Faults, past_limit
 from werkzeug.serving import make_server
 from werkzeug.test import Client
 from werkzeug.wrappers import Request, Response
@@ -56,24 +57,16 @@ def rest_action(request: Request, service: str) -> str:
     return request.method
 
 
-def identify(request: Request) -> tuple[str, str, str]:
-    """Return the region, service and action of a signed AWS request."""
+def identify(request: Request) -> Call:
+    """Name a signed AWS request."""
     scope = re.search(r"Credential=[^/]*/\d+/([^/]+)/([^/]+)/", request.headers.get("Authorization", ""))
     region, service = scope.groups() if scope else ("us-east-1", "s3")
     if target := request.headers.get("X-Amz-Target"):
-        return region, service, target.rsplit(".", 1)[-1]
+        return Call(region, service, target.rsplit(".", 1)[-1], {}, speaks_json=True)
     if request.mimetype == "application/x-www-form-urlencoded" and service != "s3":
-        return region, service, parse_qs(request.get_data(as_text=True)).get("Action", ["?"])[0]
-    return region, service, rest_action(request, service)
-
-
-def refusal(request: Request, service: str, code: str, status: int) -> Response:
-    """Build an AWS error in the wire format of the service that was called."""
-    if "X-Amz-Target" in request.headers:
-        return Response(json.dumps({"__type": code, "message": code}), status, mimetype="application/x-amz-json-1.1")
-    error = f"<Error><Code>{code}</Code><Message>{code}</Message></Error>"
-    envelope = {"s3": "{}", "ec2": "<Response><Errors>{}</Errors></Response>"}
-    return Response(envelope.get(service, "<ErrorResponse>{}</ErrorResponse>").format(error), status, mimetype="text/xml")
+        params = dict(parse_qsl(request.get_data(as_text=True)))
+        return Call(region, service, params.get("Action", "?"), params, speaks_json=False)
+    return Call(region, service, rest_action(request, service), {}, speaks_json=False)
 
 
 def reseed(seed: int, region: str) -> None:
@@ -91,8 +84,8 @@ class Lab:
         self.lock = threading.Lock()
         self.counting = threading.Lock()
         self.calls: collections.Counter[str] = collections.Counter()
-        self.faults: dict[str, Any] = {}
-        self.dice = random.Random(1)
+        self.throttled = 0
+        self.faults = Faults()
         self.keys: dict[str, set[str]] = collections.defaultdict(set)
 
     def __call__(self, environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
@@ -106,7 +99,7 @@ class Lab:
 
     def control(self, request: Request) -> Response:
         if request.path == "/_lab/faults":
-            self.faults = json.loads(request.get_data() or b"{}")
+            self.faults = Faults(**json.loads(request.get_data() or b"{}"))
         elif request.path == "/_lab/volumes":
             wanted = json.loads(request.get_data())
             with self.lock:
@@ -115,30 +108,38 @@ class Lab:
         elif request.method == "DELETE":
             self.calls.clear()
             self.keys.clear()
+            self.throttled = 0
         writes = {name: n for name, n in self.calls.items() if not name.split(":")[1].startswith(READ_PREFIXES)}
-        body = {"total": sum(self.calls.values()), "writes": writes, "calls": self.calls, "keys": {k: sorted(v) for k, v in self.keys.items()}}
+        keys = {key: sorted(services) for key, services in self.keys.items()}
+        body = {"total": sum(self.calls.values()), "throttled": self.throttled, "writes": writes, "calls": self.calls, "keys": keys}
         return Response(json.dumps(body), mimetype="application/json")
 
     def serve(self, request: Request) -> Response:
-        body = request.get_data()
-        region, service, action = identify(request)
-        name = f"{service}:{action}"
+        call, faults = identify(request), self.faults
         with self.counting:
-            self.calls[name] += 1
+            self.calls[call.name] += 1
             if key := re.search(r"Credential=([^/]*)/", request.headers.get("Authorization", "")):
-                self.keys[key[1]].add(service)
-        time.sleep(self.faults.get("latency_ms", 0) / 1000)
-        if name in self.faults.get("deny", ()):
-            return refusal(request, service, "UnauthorizedOperation" if service == "ec2" else "AccessDenied", 403)
-        if self.dice.random() < self.faults.get("throttle", 0):
-            code = {"ec2": "RequestLimitExceeded", "s3": "SlowDown"}.get(service, "Throttling")
-            return refusal(request, service, code, 503 if service in ("ec2", "s3") else 400)
+                self.keys[key[1]].add(call.service)
+        time.sleep(faults.latency_ms / 1000)
+        if refusal := faults.throttles(call):
+            with self.counting:
+                self.throttled += 1
+            return refusal
+        if refusal := faults.denies(call, call.name) or past_limit(call):
+            return refusal
 
+        is_cut = faults.short_pages and short_pages.has_pages(call)
+        body = short_pages.without_token(request.get_data()) if is_cut else request.get_data()
         environ = request.environ | {"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": str(len(body))}
         with self.lock:
-            reseed(int.from_bytes(os.urandom(6), "big"), region)
+            reseed(int.from_bytes(os.urandom(6), "big"), call.region)
             response = Response.from_app(self.moto, environ, buffered=True)
-        return response
+        if is_cut and response.status_code == 200:
+            response.set_data(short_pages.cut(call, response.get_data()))
+
+        # Only the body of an object takes the key; its metadata does not.
+        is_decrypted = request.method == "GET" and response.headers.get("x-amz-server-side-encryption") == "aws:kms"
+        return is_decrypted and faults.denies(call, "kms:Decrypt") or response
 
     def replay(self, path: str, host: str) -> None:
         client = Client(self.moto)

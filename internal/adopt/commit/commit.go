@@ -1,4 +1,5 @@
-// Package commit is the last stage, and the only one that writes the state or the pins. It takes nothing but a Proof.
+// Package commit is the last stage, and the only one that writes the state or the pins.
+// To write a state or add a pin, it takes nothing but a Proof.
 //
 // Its steps are so ordered that wherever a failure or a kill lands, the state is as it was or wholly adopted,
 // and an adopted state has its pins.

@@ -1,10 +1,14 @@
 package commit
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/hclgen"
+	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
@@ -45,4 +49,19 @@ func RequireOurs(files port.Files, wanted tfconfig.Files) error {
 		}
 	}
 	return nil
+}
+
+// Fewer writes override files that have only lost pins, which takes no proof: `check` judges what follows from that.
+func Fewer(ctx context.Context, sources open.Sources, reduction override.Reduction, files port.Files, options Options) (Receipt, error) {
+	unlock, unlocked, err := lockFiles(ctx, files, options)
+	if err != nil {
+		return Receipt{}, err
+	}
+	defer unlock()
+	if err := cmp.Or(ctx.Err(), sources.RequireUnchanged(ctx, files)); err != nil {
+		return Receipt{}, err
+	}
+	pins := pinFiles{files: files, onDisk: sources.Overrides.Files.Clone()}
+	err = pins.change(reduction.Files())
+	return Receipt{Files: pins.writtenSince(sources.Overrides.Files), Warnings: unlocked}, err
 }

@@ -2,7 +2,9 @@ package open
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/config"
@@ -119,4 +121,25 @@ func (a *AWS) ListAll(ctx context.Context, listings []cloud.Listing) (cloud.Inve
 		}
 	}
 	return inventory, nil
+}
+
+// Evidence is the answers for a check that can be done without.
+type Evidence struct {
+	cloud.Inventory
+	Skipped []string // each "CHECK: why"
+}
+
+// ListFor is List for such a check. A denial only skips it; any other failure may pass, and is an error.
+func (a *AWS) ListFor(ctx context.Context, check string, listings []cloud.Listing) (Evidence, error) {
+	evidence := Evidence{Inventory: a.List(ctx, listings)}
+	for _, listing := range listings {
+		answer := evidence.Inventory[listing]
+		if answer.Err != nil && !answer.IsDenied() {
+			return Evidence{}, answer.Err
+		}
+		if skipped := fmt.Sprintf("%s: %v", check, answer.Err); answer.IsDenied() && !slices.Contains(evidence.Skipped, skipped) {
+			evidence.Skipped = append(evidence.Skipped, skipped)
+		}
+	}
+	return evidence, nil
 }

@@ -2,6 +2,7 @@ package open
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -15,13 +16,14 @@ type Expectation struct{ Field, Value string }
 func ParseExpectation(text string) (Expectation, error) {
 	field, value, _ := strings.Cut(text, "=")
 	if _, known := fieldsOf(report.Target{})[field]; !known || value == "" {
-		return Expectation{}, errors.New("want account, region, backend or workspace, then = and a value")
+		return Expectation{}, errors.New("want cluster, account, region, backend or workspace, then = and a value")
 	}
 	return Expectation{field, value}, nil
 }
 
 func fieldsOf(target report.Target) map[string]string {
 	return map[string]string{
+		"cluster":   target.Cluster,
 		"account":   target.Account,
 		"region":    target.Region,
 		"backend":   target.Backend,
@@ -36,7 +38,9 @@ func (e Expectation) CanBeVerified(target report.Target) bool { return fieldsOf(
 func Verify(expectations []Expectation, target report.Target) error {
 	var errs []error
 	for _, expected := range expectations {
-		if actual := fieldsOf(target)[expected.Field]; expected.CanBeVerified(target) && actual != expected.Value {
+		actual := fieldsOf(target)[expected.Field]
+		isOneOfItsClusters := expected.Field == "cluster" && slices.Contains(strings.Split(actual, ", "), expected.Value)
+		if expected.CanBeVerified(target) && actual != expected.Value && !isOneOfItsClusters {
 			errs = append(errs,
 				diag.Errorf(diag.CodeUnexpectedTarget, "The %s is %s, and --expect says %s.", expected.Field, actual, expected.Value).
 					Fixf("Check the credentials, the directory and the workspace that you are in."))

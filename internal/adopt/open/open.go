@@ -64,6 +64,10 @@ func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (
 		return w, err
 	}
 
+	if err := Verify(options.Expect, w.Target); err != nil {
+		return w, err
+	}
+
 	w.AWS = NewAWS(ports.Cloud, w.Config)
 	if w.Target.Account, w.Target.Region, err = w.AWS.Locate(ctx); err != nil {
 		return w, err

@@ -73,6 +73,17 @@ func knownDisks(declared tfconfig.Configuration, overrides override.Existing) et
 // ClusterNames names the clusters that the configuration declares.
 func (s Sources) ClusterNames() string { return words.Distinct(s.Config.ClusterNames()) }
 
+// PlainVariables names those of --var whose values a report may repeat.
+func (s Sources) PlainVariables() []string {
+	var names []string
+	for _, argument := range s.options.Arguments {
+		if s.Config.MayRepeat(argument) {
+			names = append(names, argument.Name)
+		}
+	}
+	return names
+}
+
 // RequireUnchanged reads the sources again, and refuses if they are no longer the same.
 func (s Sources) RequireUnchanged(ctx context.Context, files port.Files) error {
 	now, err := ReadSources(ctx, files, s.options)

@@ -12,6 +12,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -27,7 +28,9 @@ type Proposal struct {
 	Choices   Choices
 	Mapping   match.Mapping
 	Pins      settle.PinSet
+	Foreseen  *tfplan.Plan // the updates that the pins leave, as far as they can be told without Terraform
 	Warnings  diag.Findings
+	Skipped   []string
 }
 
 // Adoption proposes the edits and the pins that bring the cluster into the state.
@@ -35,17 +38,26 @@ func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress p
 	progress("Matching " + words.Count(len(w.Config.Resources), "resource") + " with AWS")
 	mapping := w.Match(ctx, w.Entries, choices.Choices)
 	needed, unmendable := w.Settler.PredictPins(mapping, w.Config.TagRules)
-	pins := w.Settler.NewPinSet(choices.Pin, w.Overrides).With(needed)
-	versionFiles, unread := w.AWS.ListAll(ctx, settle.VersionEvidence(mapping))
+	foreseen := w.Settler.Foresee(mapping, w.Entries, w.Config.TagRules)
+	pins := w.Settler.NewPinSet(choices.Pin, w.Overrides).With(needed).WithPinsFor(foreseen, mapping)
+	versionFiles, unread := w.AWS.ListFor(ctx, string(diag.CodeKopsVersion), settle.VersionEvidence(mapping))
 
 	warnings, refusal := slices.Concat(
 		w.Config.AlteredFiles(),
 		mapping.Findings,
 		unmendable,
 		pins.Objections(needed),
-		w.Settler.CheckVersion(mapping, versionFiles),
+		w.Settler.CheckVersion(mapping, versionFiles.Inventory),
 	).Split()
-	proposal := Proposal{Workspace: w, Choices: choices, Mapping: mapping, Pins: pins, Warnings: warnings}
+	proposal := Proposal{
+		Workspace: w,
+		Choices:   choices,
+		Mapping:   mapping,
+		Pins:      pins,
+		Foreseen:  pins.Leaving(foreseen),
+		Warnings:  warnings,
+		Skipped:   versionFiles.Skipped,
+	}
 	// Past a limit, values are unknown, and what they would have shown is missing without a word.
 	return proposal, cmp.Or(w.Config.Err(), errors.Join(refusal, unread))
 }

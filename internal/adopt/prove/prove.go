@@ -33,7 +33,12 @@ type Verdict struct {
 func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.Sandbox, progress port.Progress) (Proof, Verdict, error) {
 	w, mapping := rehearsal.Proposal.Workspace, rehearsal.Proposal.Mapping
 	state := rehearsal.State.Clone()
-	policy := verdict.Policy{Existing: mapping.LiveIDs(), Etcd: w.Etcd.With(mapping.LiveTags())}
+	policy := verdict.Policy{
+		Existing: mapping.LiveIDs(),
+		Etcd:     w.Etcd.With(mapping.LiveTags()),
+		Allow:    rehearsal.Proposal.Choices.Allow,
+		Adopting: true,
+	}
 	lost := append(policy.Etcd.Kept(w.Entries, state.Entries()), droppedUnasked(w.Entries, state, mapping)...)
 	if err := lost.Err(); err != nil {
 		return Proof{}, Verdict{Pins: rehearsal.Pins.List()}, err
@@ -54,8 +59,10 @@ func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.S
 	findings = append(findings, pins.Outvoted()...)
 	if !findings.HasErrors() {
 		findings = append(findings, verdict.Paired(planned.Plan, mapping)...)
+		findings = append(findings, pins.Unreached(planned.Plan)...)
 	}
 	result.Plan = verdict.Summarise(planned.Plan)
+	result.Plan.Explain(w.Settler.WhyLeft)
 	if result.Warnings, err = findings.Split(); err != nil {
 		return Proof{}, result, err
 	}

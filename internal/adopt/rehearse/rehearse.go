@@ -10,7 +10,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
-	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -29,6 +28,7 @@ type Rehearsal struct {
 	Pins     settle.PinSet
 	Files    tfconfig.Files // to add to the configuration, beside the pins
 	Warnings diag.Findings
+	Skipped  []string
 }
 
 // OnCopy has Terraform remove, move and import on a copy of the state, and fills in what import leaves out.
@@ -51,21 +51,27 @@ func OnCopy(ctx context.Context, proposal propose.Proposal, sandbox port.Sandbox
 	// The evidence for the fills is read while Terraform starts.
 	listings := w.Settler.Evidence(proposal.Mapping)
 	job := importJob{sandbox, w.Tool, proposal.Pins.Files(), w.Config.Imported, progress}
-	reading := parallel.Start(func() (cloud.Inventory, error) { return w.AWS.ListAll(ctx, listings) })
+	reading := parallel.Start(func() (open.Evidence, error) {
+		return w.AWS.ListFor(ctx, "fills, so those objects stay updates", listings)
+	})
 	state, warnings, importErr := job.importAll(ctx, state, edits.Imports)
 	evidence, readErr := reading.Wait()
 	if err := cmp.Or(readErr, importErr); err != nil {
 		return Rehearsal{Warnings: warnings}, err
 	}
 
-	fills := w.Settler.Fills(proposal.Mapping, state.Unset(), evidence)
+	entries := state.Entries()
+	fills := w.Settler.Fills(proposal.Mapping, entries, evidence.Inventory)
+	// The imported entries show more than discovery did, which saves the proof a plan.
+	foreseen := w.Settler.Foresee(proposal.Mapping, entries, w.Config.TagRules)
 	return Rehearsal{
 		Proposal: proposal,
 		State:    state,
 		Changed:  !edits.IsEmpty() || hadLegacyProviders || len(fills) > 0,
 		Fills:    fills,
-		Pins:     proposal.Pins,
+		Pins:     proposal.Pins.WithPinsFor(foreseen, proposal.Mapping),
 		Warnings: warnings,
+		Skipped:  evidence.Skipped,
 	}, state.Fill(fills)
 }
 

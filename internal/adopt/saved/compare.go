@@ -11,6 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
+	"github.com/kops-adopt/kops-adopt/internal/settle"
 )
 
 // Require refuses if anything has moved since the mapping was saved, unless all that happened is that it was
@@ -98,7 +99,9 @@ func lines(resources []match.Resource, pins []override.Pin) []string {
 		all = append(all, line)
 	}
 	for _, pin := range pins {
-		all = append(all, fmt.Sprintf("%s with %s pinned at %s", pin.Address, pin.Path, pin.Live))
+		if settle.IsEssential(pin) {
+			all = append(all, fmt.Sprintf("%s with %s pinned at %s", pin.Address, pin.Path, pin.Live))
+		}
 	}
 	slices.Sort(all)
 	return all

@@ -135,7 +135,7 @@ func StateOf(entries ...tfstate.Entry) *tfstate.State {
 		attributes, _ := ctyjson.SimpleJSONValue{Value: cty.ObjectVal(entry.Attributes)}.MarshalJSON()
 		key := cmp.Or(strings.Trim(entry.Address.Key, "[]"), "null")
 		resources = append(resources, fmt.Sprintf(
-			`{"module": %q, "mode": "managed", "type": %q, "name": %q, "instances": [{"index_key": %s, "attributes": %s}]}`,
+			`{"module": %q, "mode": "managed", "type": %q, "name": %q, "provider": "provider[\"example.com/hashicorp/aws\"]", "instances": [{"index_key": %s, "attributes": %s}]}`,
 			entry.Address.Module, entry.Address.Type, entry.Address.Name, key, attributes))
 	}
 	state, err := tfstate.Parse([]byte(`{"version": 4, "serial": 1, "lineage": "fake", "resources": [` + strings.Join(resources, ",") + "]}"))

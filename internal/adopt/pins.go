@@ -1,0 +1,177 @@
+package adopt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/override"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/settle"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// PinsOptions are those of the commands about pins.
+type PinsOptions struct {
+	open.Options
+	Offline bool // judge by the configuration alone
+}
+
+// Pins lists the pins, and says which are still needed.
+func Pins(ctx context.Context, ports port.Ports, options PinsOptions) *report.Report {
+	return run(ctx, ports, "pins", func(r *recorder) error {
+		if err := r.auditPins(ctx, ports, options); err != nil {
+			return err
+		}
+		for _, stale := range r.sources.Settler.Stale(r.sources.Overrides.Blocks) {
+			r.Add(stale.Warning())
+		}
+		useless := len(slices.DeleteFunc(slices.Clone(r.ExistingPins), isOfUse))
+		r.Summary = fmt.Sprintf("%s, of which %d can go.", words.Count(len(r.ExistingPins), "pin"), useless)
+		if useless > 0 {
+			r.Next = "Drop those:\n  kops-adopt pins tidy"
+		}
+		return nil
+	})
+}
+
+// TidyPins drops the pins whose resource is gone, or that hold nothing any more.
+func TidyPins(ctx context.Context, ports port.Ports, options PinsOptions) *report.Report {
+	return run(ctx, ports, "pins tidy", func(r *recorder) error {
+		if err := r.auditPins(ctx, ports, options); err != nil {
+			return err
+		}
+		for i, pin := range r.ExistingPins {
+			r.ExistingPins[i].Dropped = !isOfUse(pin)
+		}
+		if err := r.dropPins(ctx, ports); err != nil {
+			return err
+		}
+		// What is left of these is an etcd volume's, and still stops Terraform.
+		gone := r.sources.Settler.Gone(r.sources.Overrides.Blocks)
+		ofEtcd := slices.DeleteFunc(gone, func(block override.Block) bool { return !block.IsOfEtcd() })
+		return r.sources.Settler.Stale(ofEtcd).Err()
+	})
+}
+
+// DropPins drops the pins that the patterns name, needed or not.
+func DropPins(ctx context.Context, ports port.Ports, options open.Options, patterns []string) *report.Report {
+	return run(ctx, ports, "pins drop", func(r *recorder) error {
+		if err := r.auditPins(ctx, ports, PinsOptions{Options: options, Offline: true}); err != nil {
+			return err
+		}
+		r.Skipped = nil // whether a pin is needed is not asked
+		for _, pattern := range patterns {
+			if err := markDropped(r.ExistingPins, pattern, r.sources.Settler); err != nil {
+				r.ExistingPins = nil
+				return err
+			}
+		}
+		r.Add(settle.WithoutDropped(r.ExistingPins)...)
+		return r.dropPins(ctx, ports)
+	})
+}
+
+func isOfUse(pin settle.AuditedPin) bool {
+	return pin.Need != settle.Gone && pin.Need != settle.Unneeded
+}
+
+func markDropped(pins []settle.AuditedPin, pattern string, settler *settle.Settler) error {
+	named, dropped := 0, 0
+	for i, pin := range pins {
+		if !settler.IsNamedBy(pin, addrs.Pattern(pattern)) {
+			continue
+		}
+		if named++; pin.Need != settle.Guard {
+			pins[i].Dropped = true
+			dropped++
+		}
+	}
+	switch {
+	case named == 0:
+		return diag.Errorf(diag.CodeNoPin, "%s names no pin, so nothing was dropped.", words.ShellQuote(pattern)).
+			Fixf("Take a name from the list:\n  kops-adopt pins --offline")
+	case dropped == 0:
+		return diag.Errorf(diag.CodeNoPin, "%s names only what guards an etcd volume, which is never dropped.", words.ShellQuote(pattern)).
+			Fixf("If the volume's block was renamed, rebind it:\n  kops-adopt import")
+	default:
+		return nil
+	}
+}
+
+// auditPins goes on without a plan if there can be none: a stale pin is one of the things that stop Terraform.
+func (r *recorder) auditPins(ctx context.Context, ports port.Ports, options PinsOptions) (err error) {
+	// With neither program at hand, OpenTofu's files count too, so that nothing in them seems to be gone.
+	tool, noTool := ports.Terraform.Find(ctx)
+	options.Config.OpenTofu = tool.OpenTofu || noTool != nil
+	if r.sources, err = open.ReadSources(ctx, ports.Files, options.Config); err != nil {
+		return err
+	}
+	r.Target.Cluster = r.sources.ClusterNames()
+	if err := cmp.Or(r.sources.Config.RequireCluster(), open.Verify(options.Expect, r.Target)); err != nil {
+		return err
+	}
+
+	blocks := r.sources.Overrides.Blocks
+	r.ExistingPins = r.sources.Settler.Audit(blocks, nil)
+	isUnchecked := func(pin settle.AuditedPin) bool { return pin.Need == settle.Unchecked }
+	if !slices.ContainsFunc(r.ExistingPins, isUnchecked) {
+		return r.sources.Config.Err()
+	}
+	plan, err := r.planWithoutPins(ctx, ports, options)
+	switch {
+	case ctx.Err() != nil || diag.HasCode(err, diag.CodeUnexpectedTarget):
+		return cmp.Or(ctx.Err(), err)
+	case err != nil:
+		r.Skipped = append(r.Skipped, "whether AWS still differs from the configuration: "+err.Error())
+	default:
+		r.ExistingPins = r.sources.Settler.Audit(blocks, plan)
+	}
+	return r.sources.Config.Err()
+}
+
+func (r *recorder) planWithoutPins(ctx context.Context, ports port.Ports, options PinsOptions) (*tfplan.Plan, error) {
+	if options.Offline {
+		return nil, errors.New("--offline is set")
+	}
+	workspace, err := open.Open(ctx, ports, options.Options, open.Needs{Providers: true, State: true})
+	if err != nil {
+		return nil, err
+	}
+	r.opened(workspace)
+	ports.Progress("Planning a copy without the pins")
+	planned, err := workspace.Directory.Sandbox().Plan(ctx, workspace.Pulled.State, nil)
+	if planned.Plan != nil {
+		r.planSecrets = planned.Plan.Secrets
+	}
+	return planned.Plan, cmp.Or(err, planned.Stopped)
+}
+
+func (r *recorder) dropPins(ctx context.Context, ports port.Ports) error {
+	audited, existing := r.ExistingPins, r.sources.Overrides
+	r.ExistingPins = nil // until they are dropped
+	if err := existing.Foreign.Err(); err != nil {
+		return err
+	}
+	reduction := r.sources.Settler.Dropping(existing, audited)
+	receipt, err := commit.Fewer(ctx, r.sources, reduction, ports.Files, commit.Options{Clock: ports.Clock, Progress: ports.Progress})
+	if r.committed(receipt); err != nil {
+		return err
+	}
+
+	r.ExistingPins = audited
+	dropped := len(slices.DeleteFunc(slices.Clone(audited), func(pin settle.AuditedPin) bool { return !pin.Dropped }))
+	r.Summary = fmt.Sprintf("Dropped %s; %d left.", words.Count(dropped, "pin"), len(audited)-dropped)
+	if dropped > 0 || len(receipt.Files) > 0 {
+		r.Next = "See what Terraform would change now:\n  kops-adopt check"
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+// Package allow holds the rules by which a user accepts findings.
+package allow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// Codes are those that can be allowed.
+var Codes = slices.Concat(
+	[]diag.Code{diag.CodeDestroy, diag.CodeReplace},
+	etcd.AllowableCodes(),
+	[]diag.Code{diag.CodeAction, diag.CodeChange, diag.CodeTraffic, diag.CodeRollingUpdate},
+)
+
+// Rule accepts the findings of one code about some resources.
+type Rule struct {
+	Code      diag.Code
+	Addresses Addresses
+}
+
+// Addresses is one address, or a pattern for several.
+type Addresses string
+
+// ParseAddresses takes text that is a whole address as just that, even with a * in its key.
+func ParseAddresses(text string) (Addresses, error) {
+	address, err := addrs.Parse(text)
+	switch {
+	case err == nil:
+		return Addresses(address.String()), nil
+	case strings.Contains(text, "*"):
+		return Addresses(text), nil
+	default:
+		return "", err
+	}
+}
+
+// Include reports whether an address is one of them.
+func (a Addresses) Include(address addrs.Address) bool {
+	text := address.String()
+	if text == string(a) || !addrs.Pattern(a).Matches(text) {
+		return text == string(a)
+	}
+	_, err := addrs.Parse(string(a))
+	return err != nil
+}
+
+// Parse reads CODE:ADDRESS, as --allow takes it.
+func Parse(text string) (Rule, error) {
+	name, rest, found := strings.Cut(text, ":")
+	code := diag.Code(name)
+	if _, known := code.Info(); !found || !known {
+		return Rule{}, fmt.Errorf("want CODE:ADDRESS, with CODE one of %s", Codes)
+	}
+	if code == diag.CodeOrphan {
+		code = diag.CodeDestroy // which is what a plan does to one
+	}
+	addresses, err := ParseAddresses(rest)
+	return Rule{Code: code, Addresses: addresses}, err
+}
+
+// Of returns the rule for one finding about one resource.
+func Of(code diag.Code, address addrs.Address) Rule {
+	return Rule{Code: code, Addresses: Addresses(address.String())}
+}
+
+func (r Rule) String() string { return string(r.Code) + ":" + string(r.Addresses) }
+
+// MarshalText spells the rule as --allow takes it.
+func (r Rule) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText is the inverse of MarshalText.
+func (r *Rule) UnmarshalText(text []byte) (err error) {
+	*r, err = Parse(string(text))
+	return err
+}
+
+// Covers reports whether the rule accepts a finding with a code about an address.
+func (r Rule) Covers(code diag.Code, address addrs.Address) bool {
+	return r.Code == code && slices.Contains(Codes, code) && r.Addresses.Include(address)
+}
+
+// Offer tells the user how to accept a finding by this rule.
+func (r Rule) Offer(finding *diag.Finding, introduction string) {
+	finding.Allow = r.String()
+	finding.Fix = strings.TrimSpace(finding.Fix + "\n" + introduction + "\n  --allow " + words.ShellQuote(r.String()))
+}
+
+// Rules are all that a user has allowed.
+type Rules []Rule
+
+// Cover reports whether any rule accepts a finding with a code about an address.
+func (rules Rules) Cover(code diag.Code, address addrs.Address) bool {
+	return slices.ContainsFunc(rules, func(rule Rule) bool { return rule.Covers(code, address) })
+}

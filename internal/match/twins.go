@@ -1,0 +1,88 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// ClusterVolumes asks for all the volumes of a declared resource's cluster.
+func ClusterVolumes(declared *tfconfig.Declared) cloud.Listing {
+	return cloud.Listing{Provider: declared.Provider, Source: etcd.VolumeType, Scope: cloud.Scope{Parent: declared.Tags[attrs.ClusterTag]}}
+}
+
+func isAttached(volume cloud.Object) bool {
+	return volume.Attachment != "" && volume.Attachment != cloud.Detached
+}
+
+// TwinInUse returns the volume that etcd runs on in place of the bound one, as after a restore from a snapshot.
+func TwinInUse(declared *tfconfig.Declared, boundID string, volumes []cloud.Object) (cloud.Object, bool) {
+	member := etcd.Member(declared.Tags)
+	inUse := only(volumes, func(volume cloud.Object) bool { return etcd.Member(volume.Tags) == member && isAttached(volume) })
+	isBound := func(volume cloud.Object) bool { return volume.ID == boundID }
+	if member == "" || len(inUse) == 0 || slices.ContainsFunc(inUse, isBound) {
+		return cloud.Object{}, false
+	}
+	return meeting(inUse, nil)[0], true
+}
+
+// Rebind refuses a binding to another volume than the one in use. The entry is nil if only --bind has made it.
+func Rebind(declared *tfconfig.Declared, entry *tfstate.Entry, boundID string, inUse cloud.Object) *diag.Finding {
+	var commands []string
+	if name := declared.Tags[attrs.NameTag]; inUse.Tags[attrs.NameTag] != name {
+		commands = append(commands, etcd.Volume{Region: inUse.Region, ID: inUse.ID}.SetTag(attrs.NameTag, name))
+	}
+	binder := "is about to be bound to"
+	if entry != nil {
+		binder = "is bound to"
+		commands = append(commands, "terraform state rm "+quoted(entry.Address))
+	}
+	commands = append(commands, bindCommand(declared.Address, inUse.ID))
+	return diag.Errorf(diag.CodeEtcdRival, "etcd runs on %s, which is attached to %s. This address %s %s, which etcd does not use.",
+		inUse.ID, inUse.Attachment, binder, boundID).At(declared.Address).
+		Fixf("Leave the etcd tags of %s as they are, and bind it. This deletes nothing in AWS:\n  %s", inUse.ID, strings.Join(commands, "\n  "))
+}
+
+func bindCommand(address addrs.Address, id string) string {
+	return "kops-adopt import --bind " + words.ShellQuote(address.String()+"="+id)
+}
+
+// refuseTwinInUse reports whether it has refused the row.
+func (r *reconciler) refuseTwinInUse(row *Resource) bool {
+	boundID := row.ID
+	if row.Entry != nil {
+		boundID = row.Entry.ID()
+	}
+	if !row.Etcd || boundID == "" {
+		return false
+	}
+	inUse, found := TwinInUse(row.Declared, boundID, r.inventory[ClusterVolumes(row.Declared)].Objects)
+	if found {
+		row.Status, row.ID, row.Evidence = StatusConflict, boundID, "etcd runs on another volume"
+		row.Candidates = []Candidate{candidateOf(inUse)}
+		r.add(Rebind(row.Declared, row.Entry, boundID, inUse))
+	}
+	return found
+}
+
+// ambiguous prints a command for each candidate, or if only one volume is attached, for that.
+func ambiguous(address addrs.Address, candidates []cloud.Object) *diag.Finding {
+	finding := diag.Errorf(diag.CodeAmbiguous, "%d live objects fit it: %s.", len(candidates), idsOf(candidates)).At(address)
+	if attached := only(candidates, isAttached); address.Type == etcd.VolumeType && len(attached) == 1 {
+		return finding.Fixf("Only %s is attached, to %s. If that is the one in use, name it:\n  %s",
+			attached[0].ID, attached[0].Attachment, bindCommand(address, attached[0].ID))
+	}
+	finding.Fixf("Find out which one is in use, and name it with one of these:")
+	for _, candidate := range candidates {
+		finding.Fix += "\n  " + bindCommand(address, candidate.ID)
+	}
+	return finding
+}

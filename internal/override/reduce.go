@@ -1,0 +1,38 @@
+package override
+
+import (
+	"slices"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+)
+
+// Reduction is override files that have lost some pins, and no guard. Only Without makes one.
+type Reduction struct{ files tfconfig.Files }
+
+// Files returns the files as they will be.
+func (r Reduction) Files() tfconfig.Files { return r.files.Clone() }
+
+// Without drops the pins with these names, but never a guard. ownIgnored returns the ignore_changes of a block's
+// resource, which an override has to repeat.
+func (e Existing) Without(names map[string]bool, ownIgnored func(Block) []addrs.Path) Reduction {
+	var blocks []Block
+	for _, block := range e.Blocks {
+		kept := Block{ID: block.ID}
+		for _, pin := range block.Pins {
+			if pin.Kind == PreventDestroy || !names[block.NameOf(pin)] {
+				kept.Pins = append(kept.Pins, pin)
+			}
+		}
+		for i, pin := range kept.OfKind(IgnoreChanges) {
+			if i == 0 {
+				kept.Ignored = slices.Clone(ownIgnored(block))
+			}
+			kept.Ignored = append(kept.Ignored, pin.Path)
+		}
+		if len(kept.Pins) > 0 {
+			blocks = append(blocks, kept)
+		}
+	}
+	return Reduction{Render(blocks)}
+}
