@@ -38,7 +38,7 @@ func TestCheck(t *testing.T) {
 }
 
 func TestCheckWhenAWSGivesNoAnswer(t *testing.T) {
-	denied := at("Cloud.List", 1, failing)
+	denied := at("Cloud.List", 2, failing)
 	subnet := &fake.Run{Checkout: adoptedCheckout(t), Hook: denied}
 	subnet.Disk.Config = Files{"a.tf": clusterHCL + `resource "aws_subnet" "s" { tags = { Name = "s", KubernetesCluster = "c" } }`}.Load(t)
 	requireResult(t, runCheck(t, subnet), diag.ResultError, diag.CodeUnknown)

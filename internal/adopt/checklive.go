@@ -3,6 +3,7 @@ package adopt
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -52,7 +53,10 @@ func judgeLivePlan(ctx context.Context, w open.Workspace, policy verdict.Policy,
 
 	// A plan that is known to be unsafe stays a refusal, whatever else could not be found out.
 	isUnsafe := findings.HasErrors()
-	for _, finding := range slices.Concat(unknownCreates, unknownVolumes, diag.Of(unread)) {
+	if unread != nil {
+		volumes.Skipped = append(volumes.Skipped, fmt.Sprintf("%s: %v", diag.CodeEtcdRival, unread))
+	}
+	for _, finding := range slices.Concat(unknownCreates, unknownVolumes) {
 		if isUnsafe {
 			finding = finding.Warning()
 		}

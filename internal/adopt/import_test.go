@@ -130,7 +130,7 @@ func TestDryRunProvesAndWritesNothing(t *testing.T) {
 }
 
 func TestPlanThatFailsTheVerdictIsNotWritten(t *testing.T) {
-	checkout := newCheckout(t)
+	checkout := checkoutOf(t, Files{"a.tf": clusterHCL, "a_override.tf": `resource "aws_vpc" "v" { cidr_block = "b" }`})
 	checkout.Differences = map[addrs.Address][]tfplan.Diff{
 		Address("aws_vpc.v"): {{Path: "cidr_block", Before: cty.StringVal("a"), After: cty.StringVal("b"), Replaces: true}},
 	}

@@ -143,7 +143,7 @@ func TestNoPagedOperationIsCalledOnce(t *testing.T) {
 }
 
 func TestObjectsAreFoundAmongBackups(t *testing.T) {
-	held := []string{"c/addons/a", "c/addons/a.old", "c/igconfig/é", "c/kops-version.txt"}
+	held := []string{"c/addons/a", "c/addons/a.old", "c/backups/main/control/etcd-cluster-spec", "c/igconfig/é", "c/kops-version.txt"}
 	for i := range 500 {
 		held = append(held, fmt.Sprintf("c/backups/%03d", i))
 	}
@@ -152,21 +152,20 @@ func TestObjectsAreFoundAmongBackups(t *testing.T) {
 		rest := slices.DeleteFunc(slices.Clone(held), func(key string) bool {
 			return !strings.HasPrefix(key, r.FormValue("prefix")) || key <= r.FormValue("continuation-token")
 		})
-		if len(rest) > 0 {
+		if len(rest) > 0 && regexp.MustCompile(`backups/\d`).MatchString(rest[0]) {
+			t.Errorf("the backups are walked, under the prefix %s", r.FormValue("prefix"))
+		} else if len(rest) > 0 {
 			fmt.Fprintf(w, "<R><Contents><Key>%s</Key></Contents><IsTruncated>%v</IsTruncated><NextContinuationToken>%[1]s</NextContinuationToken></R>", rest[0], len(rest) > 1)
 		}
 	})
 
 	var listings []cloud.Listing
-	for _, key := range []string{"c/addons/a", "c/addons/missing", "c/igconfig/è", "c/igconfig/é", "c/kops-version", "c/kops-version.txt", "other"} {
+	for _, key := range []string{"c/addons/a", "c/addons/missing", "c/backups/main/control/etcd-cluster-spec", "c/igconfig/è", "c/igconfig/é", "c/kops-version", "c/kops-version.txt", "other"} {
 		listings = append(listings, cloud.Listing{Provider: "aws", Source: "aws_s3_object", Scope: cloud.Scope{Parent: "bucket", Name: key}})
 	}
 	for listing, answer := range account.List(t.Context(), listings) {
 		if (len(answer.Objects) == 1) != slices.Contains(held, listing.Scope.Name) || answer.Err != nil {
 			t.Errorf("%s: got %v", listing.Scope.Name, answer)
 		}
-	}
-	if account.Calls() > 50 {
-		t.Errorf("%d calls: the backups were paged through", account.Calls())
 	}
 }

@@ -2,7 +2,10 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,9 +29,19 @@ func requireFaultsChangeNothing(t *testing.T, s *site, region string) {
 
 	noError(t, s.lab.SetFaults(lab.Faults{Burst: 1, PerSecond: 5}))
 	equal(t, "the mapping under throttling", s.ok("plan").mapping(), clean.mapping())
+	equal(t, "calls were throttled", must(s.lab.Calls())(t).Throttled > 0, true)
+
+	noError(t, s.lab.SetFaults(lab.Faults{ShortPages: true}))
+	equal(t, "the mapping from short pages", s.ok("plan").mapping(), clean.mapping())
 
 	for _, action := range slices.Sorted(maps.Keys(calls.Calls)) {
 		noError(t, s.lab.SetFaults(lab.Faults{Deny: []string{action}}))
+		if action == "s3:GetObject" { // only the version check needs it
+			o := s.ok("plan")
+			equal(t, "the mapping with "+action+" denied", o.mapping(), clean.mapping())
+			contains(t, strings.Join(o.Skipped, ""), "kops-version", action, "service control policy")
+			continue
+		}
 		o := s.stops(1, diag.CodeUnknown, "import", "--yes")
 		o.finding(diag.CodeUnknown, action)
 		contains(t, o.stderr, action)
@@ -47,11 +60,39 @@ func requireFaultsChangeNothing(t *testing.T, s *site, region string) {
 	equal(t, "calls among unrelated volumes", must(s.lab.Calls())(t).Total, calls.Total)
 }
 
-func TestDeniedEvidenceFillsNothingIn(t *testing.T) {
+// documentedPolicy returns the actions of docs/iam.md.
+func documentedPolicy(t *testing.T) []string {
+	t.Helper()
+	page := string(must(os.ReadFile("../../docs/iam.md"))(t))
+	var actions []string
+	for _, found := range regexp.MustCompile(`"(\w+:\w+)"`).FindAllStringSubmatch(page, -1) {
+		actions = append(actions, found[1])
+	}
+	return actions
+}
+
+func TestDocumentedPolicyIsEnough(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
-	noError(t, s.lab.SetFaults(lab.Faults{Deny: []string{"s3:GetObjectAcl"}}))
-	s.stops(1, diag.CodeUnknown, "import", "--yes").finding(diag.CodeUnknown, "s3:GetObjectAcl")
+	s.aws(`ec2.create_launch_template_version(LaunchTemplateName="nodes.demo.example.com", LaunchTemplateData=ec2.describe_launch_template_versions(
+    LaunchTemplateName="nodes.demo.example.com")["LaunchTemplateVersions"][0]["LaunchTemplateData"] | {"CreditSpecification": {"CpuCredits": "standard"}})
+s3 = client("s3", "eu-central-1")
+key = {"Bucket": "demo-state", "Key": "demo.example.com/cluster-completed.spec"}
+s3.put_object(Body=s3.get_object(**key)["Body"].read(), ServerSideEncryption="aws:kms", SSEKMSKeyId=client("kms", "eu-central-1").create_key()["KeyMetadata"]["Arn"], **key)
+s3.put_bucket_ownership_controls(Bucket="demo-oidc", OwnershipControls={"Rules": [{"ObjectOwnership": "BucketOwnerEnforced"}]})`)
+	s.set(template, "instance_type", `"t3.medium"`+"\n  credit_specification { cpu_credits = \"standard\" }")
+	s.set(spec, "server_side_encryption", "null")
+	s.set(discovery, "acl", `""`) // as kOps 1.30.0 writes it for a bucket without ACLs
+	noError(t, s.lab.SetFaults(lab.Faults{AllowOnly: documentedPolicy(t), Deny: []string{"s3:GetObjectAcl"}, Burst: 10, PerSecond: 20}))
+
+	s.ok("plan")
+	o := s.ok("import", "--yes", "--pin", "all")
+	equal(t, "skipped checks", len(o.Skipped), 1)
+	contains(t, o.Skipped[0], "s3:GetObject", "kms:Decrypt because no identity-based policy allows")
+	equal(t, "the content that could not be read", s.state().attribute(spec, "content"), "null")
+	s.ok("check")
+	equal(t, "the plan", fmt.Sprint(s.plan().actions), fmt.Sprint(map[string]string{spec: "update"}))
+	s.requireNoWrites()
 }
 
 func TestEachProviderBlockIsItsOwnIdentity(t *testing.T) {

@@ -3,7 +3,9 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
@@ -67,7 +69,7 @@ func (s *site) plan(args ...string) planned {
 	return plan
 }
 
-// requireAdopted requires a plan that adds and destroys nothing and leaves volumes, keys and objects alone,
+// requireAdopted requires a plan that adds and destroys nothing and leaves volumes, keys, objects and listeners alone,
 // and that nothing has written to AWS.
 func (s *site) requireAdopted(args ...string) planned {
 	s.t.Helper()
@@ -75,7 +77,7 @@ func (s *site) requireAdopted(args ...string) planned {
 	equal(s.t, "to add", plan.Add, 0)
 	equal(s.t, "to destroy", plan.Remove, 0)
 	for address, action := range plan.actions {
-		for _, untouchable := range []string{"aws_ebs_volume.", "aws_key_pair.", "aws_s3_object."} {
+		for _, untouchable := range []string{"aws_ebs_volume.", "aws_key_pair.", "aws_s3_object.", "aws_lb_listener."} {
 			if strings.Contains(address, untouchable) {
 				s.t.Errorf("the plan would %s %s", action, address)
 			}
@@ -83,6 +85,12 @@ func (s *site) requireAdopted(args ...string) planned {
 	}
 	s.requireNoWrites()
 	return plan
+}
+
+// updated lists the resources of a type that the plan changes, sorted.
+func (p planned) updated(resourceType string) string {
+	addresses := slices.Sorted(maps.Keys(p.actions))
+	return strings.Join(slices.DeleteFunc(addresses, func(address string) bool { return !strings.HasPrefix(address, resourceType+".") }), " ")
 }
 
 func (s *site) requireNoChanges() {
@@ -204,5 +212,7 @@ const (
 	hook       = "aws_autoscaling_lifecycle_hook.nodes-demo-example-com"
 	spec       = "aws_s3_object.cluster-completed-spec"
 	discovery  = "aws_s3_object.discovery-json"
+	listener   = "aws_lb_listener.api-demo-example-com-443"
+	httpsRule  = "aws_security_group_rule.nodes-https"
 	orphan     = "aws_iam_user.deploy"
 )

@@ -16,8 +16,8 @@ const s3Backend = `terraform {
   }
 }`
 
-// follow runs the commands under a heading of the recovery page.
-func (s *site) follow(heading string) {
+// followPage runs the commands under a heading of the recovery page.
+func (s *site) followPage(heading string) {
 	s.t.Helper()
 	page := string(must(os.ReadFile("../../docs/recovery.md"))(s.t))
 	found := regexp.MustCompile("(?s)## " + heading + "\n.*?```sh\n(.*?)```").FindStringSubmatch(page)
@@ -39,17 +39,17 @@ func TestRecoveryPage(t *testing.T) {
 
 	s.aws(`client("s3", "us-east-1").put_object(Bucket="states", Key="demo.tfstate.tflock", Body='{"ID": "0b6c", "Who": "a dead pod"}')`)
 	s.setenv("LOCK_ID=0b6c")
-	s.follow("Release a stale lock")
+	s.followPage("Release a stale lock")
 
 	s.setenv("BACKUP=" + backup)
-	s.follow("Restore a backup")
+	s.followPage("Restore a backup")
 	equal(t, "in the state from before adoption", held(), 0)
 	s.write("kept.tfstate", s.read("before-restore.tfstate"))
 	s.setenv("BACKUP=kept.tfstate")
-	s.follow("Restore a backup")
+	s.followPage("Restore a backup")
 	equal(t, "in the state from after adoption", held(), fixtureSize)
 
-	s.follow("Go back to direct mode")
+	s.followPage("Go back to direct mode")
 	equal(t, "in the state in direct mode", held(), 0)
 	for write := range must(s.lab.Calls())(t).Writes {
 		equal(t, write+" is a write to the backend", strings.HasPrefix(write, "s3:"), true)

@@ -37,6 +37,7 @@ func TestSharedClusters(t *testing.T) {
 	}{
 		{"ha-private-1.36", "tf", 169, true, true}, {"seed-1.21", "tf", 57, true, true}, {"minimal-1.36", "tf", 88, false, false},
 		{"ipv6-1.36", "tf", 97, false, false}, {"shared-vpc-1.36", "tf", 84, true, false}, {"shared-vpc-1.36", "tf-next", 84, false, false},
+		{"features-1.36", "tf", 124, false, false},
 	} {
 		t.Run(c.name+"/"+c.dir, func(t *testing.T) {
 			t.Parallel()
@@ -49,7 +50,7 @@ func TestSharedClusters(t *testing.T) {
 			equal(t, "findings", len(plan.Findings), 0)
 
 			adopted := s.ok("import", "--yes")
-			s.requireAdopted()
+			equal(t, "templates that get a new version", s.requireAdopted().updated("aws_launch_template"), "")
 			equal(t, "in the state", len(s.state().ids()), c.resources)
 			requirePolicyCovers(t, s.lab)
 			if c.hasService {
@@ -120,7 +121,8 @@ func TestSharedRemadeLoadBalancer(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "upgraded-nlb-1.36", "tf").initialised()
 	s.stops(2, diag.CodeReplace, "plan", "--pin", "none")
-	o := s.ok("import", "--yes")
+	o := s.ok("import", "--yes", "--pin", "all")
+	o.finding(diag.CodeNotPinned, "moves traffic")
 	plan := s.requireAdopted()
 	if !slices.ContainsFunc(o.Findings, func(f *diag.Finding) bool {
 		return f.Code == diag.CodeTraffic && f.Address.Type == "aws_route53_record" && plan.actions[f.Address.String()] == "update"

@@ -4,8 +4,10 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,10 +102,10 @@ func TestSharedTerraform15WithProvider5(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "minimal-1.36", "tf")
 	s.setenv(s.lab.Environ(tools(t, "old"))...)
-	s.ok("import", "--yes")
+	s.ok("import", "--yes", "--pin", "all")
 	equal(t, "the state's version", s.state().TerraformVersion, "1.5.7")
 	contains(t, s.read(".terraform.lock.hcl"), "5.100.0")
-	s.requireAdopted()
+	equal(t, "the plan has no changes", s.requireAdopted().noChanges, true)
 	requirePolicyCovers(t, s.lab)
 }
 
@@ -111,8 +113,21 @@ func TestSharedFallbackBeforeImportBlocks(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "seed-1.21", "tf")
 	s.setenv(s.lab.Environ(tools(t, "old"))...)
+	s.ok("import", "--yes")
+	want := s.state().ids()
+	// Each import takes seconds, so only one resource of each type is left to do.
+	types := map[string]bool{}
+	s.editState(func(st *state) {
+		st.TerraformVersion = "1.3.9"
+		st.Resources = slices.DeleteFunc(st.Resources, func(r stateResource) bool {
+			defer func() { types[r.Type] = true }()
+			return !types[r.Type]
+		})
+	})
+
 	s.program = filepath.Join(tools(t, "pre-import-blocks"), "bin", "terraform")
 	s.stops(1, diag.CodeNoTerraform, "emit", "blocks", "--terraform", s.program)
-	contains(t, s.ok("import", "--yes", "--terraform", s.program).stderr, "one by one: 57 of 57")
+	contains(t, s.ok("import", "--yes", "--terraform", s.program).stderr, fmt.Sprintf("one by one: %d of %[1]d", len(types)))
+	equal(t, "the bindings", maps.Equal(s.state().ids(), want), true)
 	s.requireAdopted()
 }

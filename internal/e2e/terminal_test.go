@@ -23,7 +23,7 @@ func TestImportAsksAtATerminal(t *testing.T) {
 	s.remove(tfconfig.OverrideFile)
 	before := s.read(stateFile)
 
-	for _, answers := range []string{"no\n", "yes\ny\n"} {
+	for _, answers := range []string{"no\n", "forget\ny\n"} {
 		o := s.atTerminal(answers, "import")
 		equal(t, "exit status after "+answers, o.status, 2)
 		equal(t, "the state after "+answers, s.read(stateFile), before)
@@ -31,10 +31,11 @@ func TestImportAsksAtATerminal(t *testing.T) {
 	}
 
 	s.setenv("NO_COLOR=1")
-	o := s.atTerminal("yes\nyes\n", "import")
+	o := s.atTerminal("forget\nyes\n", "import")
 	equal(t, "exit status", o.status, 0)
 	equal(t, "in the state", len(s.state().ids()), fixtureSize)
 	question, _, _ := strings.Cut(o.stdout, "Write this?")
-	contains(t, question, "123456789012", "eu-west-1", "local (terraform.tfstate)", "default", "0 to destroy")
+	contains(t, question, "123456789012", "eu-west-1", "local (terraform.tfstate)", "default", "0 to destroy", `"forget" or "destroy"`,
+		"health_check_grace_period: 0 -> 300", "kOps sets no grace period")
 	equal(t, "colour under NO_COLOR", strings.Contains(o.stdout, "\x1b[1"), false)
 }

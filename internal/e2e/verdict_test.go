@@ -127,16 +127,17 @@ func TestVerdictTable(t *testing.T) {
 			s.judge(0, plans.allowable, allowances...).requireFindings(append(notes, "warning traffic "+route)...)
 
 			safe := s.judge(0, plans.safe)
-			safe.requireFindings()
+			safe.requireFindings("note rolling-update " + template)
 			contains(t, safe.stdout, "instance_type", "t3.large", "create terraform_data.new", "Not checked", "duplicate")
-			s.judge(2, plans.safe, "--strict").requireFindings("error change "+template, "error change terraform_data.new")
+			s.judge(2, plans.safe, "--strict").requireFindings("error change "+template, "error change terraform_data.new", "note rolling-update "+template)
 
 			s.judge(2, plans.errored).requireFindings("error plan-incomplete", "error etcd-replace "+etcdMain)
-			s.judge(2, strings.Replace(plans.safe, `"actions":["create"]`, `"actions":["transmute"]`, 1)).requireFindings("error unknown-action terraform_data.new")
+			s.judge(2, strings.Replace(plans.safe, `"actions":["create"]`, `"actions":["transmute"]`, 1)).
+				requireFindings("error unknown-action terraform_data.new", "note rolling-update "+template)
 
 			s.write(tfconfig.OverrideFile, adoptedFixture(t).read(tfconfig.OverrideFile))
 			s.set("aws_sqs_queue.demo-example-com-nth", "message_retention_seconds", "300\n  max_message_size = 2048")
-			s.judge(2, plans.safe).requireFindings("error stale-pin aws_sqs_queue.demo-example-com-nth")
+			s.judge(2, plans.safe).requireFindings("error stale-pin aws_sqs_queue.demo-example-com-nth", "note rolling-update "+template)
 		})
 	}
 }

@@ -10,11 +10,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/config"
 	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port/fake"
@@ -245,6 +247,44 @@ func TestOnlyWhatTerraformCannotKeepIsImportedAgain(t *testing.T) {
 			if got := fmt.Sprint(match.Run(in).Edits()); got != want {
 				t.Errorf("%+v: got %s, want %s", held, got, want)
 			}
+		}
+	}
+}
+
+func TestOrphans(t *testing.T) {
+	loaded := Files{"a.tf": block("aws_vpc.v", "c", "")}.Load(t)
+	stored := entry("aws_subnet.old", "id=subnet-1", "tags.Name=old", "tags.KubernetesCluster=c")
+	stored.Provider = "aws"
+	elsewhere := stored
+	elsewhere.Provider = "aws.other"
+	for name, c := range map[string]struct {
+		entry           tfstate.Entry
+		exists, allowed bool
+		denied, want    string
+	}{
+		"it exists":             {entry: stored, exists: true, want: "orphan: Terraform would destroy it."},
+		"it is allowed":         {entry: stored, exists: true, allowed: true, want: "orphan"},
+		"it is gone":            {entry: stored, want: "gone"},
+		"the listing is denied": {entry: stored, denied: "aws_subnet", want: "orphan: Terraform would destroy it, if it still exists."},
+		"another provider's":    {entry: elsewhere, want: "orphan: Terraform would destroy it, if it still exists."},
+	} {
+		live := account{"aws_vpc": {tagged("vpc-1", "c")}}
+		if c.exists {
+			live["aws_subnet"] = []cloud.Object{tagged("subnet-1", "renamed")}
+		}
+		in := input(loaded, live)
+		in.State, in.List = []tfstate.Entry{c.entry}, lister(live, c.denied)
+		if c.allowed {
+			in.Allow = allow.Rules{allow.Of(diag.CodeDestroy, stored.Address)}
+		}
+		mapping := match.Run(in)
+		got := string(mapping.Resources[0].Status)
+		for _, refusal := range mapping.Findings.Errors() {
+			_, effect, _ := strings.Cut(refusal.Message, ", so")
+			got += ":" + effect
+		}
+		if got != c.want || len(mapping.Edits().Removals)+len(mapping.LeftOut) > 0 {
+			t.Errorf("%s: got %q, with %v left out", name, got, mapping.LeftOut)
 		}
 	}
 }

@@ -40,7 +40,7 @@ const AsItIs = "as it is"
 const (
 	preventDestroy = "prevent_destroy"
 	ignoreChanges  = "ignore_changes"
-	guardReason = "an etcd volume must never be destroyed"
+	guardReason    = "an etcd volume must never be destroyed"
 )
 
 // Argument names the argument of the override block that holds the pin.

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
@@ -125,5 +126,35 @@ func TestAzureGroupTakesItsDisksAlong(t *testing.T) {
 		if got := summary(Judge(plan, allowingAll(plan, etcd.Known{})).Errors()); got != want {
 			t.Errorf("%s: got %q", group, got)
 		}
+	}
+}
+
+func TestChangesOfTags(t *testing.T) {
+	const master, plane = `, "k8s.io/role/master": "1"`, `, "k8s.io/role/control-plane": "1"`
+	const ofVolume = " --region us-west-2 --resources vol-1 --tags "
+	for name, c := range map[string]struct{ after, want, fix string }{
+		"a role is added": {master + plane, "error:etcd-update", "--allow etcd-update:aws_ebs_volume.v"},
+		"a role is swapped": {plane, "error:etcd-retag", "aws ec2 create-tags" + ofVolume + `'[{"Key":"k8s.io/role/control-plane","Value":"1"}]'` +
+			"\n  aws ec2 delete-tags" + ofVolume + `'[{"Key":"k8s.io/role/master"}]'`},
+		"a role changes its value": {`, "k8s.io/role/master": "0"`, "error:etcd-retag", `"Value":"0"`},
+		"a cluster is added":       {master + `, "kubernetes.io/cluster/x": "owned"`, "error:etcd-retag", "kubernetes.io/cluster/x"},
+	} {
+		volume := func(tags string) string {
+			return `{"id": "vol-1", "availability_zone": "us-west-2-lax-1a", "tags": {"k8s.io/etcd/main": "a/a"` + tags + `}}`
+		}
+		findings := Judge(planOf(t, "aws_ebs_volume.v", `"update"`, `"before": `+volume(master)+`, "after": `+volume(c.after)), Policy{})
+		if summary(findings) != c.want || !strings.Contains(findings[0].Fix, c.fix) {
+			t.Errorf("%s: got %s, with the fix %s", name, summary(findings), findings[0].Fix)
+		}
+	}
+}
+
+func TestAdoptionAllowsNothingOfEtcd(t *testing.T) {
+	const volume = `{"tags": {"k8s.io/etcd/main": "a/a"}}`
+	plan := planOf(t, "aws_ebs_volume.v", `"update"`, `"before": `+volume+`, "after": `+volume)
+	policy := allowingAll(plan, etcd.Known{})
+	policy.Adopting = true
+	if errs := Judge(plan, policy).Errors(); summary(errs) != "error:etcd-update" || errs[0].Allow != "" {
+		t.Errorf("got %v", errs)
 	}
 }

@@ -50,6 +50,10 @@ func TestEdges(t *testing.T) {
 		"attaching a target group":     {"aws_autoscaling_group.g", `"update"`, `"before": {"target_group_arns": ["a"]}, "after": {"target_group_arns": ["b", "a"]}`, ""},
 		"detaching one":                {"aws_autoscaling_group.g", `"update"`, `"before": {"target_group_arns": ["a", "b"]}, "after": {"target_group_arns": ["b"]}`, "warning:traffic"},
 		"detaching the last":           {"aws_autoscaling_group.g", `"update"`, `"before": {"load_balancers": ["a"]}, "after": {"load_balancers": null}`, "warning:traffic"},
+		"a listener's second spelling": {"aws_lb_listener.l", `"update"`, `"before": {"default_action": [{"forward": [{"target_group": [{"arn": "a"}]}]}]}, "after": {"default_action": [{"forward": []}]}`, ""},
+		"a listener's weights":         {"aws_lb_listener.l", `"update"`, `"before": {"default_action": [{"forward": [{"target_group": [{"arn": "a"}, {"arn": "b"}]}]}]}, "after": {"default_action": [{"forward": []}]}`, "warning:traffic"},
+		"an NLB's first groups":        {"aws_lb.l", `"update"`, `"before": {"load_balancer_type": "network", "security_groups": []}, "after": {}, "after_unknown": {"security_groups": true}`, "error:replace warning:traffic"},
+		"an NLB's next groups":         {"aws_lb.l", `"update"`, `"before": {"load_balancer_type": "network", "security_groups": ["a"]}, "after": {}, "after_unknown": {"security_groups": true}`, "warning:traffic"},
 		"moving a gateway":             {"aws_internet_gateway.g", `"update"`, `"before": {"vpc_id": "a"}, "after": {}, "after_unknown": {"vpc_id": true}`, "warning:traffic"},
 	} {
 		if got := summary(Judge(planOf(t, c.address, c.actions, c.change), Policy{})); got != c.want {
@@ -196,5 +200,17 @@ func BenchmarkLongLists(b *testing.B) {
 				judgeAndSummarise(data)
 			}
 		})
+	}
+}
+
+func TestRevokingASharedRuleIsSaid(t *testing.T) {
+	const rule = `{"security_group_id": "sg-1", "type": "ingress", "protocol": "tcp", "from_port": 22, "to_port": %d, "cidr_blocks": ["10.0.0.0/8"]}`
+	for port, want := range map[int]string{22: "error:destroy warning:shared-rule", 23: "error:destroy"} {
+		plan, _ := tfplan.Parse(fmt.Appendf(nil, `{"format_version": "1.2", "resource_changes": [
+			{"address": "aws_security_group_rule.a", "change": {"actions": ["delete"], "before": `+rule+`}},
+			{"address": "aws_security_group_rule.b", "change": {"actions": ["no-op"], "before": `+rule+`}}]}`, 22, port))
+		if got := summary(Judge(plan, Policy{})); got != want {
+			t.Errorf("port %d: got %q", port, got)
+		}
 	}
 }
