@@ -8,14 +8,17 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
 // Check has Terraform plan the directory, and judges that plan.
 func Check(ctx context.Context, ports port.Ports, options open.Options, policy verdict.Policy) *report.Report {
+	policy.Standing = options.Policy
 	return run(ctx, ports, "check", func(r *recorder) error {
 		workspace, err := open.Open(ctx, ports, options, open.Needs{Providers: true})
 		if r.opened(workspace); err != nil {
@@ -23,6 +26,7 @@ func Check(ctx context.Context, ports port.Ports, options open.Options, policy v
 		}
 		ofSources := checkSources(workspace.Sources)
 		if stopsTerraform := len(workspace.Settler.Gone(workspace.Overrides.Blocks)) > 0; stopsTerraform {
+			r.Skipped = []string{"the plan and its changes: Terraform cannot make one with these pins"}
 			return ofSources.Err()
 		}
 		if err := workspace.Config.Err(); err != nil {
@@ -32,7 +36,8 @@ func Check(ctx context.Context, ports port.Ports, options open.Options, policy v
 		if r.Skipped = judged.skipped; err != nil {
 			return errors.Join(ofSources.Err(), err)
 		}
-		if err := r.concludeCheck(judged.plan, append(ofSources, judged.findings...)); err != nil {
+		judged.findings = append(ofSources, judged.findings...)
+		if err := r.concludeCheck(judged); err != nil {
 			return err
 		}
 		r.Next = afterCheck(judged.plan, r.Plan)
@@ -42,10 +47,14 @@ func Check(ctx context.Context, ports port.Ports, options open.Options, policy v
 
 // CheckPlan judges a plan that was made elsewhere. It reads the configuration only if that is at hand.
 func CheckPlan(ctx context.Context, ports port.Ports, options open.Options, policy verdict.Policy, plan *tfplan.Plan) *report.Report {
+	policy.Standing = options.Policy
 	return run(ctx, ports, "check", func(r *recorder) error {
-		r.Skipped = []string{"duplicate: AWS was not read, so what the plan creates may exist already"}
+		r.Skipped = []string{
+			"duplicate: AWS was not read, so what the plan creates may exist already",
+			"unmanaged, kops-version, etcd-rival: AWS was not read, so what Terraform cannot see was not looked for",
+		}
 		sources, err := open.ReadSources(ctx, ports.Files, options.Config)
-		r.opened(open.Workspace{Sources: sources, Target: report.Target{Cluster: verdict.Clusters(plan)}})
+		r.opened(open.Workspace{Sources: sources, Target: report.Target{Cluster: review.Clusters(plan)}})
 
 		if err := requireCluster(options.Expect, r.Target); err != nil {
 			return err
@@ -59,17 +68,17 @@ func CheckPlan(ctx context.Context, ports port.Ports, options open.Options, poli
 		case diag.HasCode(err, diag.CodeLimit) || ctx.Err() != nil:
 			return cmp.Or(ctx.Err(), err)
 		case err != nil:
-			r.Skipped = append(r.Skipped, "stale-pin: the configuration cannot be read: "+err.Error())
+			r.Skipped = append(r.Skipped, "stale-pin, unguarded: the configuration cannot be read: "+err.Error())
 		case !isConfigurationOf(plan, sources):
-			r.Skipped = append(r.Skipped, "stale-pin: the plan's configuration is not at hand; name it with --dir")
+			r.Skipped = append(r.Skipped, "stale-pin, unguarded: the plan's configuration is not at hand; name it with --dir")
 		default:
-			ofSources = checkSources(sources)
+			ofSources = append(checkSources(sources), sources.Settler.Unguarded(plan, sources.Etcd, sources.Overrides)...)
 			if err := sources.Config.Err(); err != nil {
 				return err
 			}
 		}
 		policy.Etcd = sources.Etcd
-		return r.concludeCheck(plan, append(ofSources, verdict.Judge(plan, policy)...))
+		return r.concludeCheck(judgedPlan{plan: plan, etcd: policy.Etcd, findings: verdict.Judge(plan, policy, ofSources...)})
 	})
 }
 
@@ -89,13 +98,23 @@ func isConfigurationOf(plan *tfplan.Plan, sources open.Sources) bool {
 	return len(sources.Overrides.Blocks) > 0 || slices.ContainsFunc(plan.Changes, isDeclared)
 }
 
-func (r *recorder) concludeCheck(plan *tfplan.Plan, findings diag.Findings) error {
-	r.Plan = verdict.Summarise(plan)
-	r.planSecrets = plan.Secrets
-	warnings, err := findings.Split()
+// judgedPlan is a plan, with what is wrong with it and what could not be found out.
+type judgedPlan struct {
+	plan     *tfplan.Plan
+	etcd     etcd.Known
+	findings diag.Findings
+	skipped  []string
+}
+
+func (r *recorder) concludeCheck(judged judgedPlan) error {
+	r.Plan = verdict.Summarise(judged.plan)
+	r.Review = review.Of(judged.plan, judged.etcd, judged.findings)
+	r.SuggestedPolicy = verdict.Suggest(judged.plan, judged.findings)
+	r.planSecrets = judged.plan.Secrets
+	warnings, err := judged.findings.Split()
 	if r.Add(warnings...); err != nil {
 		return err
 	}
-	r.Summary = "The plan is safe: " + r.Plan.Counts() + "."
+	r.Summary = r.Plan.Passed(r.Findings, len(r.Skipped))
 	return nil
 }

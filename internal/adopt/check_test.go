@@ -1,8 +1,13 @@
 package adopt_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
@@ -14,6 +19,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/port/fake"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
@@ -28,7 +34,8 @@ func TestCheck(t *testing.T) {
 
 	unpinned := adoptedCheckout(t)
 	clear(unpinned.Disk.Files)
-	requireResult(t, runCheck(t, &fake.Run{Checkout: unpinned}), diag.ResultRefused, diag.CodeEtcdReplace, diag.CodeEtcdReplace)
+	requireResult(t, runCheck(t, &fake.Run{Checkout: unpinned}), diag.ResultRefused,
+		diag.CodeUnguarded, diag.CodeUnguarded, diag.CodeEtcdReplace, diag.CodeEtcdReplace)
 
 	renamed := &fake.Run{Checkout: adoptedCheckout(t)}
 	renamed.Disk.Config = Files{"a.tf": strings.Replace(clusterHCL, `"main"`, `"renamed"`, 1)}.Load(t)
@@ -37,13 +44,20 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func noListing(call string) error { return map[string]error{"Cloud.List": errBroken}[call] }
+
 func TestCheckWhenAWSGivesNoAnswer(t *testing.T) {
-	denied := at("Cloud.List", 2, failing)
-	subnet := &fake.Run{Checkout: adoptedCheckout(t), Hook: denied}
+	// Nothing is created, so the verdict does not depend on AWS.
+	quiet := runCheck(t, &fake.Run{Checkout: adoptedCheckout(t), Hook: noListing})
+	if requireResult(t, quiet, diag.ResultOK); len(quiet.Skipped) == 0 || !strings.Contains(quiet.Summary, "skipped") {
+		t.Errorf("got %q, with %v skipped", quiet.Summary, quiet.Skipped)
+	}
+
+	subnet := &fake.Run{Checkout: adoptedCheckout(t), Hook: noListing}
 	subnet.Disk.Config = Files{"a.tf": clusterHCL + `resource "aws_subnet" "s" { tags = { Name = "s", KubernetesCluster = "c" } }`}.Load(t)
 	requireResult(t, runCheck(t, subnet), diag.ResultError, diag.CodeUnknown)
 
-	empty := &fake.Run{Checkout: newCheckout(t), Hook: at("Cloud.List", 1, failing)}
+	empty := &fake.Run{Checkout: newCheckout(t), Hook: noListing}
 	requireResult(t, runCheck(t, empty), diag.ResultRefused, diag.CodeUnknown, diag.CodeEtcdCreate, diag.CodeEtcdCreate)
 }
 
@@ -69,5 +83,67 @@ func TestCheckAsksAWSWhichVolumesAreEtcds(t *testing.T) {
 	}
 	requireResult(t, check("vol-data", nil), diag.ResultOK, diag.CodeDestroy)
 	requireResult(t, check("vol-cilium", nil), diag.ResultRefused, diag.CodeUnusedAllow, diag.CodeEtcdDestroy)
-	requireResult(t, check("vol-data", at("Cloud.List", 1, failing)), diag.ResultError, diag.CodeDestroy, diag.CodeSystem)
+	requireResult(t, check("vol-data", noListing), diag.ResultError, diag.CodeDestroy, diag.CodeSystem)
+}
+
+// Whatever a policy file and the flags say, in whichever way the plan loses or hides an etcd volume.
+func TestNoPolicyPassesTheLossOfAVolume(t *testing.T) {
+	const address = "aws_ebs_volume.main"
+	tags := func(edit ...string) string {
+		return strings.NewReplacer(edit...).Replace(`{"id": "vol-1", "size": 20, "tags": {"KubernetesCluster": "c", "k8s.io/etcd/main": "a/a", ` +
+			`"k8s.io/role/master": "1", "kops.k8s.io/instancegroup": "g"}}`)
+	}
+	losses := []string{
+		`"actions": ["delete"]`, `"actions": ["forget"]`,
+		`"actions": ["delete", "create"], "after": ` + tags(), `"actions": ["create", "delete"], "after": ` + tags(),
+		`"actions": ["create", "forget"], "after": ` + tags(),
+		`"actions": ["update"], "after": ` + tags("a/a", "b/b"), `"actions": ["update"], "after": ` + tags("etcd/main", "other"),
+		`"actions": ["update"], "after": ` + tags("role/master", "role/control-plane"), `"actions": ["update"], "after": ` + tags(`"c"`, `"d"`),
+		`"actions": ["update"], "after": {}, "after_unknown": {"tags": true}`,
+	}
+	var codes []string
+	for _, info := range diag.Codes {
+		codes = append(codes, string(info.Code))
+	}
+	patterns := []string{"*", address, "aws_ebs_volume.*", "*.main"}
+	checkout := adoptedCheckout(t)
+
+	rapid.Check(t, func(rt *rapid.T) {
+		plan, err := tfplan.Parse(fmt.Appendf(nil, `{"format_version": "1.2", "resource_changes": [{"address": %q, "change": {"before": %s, %s}}]}`,
+			address, tags(), rapid.SampledFrom(losses).Draw(rt, "loss")))
+		if err != nil {
+			rt.Fatal(err)
+		}
+		policy := verdict.Policy{Strict: rapid.Bool().Draw(rt, "strict")}
+		var options open.Options
+		for _, code := range rapid.SliceOfN(rapid.SampledFrom(codes), 0, 40).Draw(rt, "codes") {
+			pattern := rapid.SampledFrom(patterns).Draw(rt, "pattern")
+			flag, _ := allow.Parse(code + ":" + pattern)
+			policy.Allow = append(policy.Allow, flag)
+
+			subject := rapid.SampledFrom([]string{fmt.Sprintf("addresses = [%q]", pattern), `instance_group = "g"`}).Draw(rt, "subject")
+			file, err := allow.ParseFile("p.hcl", fmt.Appendf(nil, "allow %q {\n%s\nreason = \"r\"\n}", code, subject), time.Time{})
+			if (err == nil) != slices.Contains(allow.Codes, diag.Code(code)) {
+				rt.Fatalf("a rule for %s gives %v", code, err)
+			}
+			// As if the file's own refusal were not there.
+			options.Policy = options.Policy.With(append(file.Rules, allow.Rule{Code: diag.Code(code), Addresses: "*", Reason: "r"}))
+		}
+
+		r := adopt.CheckPlan(t.Context(), (&fake.Run{Checkout: checkout}).Ports(), options, policy, plan)
+		if r.Result != diag.ResultRefused || r.SuggestedPolicy != "" || r.Next != "" {
+			rt.Fatalf("got %s, %v, and the advice %q %q", r.Result, r.Findings, r.SuggestedPolicy, r.Next)
+		}
+	})
+}
+
+func TestImportReadsThePolicy(t *testing.T) {
+	checkout := newCheckout(t)
+	addEntries(checkout, "aws_iam_user.deploy")
+	policy, _ := allow.ParseFile("p.hcl", []byte("allow \"destroy\" {\naddresses = [\"aws_iam_user.*\"]\nreason = \"Retired\"\n}"), time.Time{})
+	r := runImport(t.Context(), &fake.Run{Checkout: checkout}, func(options *adopt.ImportOptions) { options.Policy = policy })
+	requireResult(t, r, diag.ResultOK, diag.CodeDestroy)
+	if !mentions(r.Findings[0], "p.hcl:1", "Retired") || r.Plan.Destroy != 1 {
+		t.Errorf("got %+v", r.Findings[0])
+	}
 }

@@ -3,7 +3,6 @@ package adopt
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -19,82 +18,116 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// judgedPlan is a plan, with what is wrong with it and what could not be found out.
-type judgedPlan struct {
-	plan     *tfplan.Plan
-	findings diag.Findings
-	skipped  []string
-}
-
-// judgeLivePlan plans against the real state, and judges that plan with what AWS says of the things it touches.
+// judgeLivePlan plans against the real state, and judges that plan with what AWS says of the cluster.
 func judgeLivePlan(ctx context.Context, w open.Workspace, policy verdict.Policy, progress port.Progress) (judgedPlan, error) {
-	progress("Planning")
-	reading := parallel.Start(func() (open.Evidence, error) { return w.AWS.ListFor(ctx, string(diag.CodeEtcdRival), etcdListings(w)) })
+	progress("Planning, and reading the cluster meanwhile")
+	// With no state, matching asks nearly all that it will with one, and AWS's answers are kept.
+	reading := parallel.Start(func() (cloud.Inventory, error) {
+		return w.AWS.List(ctx, w.Settler.StoreEvidence(w.Match(ctx, nil, match.Choices{}))), nil
+	})
 	planned, err := w.Backend.Plan(ctx)
-	volumes, unread := reading.Wait()
+	bodies, _ := reading.Wait()
 	if err != nil {
-		return judgedPlan{}, explainNoPlan(err)
+		return judgedPlan{}, cmp.Or(wrongState(ctx, w), explainNoPlan(err))
 	}
-	if wrong := verdict.WrongState(planned.Plan); wrong != nil {
+	plan := planned.Plan
+	if wrong := verdict.WrongState(plan); wrong != nil {
 		return judgedPlan{}, wrong
 	}
 
-	existing, unknownCreates := lookUpCreates(ctx, w, planned.Plan, progress)
-	liveTags, unknownVolumes := lookUpVolumes(ctx, w, planned.Plan)
-	policy.Existing, policy.Etcd = existing, w.Etcd.With(liveTags)
-	findings, err := verdict.JudgeOurs(planned.Plan, planned.Stopped, policy)
+	mapping := w.Match(ctx, entriesOf(plan), match.Choices{})
+	liveTags, unknownVolumes := lookUpVolumes(ctx, w, plan)
+	policy.Existing, policy.Etcd = mapping.LiveIDs(), w.Etcd.With(liveTags)
+	unseen := slices.Concat(
+		mapping.Findings.Where(isUnseenByTerraform),
+		w.Settler.CheckStore(mapping, bodies),
+		w.Settler.Unguarded(plan, policy.Etcd, w.Overrides),
+	)
+	findings, err := verdict.JudgeOurs(plan, planned.Stopped, policy, unseen...)
 	if err != nil {
 		return judgedPlan{}, err
 	}
-	findings = withTwinsInUse(findings, w, planned.Plan, volumes.Inventory)
+	deferToRebinding(findings)
 
 	// A plan that is known to be unsafe stays a refusal, whatever else could not be found out.
 	isUnsafe := findings.HasErrors()
-	if unread != nil {
-		volumes.Skipped = append(volumes.Skipped, fmt.Sprintf("%s: %v", diag.CodeEtcdRival, unread))
-	}
-	for _, finding := range slices.Concat(unknownCreates, unknownVolumes) {
+	for _, finding := range append(unknownCreates(plan, mapping), unknownVolumes...) {
 		if isUnsafe {
 			finding = finding.Warning()
 		}
 		findings = append(findings, finding)
 	}
-	return judgedPlan{planned.Plan, findings, volumes.Skipped}, nil
+	return judgedPlan{plan, policy.Etcd, findings, skippedReads(mapping, bodies)}, nil
 }
 
-func etcdListings(w open.Workspace) []cloud.Listing {
-	var listings []cloud.Listing
-	for _, declared := range w.Config.Resources {
-		if declared.Kops && declared.Address.Type == etcd.VolumeType && etcd.HasMemberTag(declared.Tags) {
-			listings = append(listings, match.ClusterVolumes(&declared))
+// wrongState is for when there is no plan to tell: another cluster's state may well be why.
+func wrongState(ctx context.Context, w open.Workspace) error {
+	if w.Config.Layout.Encrypted {
+		return nil
+	}
+	pulled, err := w.Backend.Pull(ctx)
+	if err != nil {
+		return nil //nolint:nilerr // the plan's own error says more
+	}
+	findings := w.Match(ctx, pulled.State.Entries(), match.Choices{}).Findings
+	return findings.Where(func(f *diag.Finding) bool { return f.Code == diag.CodeWrongState }).Err()
+}
+
+// entriesOf returns the state as the plan has refreshed it.
+func entriesOf(plan *tfplan.Plan) []tfstate.Entry {
+	var entries []tfstate.Entry
+	for _, change := range plan.Changes {
+		if change.Exists() && !change.Deposed {
+			entries = append(entries, tfstate.Entry{Address: change.Address, Attributes: change.Before})
 		}
 	}
-	return listings
+	return entries
 }
 
-// withTwinsInUse adds a refusal for each etcd volume of the state in whose place etcd runs on another.
-func withTwinsInUse(findings diag.Findings, w open.Workspace, plan *tfplan.Plan, volumes cloud.Inventory) diag.Findings {
-	for _, change := range plan.Changes {
-		declared, id := w.Settler.Declared(change.Address), change.Before.Text("id")
-		if change.Address.Type != etcd.VolumeType || declared == nil || id == "" {
-			continue
-		}
-		inUse, found := match.TwinInUse(declared, id, volumes[match.ClusterVolumes(declared)].Objects)
-		if !found {
-			continue
-		}
+// isUnseenByTerraform picks from what matching finds. The rest is about adopting, or is in the plan too.
+func isUnseenByTerraform(finding *diag.Finding) bool {
+	return finding.Code == diag.CodeUnmanaged || finding.Code == diag.CodeEtcdRival && finding.Severity == diag.SeverityError
+}
+
+// deferToRebinding takes back the advice about a volume that etcd does not run on.
+func deferToRebinding(findings diag.Findings) {
+	for _, rival := range findings.Where(func(f *diag.Finding) bool { return f.Code == diag.CodeEtcdRival }) {
 		for _, other := range findings {
-			if other.Address == change.Address {
-				other.Fix, other.Allow = "Bind the volume in use first.", "" // other advice would be about the wrong one
+			if other != rival && other.Address == rival.Address {
+				other.Fix, other.Allow = "Bind the volume in use first.", ""
 			}
 		}
-		stored := &tfstate.Entry{Address: cmp.Or(change.MovedFrom, change.Address)}
-		findings = append(findings, match.Rebind(declared, stored, id, inUse))
 	}
-	return findings
+}
+
+// unknownCreates returns the failures that leave it open whether something that the plan creates exists already.
+func unknownCreates(plan *tfplan.Plan, mapping match.Mapping) diag.Findings {
+	isUnknown := map[addrs.Address]bool{}
+	for _, resource := range mapping.WithStatus(match.StatusUnknown) {
+		isUnknown[resource.Address] = true
+	}
+	if slices.ContainsFunc(plan.Changes, func(change tfplan.Change) bool { return change.Action == tfplan.Create && isUnknown[change.Address] }) {
+		return mapping.Findings.Failures()
+	}
+	return nil
+}
+
+// skippedReads words what could not be read of that which Terraform cannot see. None of it changes the verdict.
+func skippedReads(mapping match.Mapping, bodies cloud.Inventory) []string {
+	var skipped []string
+	for _, finding := range mapping.Findings {
+		if finding.Code.Result() == diag.ResultError || finding.Code == diag.CodeLeftOutIncomplete {
+			skipped = append(skipped, "unmanaged: "+finding.Message)
+		}
+	}
+	for _, body := range bodies {
+		if body.Err != nil {
+			skipped = append(skipped, "kops-version, and the bytes in the state store: "+body.Err.Error())
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(skipped)))
 }
 
 // explainNoPlan tells the errors that are verdicts from those that are failures.
@@ -109,30 +142,6 @@ func explainNoPlan(err error) error {
 	default:
 		return err
 	}
-}
-
-// lookUpCreates finds out which of the things that the plan creates exist already, and which look-ups failed.
-func lookUpCreates(ctx context.Context, w open.Workspace, plan *tfplan.Plan, progress port.Progress) (map[addrs.Address]string, diag.Findings) {
-	created := map[addrs.Address]bool{}
-	var state []tfstate.Entry
-	for _, change := range plan.Changes {
-		if change.Action == tfplan.Create {
-			created[change.Address] = true
-		} else if !change.Deposed && w.Settler.Declared(change.Address) != nil {
-			state = append(state, tfstate.Entry{Address: change.Address, Attributes: change.Before})
-		}
-	}
-	if len(created) == 0 {
-		return nil, nil
-	}
-
-	progress("Looking in AWS for " + words.Count(len(created), "resource") + " that the plan creates")
-	mapping := w.Match(ctx, state, match.Choices{})
-	isCreated := func(resource match.Resource) bool { return created[resource.Address] }
-	if slices.ContainsFunc(mapping.WithStatus(match.StatusUnknown), isCreated) {
-		return mapping.LiveIDs(), mapping.Findings.Failures()
-	}
-	return mapping.LiveIDs(), nil
 }
 
 // lookUpVolumes reads the live tags of the volumes that the plan touches and that nothing else calls etcd's.

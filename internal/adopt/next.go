@@ -30,6 +30,8 @@ func (r *recorder) offerFlags() {
 	case canAllow && canForget:
 		r.Next = "If kOps has dropped the orphans, keep them in the state, for the next apply to destroy:" + again + allowing.String() +
 			"\nOr drop them from the state, and leave them running with nothing to manage them:" + again + forgetting.String()
+	case canAllow && r.SuggestedPolicy != "":
+		r.Next = "Commit the suggested rules, or allow it all for one run:" + again + allowing.String()
 	case canAllow:
 		r.Next = "If all of that is meant, allow it:" + again + allowing.String()
 	case canForget:

@@ -47,7 +47,7 @@ func (r *recorder) rehearsed(rehearsal rehearse.Rehearsal) {
 }
 
 func (r *recorder) judged(result prove.Verdict) {
-	r.Plan = result.Plan
+	r.Plan, r.Review = result.Plan, result.Review
 	r.planSecrets = result.Secrets
 	r.Pins = result.Pins
 	r.Add(result.Warnings...)
@@ -82,7 +82,8 @@ func (r *recorder) secrets() secret.Set {
 
 // hideSecrets leaves out the parts that hold only our own words and the user's paths.
 func (r *recorder) hideSecrets() {
-	r.secrets().HideIn(&r.Target, &r.Resources, &r.LeftOut, &r.Findings, &r.Pins, &r.Fills, &r.Plan, &r.Foreseen, &r.ExistingPins, &r.Skipped)
+	r.secrets().HideIn(&r.Target, &r.Resources, &r.LeftOut, &r.Findings, &r.Pins, &r.Fills, &r.Plan, &r.Review,
+		&r.SuggestedPolicy, &r.Foreseen, &r.ExistingPins, &r.Skipped)
 }
 
 // locateFindings gives each finding about a declared resource its file and line.

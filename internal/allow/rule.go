@@ -2,6 +2,7 @@
 package allow
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,13 +17,19 @@ import (
 var Codes = slices.Concat(
 	[]diag.Code{diag.CodeDestroy, diag.CodeReplace},
 	etcd.AllowableCodes(),
-	[]diag.Code{diag.CodeAction, diag.CodeChange, diag.CodeTraffic, diag.CodeRollingUpdate},
+	[]diag.Code{diag.CodeAction, diag.CodeChange, diag.CodeTraffic},
+	[]diag.Code{diag.CodeOutage, diag.CodeScaleDown, diag.CodeExposure, diag.CodeRollingUpdate, diag.CodeDrift, diag.CodeUnmanaged},
 )
 
 // Rule accepts the findings of one code about some resources.
 type Rule struct {
 	Code      diag.Code
-	Addresses Addresses
+	Addresses Addresses // empty in a rule for an instance group
+	Group     string
+
+	// These are empty for --allow.
+	Reason string
+	Source diag.Source
 }
 
 // Addresses is one address, or a pattern for several.
@@ -67,7 +74,7 @@ func Parse(text string) (Rule, error) {
 
 // Of returns the rule for one finding about one resource.
 func Of(code diag.Code, address addrs.Address) Rule {
-	return Rule{Code: code, Addresses: Addresses(address.String())}
+	return Rule{Code: code, Addresses: Addresses(cmp.Or(address.String(), "*"))} // some findings are about no resource
 }
 
 func (r Rule) String() string { return string(r.Code) + ":" + string(r.Addresses) }
@@ -81,9 +88,12 @@ func (r *Rule) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Covers reports whether the rule accepts a finding with a code about an address.
-func (r Rule) Covers(code diag.Code, address addrs.Address) bool {
-	return r.Code == code && slices.Contains(Codes, code) && r.Addresses.Include(address)
+// Covers reports whether the rule accepts a finding with a code about an address, which may be part of an instance group.
+func (r Rule) Covers(code diag.Code, address addrs.Address, group string) bool {
+	if r.Code != code || !slices.Contains(Codes, code) {
+		return false
+	}
+	return r.Group != "" && r.Group == group || r.Addresses != "" && r.Addresses.Include(address)
 }
 
 // Offer tells the user how to accept a finding by this rule.
@@ -95,7 +105,7 @@ func (r Rule) Offer(finding *diag.Finding, introduction string) {
 // Rules are all that a user has allowed.
 type Rules []Rule
 
-// Cover reports whether any rule accepts a finding with a code about an address.
-func (rules Rules) Cover(code diag.Code, address addrs.Address) bool {
-	return slices.ContainsFunc(rules, func(rule Rule) bool { return rule.Covers(code, address) })
+// Cover reports whether any of them covers a finding.
+func (rules Rules) Cover(code diag.Code, address addrs.Address, group string) bool {
+	return slices.ContainsFunc(rules, func(rule Rule) bool { return rule.Covers(code, address, group) })
 }

@@ -4,6 +4,7 @@ package attrs
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -142,4 +143,50 @@ func Blocks(list cty.Value) []Attributes {
 		}
 	}
 	return blocks
+}
+
+// Hidden stands in for a sensitive value.
+const Hidden = "(sensitive)"
+
+// Redacted returns the attributes with Hidden in the place of each sensitive value, so that any may be shown.
+func (a Attributes) Redacted() Attributes {
+	redacted := make(Attributes, len(a))
+	for name, value := range a {
+		redacted[name] = redact(value, false)
+	}
+	return redacted
+}
+
+func redact(value cty.Value, isSensitive bool) cty.Value {
+	if !isSensitive && !value.ContainsMarked() {
+		return value
+	}
+	isSensitive = isSensitive || value.IsMarked()
+	value, _ = value.Unmark()
+	switch {
+	case IsList(value):
+		elements := value.AsValueSlice()
+		for i, element := range elements {
+			elements[i] = redact(element, isSensitive)
+		}
+		return cty.TupleVal(elements)
+	case IsMap(value) && !isSensitive:
+		return cty.ObjectVal(Attributes(value.AsValueMap()).Redacted())
+	case !value.IsKnown() || value.IsNull():
+		return value
+	default:
+		return cty.StringVal(Hidden)
+	}
+}
+
+// Int returns a known whole number.
+func (a Attributes) Int(name string) (int, bool) {
+	number, err := strconv.Atoi(a.Text(name))
+	return number, err == nil
+}
+
+// IsSensitive reports whether any part of an attribute is.
+func (a Attributes) IsSensitive(name string) bool {
+	value, found := a[name]
+	return found && value.ContainsMarked()
 }

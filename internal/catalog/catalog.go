@@ -40,13 +40,15 @@ type Kind struct {
 	// ClusterKey is set for the untagged objects of kOps's state store: this argument holds the cluster's name.
 	ClusterKey addrs.Path
 
-	// AlwaysListed is set where Kubernetes makes objects of the type too, so it is listed even if none is declared.
+	// AlwaysListed is set where others make objects of the type too, so that all of a cluster's are listed.
 	AlwaysListed bool
-	// ListsSiblings is set where an undeclared object inside one of the cluster's is worth listing as left out.
-	ListsSiblings bool
+	// Survey is the listing for that, if it is not the type's own.
+	Survey string
+	// ListedInside is the type of its parent, where an undeclared object inside one of kOps's is listed as left out.
+	ListedInside string
 	// MadeBy says who made an undeclared object, if the type has marks of its own for that.
 	MadeBy func(cloud.Object) string
-	// Leftover describes an undeclared object inside one of kOps's, if the type has more to say than that.
+	// Leftover describes an undeclared object, if the type has more to say than that. Its parent may be the zero Object.
 	Leftover func(object, parent cloud.Object) (reason string, warning *diag.Finding)
 	// ServesServices is set for the load balancers of Kubernetes Services, which `emit data` refers to by name.
 	ServesServices bool
@@ -64,7 +66,7 @@ type Kind struct {
 	Respellings []Respelling
 	Pins        []Pinnable
 	Harmless    []Harmless
-	// SetBlocks are the nested blocks that the provider keeps as a set.
+	// SetBlocks are the nested blocks that the provider keeps as a set, so that their positions mean nothing.
 	SetBlocks []addrs.Path
 
 	// RollsNodes reports whether changing a value makes kOps want to replace the nodes that were launched before.
@@ -72,6 +74,14 @@ type Kind struct {
 	// ReplacesAtApply reports whether an update has to replace the object, once the apply has made a value known.
 	ReplacesAtApply func(tfplan.Change, tfplan.Diff) bool
 
+	// Phrases word an update of an attribute for the cluster's operator. An empty phrase says that it means nothing.
+	Phrases map[addrs.Path]Phrase
+	// Judge returns what an operator has to know of a change, as far as the one resource tells.
+	Judge func(tfplan.Change) diag.Findings
+	// InstanceGroup names the instance group that an object is part of.
+	InstanceGroup func(attrs.Attributes) string
+	// Policies are the attributes that hold IAM policy documents, which a report shows by their actions.
+	Policies []addrs.Path
 	// Traffic lists the attributes whose change moves traffic.
 	Traffic []addrs.Path
 	// Shown lists the attributes whose values a report may show, beside those in shownOfAll. All others are withheld.
@@ -91,11 +101,12 @@ type RetiredArgument struct {
 
 // Listings that are not named after a resource type.
 const (
-	VolumeByID  = "volume by ID"
-	AddressByID = "address by ID"
-	ObjectBody  = "S3 object body"
-	ObjectACL   = "S3 object ACL"
-	BucketACL   = "S3 bucket ACL"
+	ClusterGroups = "autoscaling groups of a cluster"
+	VolumeByID    = "volume by ID"
+	AddressByID   = "address by ID"
+	ObjectBody    = "S3 object body"
+	ObjectACL     = "S3 object ACL"
+	BucketACL     = "S3 bucket ACL"
 )
 
 // Kinds lists every entry, sorted by type.
@@ -111,6 +122,9 @@ func index(kinds []*Kind) (byType map[string]*Kind, families map[string]string) 
 	for _, kind := range kinds {
 		byType[kind.Type] = kind
 		families[kind.Type] = kind.Family
+		if kind.Survey != "" {
+			families[kind.Survey] = kind.Type
+		}
 		for _, alias := range kind.Aliases {
 			families[alias] = kind.Type
 		}

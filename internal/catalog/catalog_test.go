@@ -35,19 +35,19 @@ func TestEveryActionIsARead(t *testing.T) {
 
 func TestRuleSpellings(t *testing.T) {
 	for _, c := range []struct {
-		declared, live rule
+		declared, live Rule
 		importID       string
 	}{
-		{rule{"sg-1", "egress", "-1", "0", "0", "0.0.0.0/0"}, rule{"sg-1", "egress", "-1", "-1", "-1", "0.0.0.0/0"}, "sg-1_egress_all_0_0_0.0.0.0/0"},
-		{rule{"sg-1", "ingress", "4", "0", "65535", "sg-2"}, rule{"sg-1", "ingress", "4", "-1", "-1", "sg-2"}, "sg-1_ingress_4_0_65535_sg-2"},
-		{rule{"sg-1", "ingress", "icmpv6", "-1", "-1", "2001:DB8:0::/32"}, rule{"sg-1", "ingress", "58", "-1", "-1", "2001:db8::/32"}, "sg-1_ingress_icmpv6_-1_-1_2001:DB8:0::/32"},
-		{rule{"sg-1", "ingress", "6", "443", "443", "pl-1"}, rule{"sg-1", "ingress", "tcp", "443", "443", "pl-1"}, "sg-1_ingress_tcp_443_443_pl-1"},
+		{Rule{"sg-1", "egress", "-1", "0", "0", "0.0.0.0/0"}, Rule{"sg-1", "egress", "-1", "-1", "-1", "0.0.0.0/0"}, "sg-1_egress_all_0_0_0.0.0.0/0"},
+		{Rule{"sg-1", "ingress", "4", "0", "65535", "sg-2"}, Rule{"sg-1", "ingress", "4", "-1", "-1", "sg-2"}, "sg-1_ingress_4_0_65535_sg-2"},
+		{Rule{"sg-1", "ingress", "icmpv6", "-1", "-1", "2001:DB8:0::/32"}, Rule{"sg-1", "ingress", "58", "-1", "-1", "2001:db8::/32"}, "sg-1_ingress_icmpv6_-1_-1_2001:DB8:0::/32"},
+		{Rule{"sg-1", "ingress", "6", "443", "443", "pl-1"}, Rule{"sg-1", "ingress", "tcp", "443", "443", "pl-1"}, "sg-1_ingress_tcp_443_443_pl-1"},
 	} {
-		if c.declared.id() != c.live.id() || c.declared.importID() != c.importID {
-			t.Errorf("%v: ID %s against %s; import ID %s", c.declared, c.declared.id(), c.live.id(), c.declared.importID())
+		if c.declared.ID() != c.live.ID() || c.declared.importID() != c.importID {
+			t.Errorf("%v: ID %s against %s; import ID %s", c.declared, c.declared.ID(), c.live.ID(), c.declared.importID())
 		}
 	}
-	if (rule{"sg-1", "ingress", "-1", "0", "0", "::/0"}).id() == (rule{"sg-1", "egress", "-1", "0", "0", "::/0"}).id() {
+	if (Rule{"sg-1", "ingress", "-1", "0", "0", "::/0"}).ID() == (Rule{"sg-1", "egress", "-1", "0", "0", "::/0"}).ID() {
 		t.Error("the direction is not part of a rule's identity")
 	}
 }

@@ -1,43 +1,23 @@
 package catalog
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
-
-// GroupType is the resource type of an instance group.
-const GroupType = "aws_autoscaling_group"
-
-const mixedTemplate = "mixed_instances_policy[0].launch_template[0].launch_template_specification[0]"
-
-// The two places where a group may name its launch template's version.
-const (
-	TemplateVersion      addrs.Path = "launch_template[0].version"
-	MixedTemplateVersion addrs.Path = mixedTemplate + ".version"
-)
-
-func latestVersion(path addrs.Path) Harmless {
-	latest := cty.StringVal("$Latest")
-	return Harmless{
-		Path: path, Reason: "kOps's direct mode says $Latest, and its Terraform output the version's number",
-		Holds: func(live, wanted cty.Value) bool {
-			return live.RawEquals(latest) && !wanted.RawEquals(latest) && !wanted.IsNull()
-		},
-	}
-}
 
 // HasProvisionedIOPS reports whether IOPS are a setting for a type of volume.
 func HasProvisionedIOPS(volumeType string) bool {
 	return slices.Contains([]string{"gp3", "io1", "io2"}, volumeType)
 }
+
+// HookType is the resource type of a lifecycle hook.
+const HookType = "aws_autoscaling_lifecycle_hook"
 
 var generatedName = Pinnable{
 	Path: "name_prefix", Replaces: true, IgnoreOnly: true,
@@ -62,6 +42,12 @@ var compute = []*Kind{
 			memberField("iops", "volumeIOPS"), memberField("throughput", "volumeThroughput"),
 		},
 		MadeBy: whoMadeVolume,
+		Phrases: map[addrs.Path]Phrase{
+			"size":       func(change tfplan.Change) string { return fromTo("", "size")(change) + " GiB" },
+			"type":       fromTo("", "type"),
+			"iops":       fromTo("IOPS ", "iops"),
+			"throughput": fromTo("throughput ", "throughput"),
+		},
 		Shown: strings.Fields(`availability_zone size type iops throughput encrypted kms_key_id snapshot_id
 			multi_attach_enabled outpost_arn final_snapshot`),
 		Lists: of("ec2", "DescribeVolumes"),
@@ -82,37 +68,12 @@ var compute = []*Kind{
 		Lists: of("autoscaling", "DescribeLaunchConfigurations"),
 		Reads: of("ec2", "DescribeImages"),
 	},
+	group,
 	{
-		Type: GroupType, Identity: "name", ImportID: "NAME",
-		Find: findByName("name"),
-		Defaults: map[string]cty.Value{
-			"wait_for_capacity_timeout":        cty.StringVal("10m"),
-			"force_delete":                     cty.False,
-			"force_delete_warm_pool":           cty.False,
-			"ignore_failed_scaling_activities": cty.False,
-		},
-		Harmless: []Harmless{
-			latestVersion(TemplateVersion),
-			latestVersion(MixedTemplateVersion),
-			providerDefault("health_check_grace_period", 300, "kOps sets no grace period, and the provider's default is not AWS's"),
-		},
-		SetBlocks: []addrs.Path{"tag", "initial_lifecycle_hook", "traffic_source"},
-		Traffic:   []addrs.Path{"load_balancers", "target_group_arns", "traffic_source"},
-		Shown: strings.Fields(`min_size max_size desired_capacity launch_template launch_configuration
-			mixed_instances_policy vpc_zone_identifier availability_zones load_balancers
-			target_group_arns traffic_source health_check_type health_check_grace_period
-			default_cooldown default_instance_warmup capacity_rebalance max_instance_lifetime
-			protect_from_scale_in suspended_processes termination_policies enabled_metrics
-			metrics_granularity warm_pool instance_refresh instance_maintenance_policy
-			service_linked_role_arn tag wait_for_capacity_timeout force_delete
-			force_delete_warm_pool ignore_failed_scaling_activities`),
-		Lists: of("autoscaling", "DescribeAutoScalingGroups"),
-		Reads: of("autoscaling", "DescribeWarmPool"),
-	},
-	{
-		Type: "aws_autoscaling_lifecycle_hook", Identity: "its group and name", ImportID: "GROUP/NAME",
-		Find: findInParent("autoscaling_group_name", "name"),
-		ID:   joined("/", "autoscaling_group_name", "name"),
+		Type: HookType, Identity: "its group and name", ImportID: "GROUP/NAME",
+		Find:          findInParent("autoscaling_group_name", "name"),
+		ID:            joined("/", "autoscaling_group_name", "name"),
+		InstanceGroup: groupOfHook,
 		Shown: strings.Fields(`autoscaling_group_name lifecycle_transition default_result heartbeat_timeout
 			notification_target_arn role_arn`),
 		Lists: of("autoscaling", "DescribeLifecycleHooks"),
@@ -163,20 +124,4 @@ func findByNameOrGroup(field string, referredAt ...addrs.Path) func(Subject) []S
 		}
 		return []Search{byName(names[0])}
 	}
-}
-
-// GroupTags returns the tags of an autoscaling group, which has them as blocks.
-func GroupTags(group attrs.Attributes) attrs.Tags {
-	tags := attrs.Tags{}
-	for _, tag := range attrs.Blocks(group.Get("tag")) {
-		tags[tag.Text("key")] = tag.Text("value")
-	}
-	return tags
-}
-
-// TemplateID returns the ID of the launch template that an autoscaling group uses, if it is known.
-func TemplateID(group attrs.Attributes) string {
-	plain, _ := attrs.AsText(addrs.Path("launch_template[0].id").In(group))
-	mixed, _ := attrs.AsText(addrs.Path(mixedTemplate + ".launch_template_id").In(group))
-	return cmp.Or(plain, mixed)
 }

@@ -69,8 +69,9 @@ var network = []*Kind{
 		Harmless: []Harmless{
 			directModeTag("AssociatedNatgateway", "only kOps's direct mode tags a route table with its shared NAT gateway"),
 		},
-		Shown: strings.Fields("route propagating_vgws"),
-		Lists: of("ec2", "DescribeRouteTables"),
+		SetBlocks: []addrs.Path{"route"},
+		Shown:     strings.Fields("route propagating_vgws"),
+		Lists:     of("ec2", "DescribeRouteTables"),
 	},
 	{
 		Type: "aws_route", Identity: "its table and destination", ImportID: "TABLE_DESTINATION",
@@ -78,7 +79,7 @@ var network = []*Kind{
 		ID: func(held attrs.Attributes) string {
 			return held.Text("route_table_id") + "_" + RouteDestination(held)
 		},
-		ListsSiblings: true,
+		ListedInside: "aws_route_table",
 		Traffic: []addrs.Path{
 			"gateway_id", "nat_gateway_id", "egress_only_gateway_id", "transit_gateway_id", "network_interface_id",
 			"instance_id", "vpc_peering_connection_id", "vpc_endpoint_id", "carrier_gateway_id", "local_gateway_id", "core_network_arn",
@@ -99,7 +100,8 @@ var network = []*Kind{
 	},
 	{
 		Type: "aws_nat_gateway", Identity: "the target of its routes, else " + tagIdentity + ", in its subnet", ImportID: "nat-…",
-		Find: findNATGateway,
+		Find:      findNATGateway,
+		SetBlocks: []addrs.Path{"availability_zone_address"},
 		Shown: strings.Fields(`subnet_id allocation_id connectivity_type private_ip public_ip
 			secondary_allocation_ids`),
 		Lists: of("ec2", "DescribeNatGateways"),

@@ -24,10 +24,12 @@ func objectKind(resourceType, defaultACL string) *Kind {
 		Find: func(s Subject) []Search {
 			return []Search{{Scope: cloud.Scope{Parent: s.Text("bucket"), Name: objectKey(s.Text("key"))}}}
 		},
-		ID:           func(a attrs.Attributes) string { return a.Text("bucket") + "/" + objectKey(a.Text("key")) },
-		ClusterKey:   "key",
-		Files:        []addrs.Path{"content"},
-		UploadsFiles: true,
+		ID:            func(a attrs.Attributes) string { return a.Text("bucket") + "/" + objectKey(a.Text("key")) },
+		InstanceGroup: func(object attrs.Attributes) string { return submatch(nodeConfigKey, object.Text("key")) },
+		ClusterKey:    "key",
+		Files:         []addrs.Path{"content"},
+		UploadsFiles:  true,
+		Pins:          []Pinnable{{Path: "acl", RejectsEmpty: true, Reason: "kOps 1.30.0 writes an empty ACL, which the provider rejects"}},
 		Fills: []Fillable{
 			{Attribute: "content", MayBeEmpty: true, Evidence: "the live object has the same bytes", Needs: needsBody, Verify: verifyContent},
 			{Attribute: "acl", Default: defaultACL, Evidence: "the live object has the same grants", Needs: needsACL, Verify: verifyACL},

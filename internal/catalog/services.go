@@ -44,6 +44,7 @@ var services = []*Kind{
 		ID:       joined("", "name"),
 		Harmless: []Harmless{providerDefault("max_message_size", 256<<10, "kOps sets no size, and the provider's default is not AWS's")},
 		Files:    []addrs.Path{"policy"},
+		Policies: []addrs.Path{"policy"},
 		Shown: strings.Fields(`url max_message_size message_retention_seconds delay_seconds
 			receive_wait_time_seconds visibility_timeout_seconds fifo_queue
 			content_based_deduplication sqs_managed_sse_enabled kms_master_key_id
@@ -55,7 +56,7 @@ var services = []*Kind{
 		Find:  onDefaultBus(findByName("name")),
 		ID:    func(held attrs.Attributes) string { return strings.TrimPrefix(held.Text("id"), "default/") },
 		Files: []addrs.Path{"event_pattern"},
-		Shown: strings.Fields("event_bus_name schedule_expression state is_enabled role_arn force_destroy"),
+		Shown: strings.Fields("event_bus_name event_pattern schedule_expression state is_enabled role_arn force_destroy"),
 		Lists: of("events", "DescribeRule"),
 		Reads: of("events", "ListTagsForResource"),
 	},

@@ -45,6 +45,8 @@ type Pinnable struct {
 	IgnoreOnly bool
 	// PlanOnly is set where the provider may spell the value otherwise than AWS, so only a plan shows a difference.
 	PlanOnly bool
+	// RejectsEmpty is set where it is no live value that is kept, but a "" that the provider rejects is taken out.
+	RejectsEmpty bool
 	// ReliesOn is a type of resource that the live value needs. No new pin is made while the plan destroys one.
 	ReliesOn string
 }

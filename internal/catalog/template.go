@@ -10,6 +10,8 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
 
 // TemplateType is the resource type of a launch template.
@@ -30,6 +32,22 @@ var launchTemplate = &Kind{
 	RollsNodes: func(path addrs.Path) bool {
 		ofAllVersions := []addrs.Path{"name", "tags", "tags_all", "latest_version", "default_version", "update_default_version"}
 		return !slices.Contains(ofAllVersions, path.Root())
+	},
+	InstanceGroup: func(template attrs.Attributes) string {
+		return groupName(template.Tags(), template.Tags()[attrs.NameTag])
+	},
+	Judge: judgeTemplate,
+	Phrases: map[addrs.Path]Phrase{
+		"instance_type":         fromTo("", "instance_type"),
+		"image_id":              says("new image"),
+		"user_data":             says("new boot script"),
+		"key_name":              says("new SSH key"),
+		"block_device_mappings": says("its disks change"),
+		"network_interfaces":    says("its network settings change"),
+		"metadata_options":      says("its metadata options change"),
+		"tag_specifications":    says("its instances' tags change"),
+		"latest_version":        says(""),
+		"default_version":       says(""),
 	},
 	SetBlocks:    []addrs.Path{"license_specification"},
 	Files:        []addrs.Path{"user_data"},
@@ -77,4 +95,25 @@ func spellDevices(mappings cty.Value) []string {
 		devices = append(devices, fmt.Sprint(texts)) // with sorted keys
 	}
 	return devices
+}
+
+// TakesIMDSv1 reports whether a launch template says that session tokens are optional.
+func TakesIMDSv1(template attrs.Attributes) bool { return tokensOf(template) == "optional" }
+
+func tokensOf(template attrs.Attributes) string {
+	tokens, _ := attrs.AsText(addrs.Path("metadata_options[0].http_tokens").In(template))
+	return tokens
+}
+
+func judgeTemplate(change tfplan.Change) diag.Findings {
+	if !change.Exists() || TakesIMDSv1(change.Before) || !TakesIMDSv1(change.After) {
+		return nil
+	}
+	return diag.Findings{OptionalIMDSv2()}
+}
+
+// OptionalIMDSv2 warns of a template whose instances hand their role's credentials to any plain request.
+func OptionalIMDSv2() *diag.Finding {
+	return diag.Warnf(diag.CodeExposure, "The plan makes IMDSv2 optional, so a forged request from a pod can fetch the instance's credentials.").
+		Fixf("Set instanceMetadata.httpTokens to required in the instance group's spec.")
 }

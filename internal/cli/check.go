@@ -19,12 +19,13 @@ func (a *app) checkCommand() *cobra.Command {
 	var planFile string
 	command := &cobra.Command{
 		Use:   "check",
-		Short: "Assert that the plan destroys nothing, for CI",
-		Long: `Has Terraform plan the directory, or reads a plan's JSON, and exits 2 if that
-plan destroys, replaces or duplicates anything, or touches an etcd volume.
-With --plan-json it needs neither AWS nor Terraform.`,
+		Short: "Review the plan, and refuse one that harms the cluster, for CI",
+		Long: `Has Terraform plan the directory, or reads a plan's JSON, and says what that
+plan does to the cluster. It exits 2 if the plan destroys, replaces or
+duplicates anything, touches an etcd volume or causes an outage, unless a rule
+allows that. With --plan-json it needs neither AWS nor Terraform.`,
 		Example: `  kops-adopt check
-  kops-adopt check --strict --format github
+  kops-adopt check --fail-on drift --format github
   terraform show -json tfplan | kops-adopt check --plan-json -
   kops-adopt check --allow destroy:aws_autoscaling_group.old-example-com`,
 		Args: cobra.NoArgs,
@@ -46,6 +47,7 @@ With --plan-json it needs neither AWS nor Terraform.`,
 	}
 	command.Flags().StringVar(&planFile, "plan-json", "", "judge the output of terraform show -json in `FILE`, or - for stdin")
 	a.flags.addPolicy(command)
+	a.withPolicy(command)
 	a.flags.addCommon(command, render.JUnit, render.SARIF, render.GitHub)
 	return command
 }

@@ -124,7 +124,7 @@ live resources, and builds a Terraform state whose plan destroys nothing. It
 only reads AWS, and writes the state once, after Terraform's own plan on a copy
 has proved it.
 
-Exit status: 0 done, or safe; 1 could not run; 2 refused, or unsafe.`,
+Exit status: 0 done, or passed; 1 could not run; 2 refused.`,
 		Example: `  kops update cluster --name my.example.com --target=terraform --out=.
   kops-adopt plan
   kops-adopt import

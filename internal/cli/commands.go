@@ -24,7 +24,7 @@ type invocation struct {
 
 // carried are the flags that say what to act on and how. Those that only shape the output are left behind.
 var carried = strings.Fields(`dir terraform var var-file backend-config expect lock-timeout parallelism
-	bind forget pin allow strict plan-json out mapping backup dry-run yes`)
+	bind forget pin allow policy fail-on strict plan-json out mapping backup dry-run yes`)
 
 var choiceFlags = []string{"bind", "forget", "pin", "allow"}
 

@@ -47,6 +47,7 @@ refer to it without owning it.`,
 		a.flags.addCommon(command)
 		emit.AddCommand(command)
 	}
+	a.withPolicy(blocks)
 	// These do nothing for it. They stay accepted, since scripts may pass them.
 	for _, name := range []string{"bind", "forget", "pin", "allow", "lock-timeout"} {
 		_ = data.Flags().MarkHidden(name)

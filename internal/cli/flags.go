@@ -33,6 +33,8 @@ type flags struct {
 	expect        []open.Expectation
 	choices       propose.Choices
 	policy        verdict.Policy
+	policyFlags   policyFlags
+	standing      allow.Policy // once it is read
 	format        render.Format
 	reportFile    string
 	verbose       bool
@@ -43,6 +45,7 @@ func (f *flags) options() open.Options {
 		Config:        config.Options{Dir: f.dir, Arguments: f.arguments, Environ: os.Environ()},
 		BackendConfig: f.backendConfig,
 		Expect:        f.expect,
+		Policy:        f.standing,
 	}
 }
 

@@ -52,6 +52,7 @@ the state up and push the new one, with the lock. A second run changes nothing.`
 	command.Flags().StringVar(&mappingFile, "mapping", "", "refuse unless the outcome is the one that plan --out saved to `FILE`")
 	command.Flags().StringVar(&options.Backup, "backup", "", "back the state up to `FILE` (default a new file in the root module)")
 	a.flags.addChoices(command)
+	a.withPolicy(command)
 	a.flags.addCommon(command)
 	return command
 }

@@ -34,6 +34,7 @@ It writes no state, and exits as import would on the same mapping.`,
 	command.Flags().Var(outputFile(&out), "out", "save the mapping to this file, unless it is refused")
 	command.Flags().BoolVar(&offline, "offline", false, "only read the configuration")
 	a.flags.addChoices(command)
+	a.withPolicy(command)
 	a.flags.addCommon(command)
 	return command
 }

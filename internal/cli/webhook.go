@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
@@ -30,6 +31,10 @@ read, and logs no plan values. GET /healthz needs no client certificate.`,
 				return diag.Errorf(diag.CodeUsage, "--max-body-mib must be from 1 to %d.", tfplan.MaxSize>>20)
 			}
 			options.MaxBody, options.Policy, options.Log = maxBodyMiB<<20, a.flags.policy, slog.New(slog.NewJSONHandler(a.Err, nil))
+			options.Standing = func() (allow.Policy, error) { return a.flags.policyFlags.load("") }
+			if _, err := options.Standing(); err != nil {
+				return err
+			}
 			listener, err := new(net.ListenConfig).Listen(command.Context(), "tcp", address)
 			if err == nil {
 				err = webhook.Serve(command.Context(), listener, options)
@@ -51,6 +56,7 @@ read, and logs no plan values. GET /healthz needs no client certificate.`,
 		_ = command.MarkFlagRequired(name)
 	}
 	a.flags.addPolicy(command)
+	a.flags.policyFlags.add(command, "")
 	a.flags.addReport(command)
 	return command
 }

@@ -25,6 +25,10 @@ const (
 	CodeUnknownAction  Code = "unknown-action"
 	CodeUnusedAllow    Code = "unused-allow"
 	CodeLegacyState    Code = "legacy-state"
+	CodeOutage         Code = "outage"
+	CodeScaleDown      Code = "scale-down"
+	CodeExposure       Code = "exposure"
+	CodeDrift          Code = "drift"
 	CodeRollingUpdate  Code = "rolling-update"
 )
 
@@ -79,6 +83,7 @@ const (
 	CodeProviderVersion  Code = "provider-version"
 	CodeLimit            Code = "limit"
 	CodeBadPlan          Code = "bad-plan"
+	CodeBadPolicy        Code = "bad-policy"
 	CodeBadMapping       Code = "bad-mapping"
 	CodeNoTerraform      Code = "no-terraform"
 	CodeTerraform        Code = "terraform"
@@ -136,10 +141,14 @@ var Codes = []CodeInfo{
 	{CodeStalePin, ResultRefused, "A pin hides a change, or its resource is gone."},
 	{CodeOutvoted, ResultRefused, "An override file that Terraform reads after ours undoes a pin or a guard."},
 	{CodeTraffic, ResultRefused, "An update moves network traffic."},
+	{CodeOutage, ResultRefused, "The plan takes the control plane, the API, the network or all nodes down."},
+	{CodeScaleDown, ResultRefused, "The plan lowers a group's max_size below its desired capacity."},
+	{CodeExposure, ResultRefused, "The plan opens a port to the world, makes IMDSv2 optional, or grants a role every action."},
+	{CodeDrift, ResultRefused, "The plan undoes something that was done outside Terraform."},
 	{CodeRollingUpdate, ResultRefused, "An instance group gets a new launch template version, so kOps will replace its nodes."},
 	{CodePlanIncomplete, ResultRefused, "The plan errored or covers only part of the configuration."},
 	{CodeUnknownAction, ResultRefused, "The plan holds an action or a part that this version cannot judge."},
-	{CodeUnusedAllow, ResultRefused, "An --allow matched nothing, or names a code that cannot be allowed."},
+	{CodeUnusedAllow, ResultRefused, "An --allow matched nothing or names a code that cannot be allowed, or a rule of the policy has expired."},
 	{CodeLegacyState, ResultRefused, "The state predates Terraform 0.13, and only import converts it."},
 	{CodeAbsent, ResultRefused, "A declared resource is not in AWS, so Terraform would create it."},
 	{CodeEtcdAbsent, ResultRefused, "A declared etcd volume is not in AWS."},
@@ -155,9 +164,9 @@ var Codes = []CodeInfo{
 	{CodeWrongState, ResultRefused, "The state is another cluster's."},
 	{CodeSharedRule, ResultRefused, "Two addresses declare one security group rule, so removing either revokes it for both."},
 	{CodeUnmanaged, ResultRefused, "AWS holds something of this cluster that Terraform does not know."},
-	{CodeKopsVersion, ResultRefused, "Another kOps version generated the configuration than last applied."},
+	{CodeKopsVersion, ResultRefused, "Another kOps version last wrote to the state store than the one that the configuration or Terraform has."},
 	{CodeIdentityDiffers, ResultRefused, "The provider blocks act as different AWS identities."},
-	{CodeUnguarded, ResultRefused, "An etcd volume is in a downloaded module, where prevent_destroy cannot be set."},
+	{CodeUnguarded, ResultRefused, "An etcd volume has no prevent_destroy."},
 	{CodeNotPinned, ResultRefused, "Changes remain that --pin all does not pin."},
 	{CodeNoPin, ResultRefused, "A pattern given to `pins drop` names no pin that may be dropped."},
 	{CodeKeyDiffers, ResultRefused, "The live key pair holds another key than the configuration."},
@@ -182,6 +191,7 @@ var Codes = []CodeInfo{
 	{CodeProviderVersion, ResultError, "The AWS provider does not accept what this kOps version wrote."},
 	{CodeLimit, ResultError, "An input is past a limit."},
 	{CodeBadPlan, ResultError, "The input is not the JSON of a plan."},
+	{CodeBadPolicy, ResultError, "The policy file cannot be read."},
 	{CodeBadMapping, ResultError, "The input is not a saved mapping."},
 	{CodeNoTerraform, ResultError, "No usable Terraform or OpenTofu was found."},
 	{CodeTerraform, ResultError, "Terraform reported an error."},

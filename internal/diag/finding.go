@@ -22,12 +22,13 @@ const (
 
 // Finding is something to tell the user. A *Finding is also the error type of whatever stops a command.
 type Finding struct {
-	Code     Code          `json:"code"`
-	Severity Severity      `json:"severity"`
-	Address  addrs.Address `json:"address,omitzero"`
-	Message  string        `json:"message"`
-	Fix      string        `json:"fix,omitempty"`
-	Allow    string        `json:"allow,omitempty"` // the value of the --allow that would accept it
+	Code           Code          `json:"code"`
+	Severity       Severity      `json:"severity"`
+	Address        addrs.Address `json:"address,omitzero"`
+	Message        string        `json:"message"`
+	Fix            string        `json:"fix,omitempty"`
+	Allow          string        `json:"allow,omitempty"`           // the value of the --allow that would accept it
+	AllowedBecause string        `json:"allowed_because,omitempty"` // the reason of the rule that has accepted it
 	Source
 
 	Trace string `json:"-"` // the stack of a panic, for stderr

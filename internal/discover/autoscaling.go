@@ -19,13 +19,23 @@ import (
 const namesPerCall = 50
 
 var autoscalingListers = map[string]lister{
-	"aws_autoscaling_group":          {batch: namesPerCall, list: (*clients).groups},
+	"aws_autoscaling_group":          {batch: namesPerCall, list: (*clients).groupsByName},
+	catalog.ClusterGroups:            each((*clients).groupsOfCluster),
 	"aws_launch_configuration":       {batch: namesPerCall, list: (*clients).launchConfigurations},
 	"aws_autoscaling_lifecycle_hook": each((*clients).lifecycleHooks),
 }
 
-func (c *clients) groups(ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {
-	input := &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: mapped(scopes, nameOf)}
+func (c *clients) groupsByName(ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {
+	return c.groups(ctx, &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: mapped(scopes, nameOf)})
+}
+
+func (c *clients) groupsOfCluster(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
+	tagged := types.Filter{Name: aws.String("tag:" + attrs.ClusterTag), Values: []string{scope.Parent}}
+	groups, err := c.groups(ctx, &autoscaling.DescribeAutoScalingGroupsInput{Filters: []types.Filter{tagged}, MaxRecords: aws.Int32(100)})
+	return ofCluster(groups, scope.Parent), err
+}
+
+func (c *clients) groups(ctx context.Context, input *autoscaling.DescribeAutoScalingGroupsInput) ([]cloud.Object, error) {
 	groups, err := collect(ctx, autoscaling.NewDescribeAutoScalingGroupsPaginator(c.autoscaling, input),
 		func(page *autoscaling.DescribeAutoScalingGroupsOutput) []types.AutoScalingGroup {
 			return page.AutoScalingGroups

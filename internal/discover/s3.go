@@ -44,13 +44,11 @@ func (c *clients) objects(ctx context.Context, scopes []cloud.Scope) ([]cloud.Ob
 	var objects []cloud.Object
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		bucket := groups[name][0].Parent
-		keys, err := c.existingKeys(ctx, bucket, slices.Sorted(slices.Values(mapped(groups[name], nameOf))))
+		existing, err := c.existingObjects(ctx, bucket, slices.Sorted(slices.Values(mapped(groups[name], nameOf))))
 		if unless(err, "NoSuchBucket") != nil {
 			return nil, err
 		}
-		for _, key := range keys {
-			objects = append(objects, described(cloud.Scope{Parent: bucket, Name: key}, texts{"bucket": bucket, "key": key}))
-		}
+		objects = append(objects, existing...)
 	}
 	return objects, nil
 }
@@ -65,10 +63,10 @@ func listedWith(key string) string {
 	return folder
 }
 
-// existingKeys returns those of the sorted keys that the bucket holds.
-func (c *clients) existingKeys(ctx context.Context, bucket string, wanted []string) ([]string, error) {
+// existingObjects returns what the bucket holds at some sorted keys.
+func (c *clients) existingObjects(ctx context.Context, bucket string, wanted []string) ([]cloud.Object, error) {
 	input := &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: aws.String(commonPrefix(wanted[0], wanted[len(wanted)-1]))}
-	var existing []string
+	var existing []cloud.Object
 	for pages := s3.NewListObjectsV2Paginator(c.s3, input); len(wanted) > 0 && pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
@@ -78,7 +76,8 @@ func (c *clients) existingKeys(ctx context.Context, bucket string, wanted []stri
 			// S3 lists in byte order, so a wanted key that has been passed is not there.
 			for key := text(object.Key); len(wanted) > 0 && wanted[0] <= key; wanted = wanted[1:] {
 				if wanted[0] == key {
-					existing = append(existing, key)
+					attributes := texts{"bucket": bucket, "key": key, "etag": strings.Trim(text(object.ETag), `"`)}
+					existing = append(existing, described(cloud.Scope{Parent: bucket, Name: key}, attributes))
 				}
 			}
 		}

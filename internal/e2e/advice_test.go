@@ -126,14 +126,22 @@ print(twin)`)
 
 func TestAnotherClustersState(t *testing.T) {
 	t.Parallel()
-	s := adoptedFixture(t).volumesOnly()
+	s := adoptedFixture(t)
 	s.remove(tfconfig.OverrideFile)
 	s.replace("kubernetes.tf", `demo([.-])example`, "other${1}example")
-	for _, command := range [][]string{{"plan"}, {"import", "--yes", "--forget", "*"}, {"check"}} {
+	requireOneFinding := func(command ...string) {
+		t.Helper()
 		o := s.stops(2, diag.CodeWrongState, command...)
 		o.finding(diag.CodeWrongState, "state of cluster demo.example.com", "other.example.com")
 		equal(t, "findings", len(o.Findings), 1)
 		equal(t, "it advises a removal", strings.Contains(o.stdout, "state rm"), false)
 	}
+	requireOneFinding("plan")
+	requireOneFinding("import", "--yes", "--forget", "*")
+	requireOneFinding("check")
 	s.stops(2, diag.CodeUnexpectedTarget, "plan", "--expect", "cluster=demo.example.com")
+
+	// Without the other's second provider block, Terraform cannot plan at all.
+	s.replace("kubernetes.tf", `(?s)provider "aws" \{\n  alias.*?\}|resource "aws_s3_object".*`, "")
+	requireOneFinding("check")
 }

@@ -104,6 +104,9 @@ func TestVerdictTable(t *testing.T) {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			plans, s := plansOf(t, program), offline(t)
+			pins := adoptedFixture(t).read(tfconfig.OverrideFile)
+			s.judge(0, plans.safe).finding(diag.CodeUnguarded, "kops-adopt import")
+			s.write(tfconfig.OverrideFile, pins)
 			rows := func(severity string, table map[string]string) (findings, allowances []string) {
 				for address, code := range table {
 					findings, allowances = append(findings, severity+" "+code+" "+address), append(allowances, "--allow="+code+":"+address)
@@ -113,6 +116,8 @@ func TestVerdictTable(t *testing.T) {
 
 			fatal := map[string]string{etcdMain: "etcd-destroy", etcdMainB: "etcd-forget", etcdEvents: "etcd-replace", etcdCilium: "etcd-retag"}
 			errors, allowances := rows("error", fatal)
+			// That plan was made without the pins.
+			errors = append(errors, "note rolling-update "+template, "warning rolling-update aws_launch_template.control-plane-masters-demo-example-com")
 			s.judge(2, plans.fatal).requireFindings(errors...)
 			for address := range fatal {
 				allowances = append(allowances, "--allow=destroy:"+address, "--allow=replace:"+address, "--allow=etcd-update:"+address)
@@ -135,7 +140,6 @@ func TestVerdictTable(t *testing.T) {
 			s.judge(2, strings.Replace(plans.safe, `"actions":["create"]`, `"actions":["transmute"]`, 1)).
 				requireFindings("error unknown-action terraform_data.new", "note rolling-update "+template)
 
-			s.write(tfconfig.OverrideFile, adoptedFixture(t).read(tfconfig.OverrideFile))
 			s.set("aws_sqs_queue.demo-example-com-nth", "message_retention_seconds", "300\n  max_message_size = 2048")
 			s.judge(2, plans.safe).requireFindings("error stale-pin aws_sqs_queue.demo-example-com-nth", "note rolling-update "+template)
 		})

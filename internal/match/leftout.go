@@ -12,12 +12,12 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 )
 
-// wantKubernetesObjects asks for the types that Kubernetes makes too, so that the report can say what stays outside.
+// wantKubernetesObjects asks for the types that others make too, so that the report can say what stays outside.
 func (m *matcher) wantKubernetesObjects() {
 	for _, cluster := range m.Config.Clusters() {
 		for _, kind := range catalog.Kinds {
 			if kind.AlwaysListed {
-				m.listed(cloud.Listing{Provider: cluster.Provider, Source: kind.Type, Scope: cloud.Scope{Parent: cluster.Name}})
+				m.listed(cloud.Listing{Provider: cluster.Provider, Source: cmp.Or(kind.Survey, kind.Type), Scope: cloud.Scope{Parent: cluster.Name}})
 			}
 		}
 	}
@@ -26,8 +26,11 @@ func (m *matcher) wantKubernetesObjects() {
 // leftOut lists the cluster's live objects that no address accounts for.
 func (m *matcher) leftOut(rows []Resource) ([]LeftOut, diag.Findings) {
 	// Where a look-up gave no answer, what seems left out may well be declared.
-	if slices.ContainsFunc(rows, func(row Resource) bool { return row.Status == StatusUnknown }) {
-		return nil, nil
+	hasUnknown := map[string]bool{}
+	for _, row := range rows {
+		if row.Status == StatusUnknown {
+			hasUnknown[catalog.Family(row.Address.Type)] = true
+		}
 	}
 	accounted, kopsObjects := accountedFor(rows)
 	revised := revisedNames(rows)
@@ -36,15 +39,18 @@ func (m *matcher) leftOut(rows []Resource) ([]LeftOut, diag.Findings) {
 	var leftOut []LeftOut
 	var findings diag.Findings
 	for _, listing := range sortedListings(m.inventory) {
-		kind, answer := catalog.Lookup(listing.Source), m.inventory[listing]
+		kind, answer := catalog.Lookup(catalog.Family(listing.Source)), m.inventory[listing]
+		if hasUnknown[catalog.Family(listing.Source)] || kind == nil && len(hasUnknown) > 0 {
+			continue
+		}
 		if answer.Err != nil {
 			findings = append(findings, listIncomplete(listing, answer.Err))
 		}
 		if kind == nil {
 			continue
 		}
-		parent := kopsObjects[listing.Scope.Parent]
-		isInsideCluster := kind.ListsSiblings && parent != nil
+		parent := kopsObjects[objectKey{kind.ListedInside, listing.Scope.Parent}]
+		isInsideCluster := parent.Object != nil
 		for _, object := range meeting(answer.Objects, nil) {
 			key := keyOf(kind.Type, &object)
 			belongs := isInsideCluster || slices.ContainsFunc(clusters, object.Tags.InCluster)
@@ -52,8 +58,10 @@ func (m *matcher) leftOut(rows []Resource) ([]LeftOut, diag.Findings) {
 				continue
 			}
 			accounted[key] = true
-			reason, warning := whyLeftOut(kind, object, parent, revised)
-			if warning != nil {
+			reason, warning := whyLeftOut(kind, object, cmp.Or(parent.Object, &cloud.Object{}), revised)
+			if warning != nil && isInsideCluster {
+				findings = append(findings, warning.At(parent.Address))
+			} else if warning != nil {
 				findings = append(findings, warning)
 			}
 			leftOut = append(leftOut, LeftOut{
@@ -72,7 +80,7 @@ func (m *matcher) leftOut(rows []Resource) ([]LeftOut, diag.Findings) {
 	return leftOut, findings
 }
 
-// whyLeftOut says what an object is. Its parent is nil unless that is kOps's.
+// whyLeftOut says what an object is.
 func whyLeftOut(kind *catalog.Kind, object cloud.Object, parent *cloud.Object, revised map[objectKey]bool) (reason string, warning *diag.Finding) {
 	if kind.Type == etcd.VolumeType && etcd.HasMemberTag(object.Tags) {
 		warning = unboundVolume(object)
@@ -82,7 +90,7 @@ func whyLeftOut(kind *catalog.Kind, object cloud.Object, parent *cloud.Object, r
 		return maker, warning
 	case revised[objectKey{kind.Type, object.Tags[attrs.NameTag]}]:
 		return catalog.EarlierRevision, nil
-	case kind.Leftover != nil && parent != nil:
+	case kind.Leftover != nil:
 		return kind.Leftover(object, *parent)
 	default:
 		return "not in the configuration, so Terraform leaves it alone", nil
@@ -100,18 +108,21 @@ func revisedNames(rows []Resource) map[objectKey]bool {
 	return names
 }
 
-// accountedFor returns the objects that the rows speak of, and by ID those that kOps declares.
-func accountedFor(rows []Resource) (accounted map[objectKey]bool, kopsObjects map[string]*cloud.Object) {
-	accounted, kopsObjects = map[objectKey]bool{}, map[string]*cloud.Object{}
+// accountedFor returns the objects that the rows speak of, and the rows of those that kOps declares.
+func accountedFor(rows []Resource) (accounted map[objectKey]bool, kopsObjects map[objectKey]Resource) {
+	accounted, kopsObjects = map[objectKey]bool{}, map[objectKey]Resource{}
 	for _, row := range rows {
 		if row.Object != nil {
 			accounted[keyOf(row.Address.Type, row.Object)] = true
 		}
 		if row.Object != nil && row.Declared.Kops {
-			kopsObjects[row.Object.ID] = row.Object
+			kopsObjects[keyOf(row.Address.Type, row.Object)] = row
 		}
 		if row.Status == StatusInState || row.Status == StatusOrphan && !row.Etcd {
 			accounted[keyOfEntry(row.Entry)] = true
+			for _, rule := range catalog.RulesIn(row.Address.Type, row.Entry.Attributes) {
+				accounted[objectKey{catalog.RuleType, rule.ID()}] = true // the user's own may have several peers
+			}
 		}
 		for _, candidate := range row.Candidates {
 			accounted[objectKey{catalog.Family(row.Address.Type), candidate.ID}] = true

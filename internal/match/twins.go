@@ -14,8 +14,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// ClusterVolumes asks for all the volumes of a declared resource's cluster.
-func ClusterVolumes(declared *tfconfig.Declared) cloud.Listing {
+// clusterVolumes asks for all the volumes of a declared resource's cluster.
+func clusterVolumes(declared *tfconfig.Declared) cloud.Listing {
 	return cloud.Listing{Provider: declared.Provider, Source: etcd.VolumeType, Scope: cloud.Scope{Parent: declared.Tags[attrs.ClusterTag]}}
 }
 
@@ -23,8 +23,8 @@ func isAttached(volume cloud.Object) bool {
 	return volume.Attachment != "" && volume.Attachment != cloud.Detached
 }
 
-// TwinInUse returns the volume that etcd runs on in place of the bound one, as after a restore from a snapshot.
-func TwinInUse(declared *tfconfig.Declared, boundID string, volumes []cloud.Object) (cloud.Object, bool) {
+// twinInUse returns the volume that etcd runs on in place of the bound one, as after a restore from a snapshot.
+func twinInUse(declared *tfconfig.Declared, boundID string, volumes []cloud.Object) (cloud.Object, bool) {
 	member := etcd.Member(declared.Tags)
 	inUse := only(volumes, func(volume cloud.Object) bool { return etcd.Member(volume.Tags) == member && isAttached(volume) })
 	isBound := func(volume cloud.Object) bool { return volume.ID == boundID }
@@ -34,8 +34,8 @@ func TwinInUse(declared *tfconfig.Declared, boundID string, volumes []cloud.Obje
 	return meeting(inUse, nil)[0], true
 }
 
-// Rebind refuses a binding to another volume than the one in use. The entry is nil if only --bind has made it.
-func Rebind(declared *tfconfig.Declared, entry *tfstate.Entry, boundID string, inUse cloud.Object) *diag.Finding {
+// rebind refuses a binding to another volume than the one in use. The entry is nil if only --bind has made it.
+func rebind(declared *tfconfig.Declared, entry *tfstate.Entry, boundID string, inUse cloud.Object) *diag.Finding {
 	var commands []string
 	if name := declared.Tags[attrs.NameTag]; inUse.Tags[attrs.NameTag] != name {
 		commands = append(commands, etcd.Volume{Region: inUse.Region, ID: inUse.ID}.SetTag(attrs.NameTag, name))
@@ -64,11 +64,17 @@ func (r *reconciler) refuseTwinInUse(row *Resource) bool {
 	if !row.Etcd || boundID == "" {
 		return false
 	}
-	inUse, found := TwinInUse(row.Declared, boundID, r.inventory[ClusterVolumes(row.Declared)].Objects)
+	volumes := r.inventory[clusterVolumes(row.Declared)].Objects
+	inUse, found := twinInUse(row.Declared, boundID, volumes)
 	if found {
 		row.Status, row.ID, row.Evidence = StatusConflict, boundID, "etcd runs on another volume"
-		row.Candidates = []Candidate{candidateOf(inUse)}
-		r.add(Rebind(row.Declared, row.Entry, boundID, inUse))
+		row.Candidates = nil
+		for _, volume := range meeting(volumes, nil) {
+			if volume.ID == boundID || volume.ID == inUse.ID {
+				row.Candidates = append(row.Candidates, candidateOf(volume))
+			}
+		}
+		r.add(rebind(row.Declared, row.Entry, boundID, inUse))
 	}
 	return found
 }

@@ -55,7 +55,7 @@ func (r *reconciler) undeclaredRow(entry *tfstate.Entry) Resource {
 			"Drop this entry, which leaves the object as it is:\n  kops-adopt import --forget %s", quoted(row.Address))
 	case r.isGone(entry):
 		row.Status, row.Evidence = StatusGone, "neither declared nor found in AWS; Terraform drops it from the state at the next apply"
-	case r.Allow.Cover(diag.CodeDestroy, row.Address):
+	case r.Allow.Cover(diag.CodeDestroy, row.Address, catalog.InstanceGroup(row.Address.Type, entry.Attributes)):
 		row.Allowed, row.Evidence = true, "allowed to be destroyed by the next apply"
 	default:
 		r.add(r.orphan(entry))

@@ -80,7 +80,9 @@ func (p *page) fix(group diag.Findings, next string) {
 		}
 	}
 
-	advice[0] = "Fix: " + advice[0]
+	if group[0].AllowedBecause == "" {
+		advice[0] = "Fix: " + advice[0]
+	}
 	for i, line := range advice {
 		shown := slices.DeleteFunc(slices.Clone(commands[i]), func(command string) bool { return inNext[command] })
 		if len(shown) < len(commands[i]) {

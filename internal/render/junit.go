@@ -48,7 +48,7 @@ type junitProblem struct {
 func renderJUnit(r *report.Report, style Style) string {
 	suite := junitSuite{junitCounts: junitCounts{Name: "kops-adopt " + r.Command}}
 	if r.OK() {
-		suite.Cases = append(suite.Cases, junitCase{Name: "the plan is safe", Class: "kops-adopt", Output: conclusion(r)})
+		suite.Cases = append(suite.Cases, junitCase{Name: "the plan passes", Class: "kops-adopt", Output: conclusion(r)})
 	}
 	for _, f := range bySeverity(r.Findings) {
 		c := junitCase{Name: strings.TrimSpace(string(f.Code) + " " + f.Address.String()), Class: "kops-adopt." + string(f.Code), File: fileOf(f, style), Line: f.Line}

@@ -14,10 +14,12 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
@@ -155,9 +157,35 @@ func sentence(f *diag.Finding) string {
 	return text
 }
 
-func describeAttribute(a verdict.AttributeChange) string {
-	return string(a.Path) + ": " + a.Before + " -> " + a.After
+// describeAttribute returns the line that names a value, and those below it.
+func describeAttribute(a verdict.AttributeChange) (first string, details []string) {
+	for _, removed := range a.Removed {
+		details = append(details, "- "+removed)
+	}
+	for _, added := range a.Added {
+		details = append(details, "+ "+added)
+	}
+	if a.Traffic {
+		details = append(details, "this moves traffic")
+	}
+	if a.Drift {
+		details = append(details, "the present value was set outside Terraform")
+	}
+	if a.Reason != "" {
+		details = append(details, a.Reason)
+	}
+	return strings.TrimSpace(string(a.Path) + ": " + a.Text), details
 }
+
+// changesTitle speaks of what is left for a command that adopts.
+func changesTitle(r *report.Report) string {
+	if r.Command == "check" {
+		return "Changes"
+	}
+	return "The next apply would still change"
+}
+
+const foreseenTitle = "The first apply would still change these; import's plan may show more"
 
 // typeCount is how many resources of a type have each status.
 type typeCount struct {
@@ -178,4 +206,20 @@ func countByType(resources []match.Resource) (counts []typeCount, total typeCoun
 	}
 	slices.SortFunc(counts, func(a, b typeCount) int { return strings.Compare(a.resourceType, b.resourceType) })
 	return counts, total, slices.DeleteFunc(slices.Clone(match.Statuses), func(s match.Status) bool { return total.byStatus[s] == 0 })
+}
+
+const fillsTitle = "Filled in, as import cannot read them back"
+
+// fillsByType returns a type with its count, and the evidence, for each kind of fill.
+func fillsByType(fills []tfstate.Fill) (rows [][2]string) {
+	for _, group := range grouped(fills, func(f tfstate.Fill) [2]string { return [2]string{f.Address.Type, f.Evidence} }) {
+		resources := grouped(group, func(f tfstate.Fill) addrs.Address { return f.Address })
+		rows = append(rows, [2]string{fmt.Sprintf("%s (%d)", group[0].Address.Type, len(resources)), group[0].Evidence})
+	}
+	return rows
+}
+
+// alike gathers the resources that change in the same way.
+func alike(changes []verdict.Change) [][]verdict.Change {
+	return grouped(changes, func(c verdict.Change) string { return fmt.Sprint(c.Action, c.Attributes) })
 }

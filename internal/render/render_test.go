@@ -16,6 +16,9 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/review"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
@@ -29,6 +32,7 @@ func hostileReport() *report.Report {
 	r.Resources = []match.Resource{{Address: hostileAddress, Status: match.StatusImport, ID: hostile, Evidence: hostile, Etcd: true}}
 	r.LeftOut = []match.LeftOut{{Type: "aws_elb", ID: hostile, Reason: hostile}}
 	r.Plan = &verdict.PlanSummary{Changes: []verdict.Change{{Address: hostileAddress, Action: "update", Attributes: []verdict.AttributeChange{{Path: addrs.TagPath(hostile)}}}}}
+	r.Review = &review.Review{Cluster: hostile, Lines: []review.Line{{Topic: review.Groups, Subject: hostile, Text: hostile, Allowed: []string{hostile}}}}
 	r.Add(diag.Errorf(diag.CodeEtcdRetag, "%s", hostile).At(hostileAddress).In(diag.Source{File: "a b,c:d.tf", Line: 7}).Fixf("%s", hostile))
 	return r
 }
@@ -67,11 +71,11 @@ func TestMarkdownHasOnlyItsOwnMarkup(t *testing.T) {
 	text := render(t, hostileReport(), Markdown)
 	columns := 0
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "####") {
+		if line == "\n" {
 			columns = 0
 		} else if n := strings.Count(line, "|"); columns == 0 {
 			columns = n
-		} else if n != columns && line != "\n" {
+		} else if n != columns {
 			t.Errorf("a row is broken: %s", line)
 		}
 	}
@@ -89,7 +93,10 @@ func TestMarkdownIsBoundedAndKeepsEtcd(t *testing.T) {
 		r.Add(diag.Errorf(diag.CodeDestroy, "%s", long).At(address))
 		r.Resources = append(r.Resources, match.Resource{Address: address, Status: match.StatusMove, Etcd: true})
 		r.LeftOut, r.Pins = append(r.LeftOut, match.LeftOut{ID: "id"}), append(r.Pins, override.Pin{Address: address})
-		r.Plan.Changes = append(r.Plan.Changes, verdict.Change{Address: address, Action: "delete"})
+		r.Plan.Changes = append(r.Plan.Changes, verdict.Change{Address: address, Action: tfplan.Action(fmt.Sprint(i))})
+		r.Review.Lines, r.Skipped = append(r.Review.Lines, review.Line{Text: "text"}), append(r.Skipped, "check")
+		r.Fills, r.Written = append(r.Fills, tfstate.Fill{Address: address}), append(r.Written, "file")
+		r.Review.RollingUpdate, r.SuggestedPolicy = []string{strings.Repeat("x", 5000)}, r.SuggestedPolicy+"rule\n"
 	}
 	r.Add(diag.Errorf(diag.CodeEtcdDestroy, "the last finding"))
 	if text := render(t, r, Markdown); len(text) > 65_000 || !strings.Contains(text, "the last finding") || !strings.Contains(text, "more are in the JSON report") {
@@ -174,5 +181,25 @@ func TestTextFitsEightyColumns(t *testing.T) {
 		if (len(line) > 81) != strings.Contains(line, "command") {
 			t.Errorf("prose must be wrapped, and a command must not: %s", line)
 		}
+	}
+}
+
+func TestCommandsAreCodeThatCannotBeLeft(t *testing.T) {
+	r := report.New("check")
+	r.Next, r.SuggestedPolicy = "Run:\n  kops-adopt check --allow 'a.b[\"``` ##[x]\"]'", "reason = \"```` ##[x]\"\n"
+	r.Add(diag.Errorf(diag.CodeDestroy, "x").Fixf("Run `one`, or:\n  two"))
+	text := render(t, r, Markdown)
+	for _, want := range []string{"\n````sh\nkops-adopt check", "\n`````hcl\nreason = \"```` ##\\u005bx]", "<code>one</code>", "<code>two</code>"} {
+		if !strings.Contains(text, want) || strings.Contains(text, "##[") {
+			t.Errorf("%q is not in:\n%s", want, text)
+		}
+	}
+}
+
+func TestLongCommandIsCutAsAShellReadsIt(t *testing.T) {
+	quoted := "'a --b " + strings.Repeat("c", 80) + "'"
+	got := Prose("  kops-adopt check --allow "+quoted+" --strict", Style{})
+	if want := "  kops-adopt check \\\n    --allow " + quoted + " \\\n    --strict\n"; got != want {
+		t.Errorf("got %q", got)
 	}
 }

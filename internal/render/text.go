@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,7 +11,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/report"
@@ -21,9 +22,10 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// renderText is for somebody about to touch production: the target first, and last what to do.
+// renderText is for somebody about to touch production: what happens to the cluster first, and last the outcome.
 func renderText(r *report.Report, style Style) string {
 	p := &page{Style: style}
+	p.review(r.Review)
 	p.target(r.Target)
 	p.etcdVolumes(r.Resources)
 	p.counts(r.Resources)
@@ -32,14 +34,33 @@ func renderText(r *report.Report, style Style) string {
 	p.pins(r.Pins)
 	p.existingPins(r)
 	p.fills(r.Fills)
-	p.changes("The first apply would still change these; import's plan may show more", r.Foreseen)
-	// Before adoption the plan creates everything, which the findings say already.
-	if r.Plan != nil && (r.OK() || r.Plan.Add <= mostListed || p.Verbose) {
-		p.changes(nextApply, r.Plan.Changes)
+	p.changes(foreseenTitle, r.Foreseen)
+	if r.Plan != nil {
+		p.changes(changesTitle(r), r.Plan.Changes)
 	}
-	p.findings(r.Findings, r.Next)
+	p.findings(notInReview(r, p.Verbose), r.Next)
 	p.skipped(r.Skipped)
+	p.suggestedPolicy(r)
 
+	// A pipeline's log is read from its end, so a verdict comes last.
+	if r.Command == "check" {
+		p.next(r.Next)
+		p.outcome(r)
+	} else {
+		p.outcome(r)
+		p.next(r.Next)
+	}
+	return p.String()
+}
+
+// notInReview leaves out the notes of rolling updates, of which the review says all.
+func notInReview(r *report.Report, verbose bool) diag.Findings {
+	return r.Findings.Where(func(f *diag.Finding) bool {
+		return verbose || f.Code != diag.CodeRollingUpdate || f.Severity != diag.SeverityNote || f.AllowedBecause != ""
+	})
+}
+
+func (p *page) outcome(r *report.Report) {
 	p.heading(map[bool]string{true: green, false: red}[r.OK()], conclusion(r))
 	if r.Backup != "" {
 		p.line(0, "Backup: "+r.Backup)
@@ -47,22 +68,23 @@ func renderText(r *report.Report, style Style) string {
 	for _, name := range r.Written {
 		p.line(0, "Wrote:  "+name)
 	}
-	if r.Next != "" {
-		p.gap()
-		p.prose(0, "Next: "+r.Next)
-	}
-	return p.String()
 }
 
-const nextApply = "The next apply would still change"
+func (p *page) next(step string) {
+	if step != "" {
+		p.gap()
+		p.prose(0, "Next: "+step)
+	}
+}
 
 // Preview renders what somebody should know before agreeing to a write.
 func Preview(r *report.Report, style Style) string {
 	p := &page{Style: style}
+	p.review(r.Review)
 	p.target(r.Target)
 	p.pins(r.Pins)
-	p.changes(nextApply, r.Plan.Changes)
-	p.findings(r.Findings, "")
+	p.changes(changesTitle(r), r.Plan.Changes)
+	p.findings(notInReview(r, false), "")
 	p.skipped(r.Skipped)
 	return p.String()
 }
@@ -75,6 +97,9 @@ func Errors(r *report.Report, style Style) string {
 }
 
 func (p *page) target(target report.Target) {
+	if len(target.Rows()) > 0 {
+		p.gap()
+	}
 	for _, row := range target.Rows() {
 		p.line(0, fmt.Sprintf("%-10s %s", row[0], row[1]))
 	}
@@ -162,24 +187,25 @@ func countOrDash(n int) string {
 	return strconv.Itoa(n)
 }
 
-// particulars lists the resources about which the counts do not say enough.
+// particularTitles are for the statuses about which the counts do not say enough.
+var particularTitles = map[match.Status]string{
+	match.StatusMove:        "Moved",
+	match.StatusForget:      "Dropped from the state, and left running",
+	match.StatusUnsupported: "Left to Terraform",
+	match.StatusOrphan:      "Left in the state, for the next apply to destroy",
+	match.StatusGone:        "Gone from AWS",
+}
+
 func (p *page) particulars(resources []match.Resource) {
-	titles := map[match.Status]string{
-		match.StatusMove: "Moved", match.StatusForget: "Dropped from the state, and left running", match.StatusUnsupported: "Left to Terraform",
-		match.StatusOrphan: "Left in the state, for the next apply to destroy", match.StatusGone: "Gone from AWS",
-	}
 	for _, status := range match.Statuses {
 		listed := slices.DeleteFunc(slices.Clone(resources), func(r match.Resource) bool {
 			isInAFinding := r.Status == match.StatusOrphan && !r.Allowed
-			return r.Etcd || isInAFinding || r.Status != status || !p.Verbose && titles[status] == "" && len(r.Candidates) == 0
+			return r.Etcd || isInAFinding || r.Status != status || !p.Verbose && particularTitles[status] == "" && len(r.Candidates) == 0
 		})
 		if len(listed) == 0 {
 			continue
 		}
-		if titles[status] == "" {
-			titles[status] = "Status " + string(status)
-		}
-		p.heading(bold, titles[status])
+		p.heading(bold, cmp.Or(particularTitles[status], "Status "+string(status)))
 		if status == match.StatusForget || status == match.StatusOrphan {
 			for _, r := range listed { // never cut short: the user must see what a wildcard takes
 				p.pair(2, r.Address.String(), r.ID)
@@ -268,11 +294,10 @@ func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1
 
 func (p *page) fills(fills []tfstate.Fill) {
 	if len(fills) > 0 {
-		p.heading(bold, "Filled in, as import cannot read them back")
+		p.heading(bold, fillsTitle)
 	}
-	for _, group := range grouped(fills, func(f tfstate.Fill) [2]string { return [2]string{f.Address.Type, f.Evidence} }) {
-		resources := grouped(group, func(f tfstate.Fill) addrs.Address { return f.Address })
-		p.prose(2, fmt.Sprintf("%s (%d): %s", group[0].Address.Type, len(resources), group[0].Evidence))
+	for _, row := range fillsByType(fills) {
+		p.prose(2, row[0]+": "+row[1])
 	}
 }
 
@@ -281,14 +306,14 @@ func (p *page) changes(title string, changes []verdict.Change) {
 	if len(changes) > 0 {
 		p.heading(bold, title)
 	}
-	for _, group := range grouped(changes, func(c verdict.Change) string { return fmt.Sprint(c.Action, c.Attributes) }) {
+	for _, group := range alike(changes) {
 		some(p, 2, group, func(c verdict.Change) { p.line(2, string(c.Action)+" "+c.Address.String()) })
 		for _, attribute := range group[0].Attributes {
-			p.prose(6, describeAttribute(attribute))
-			if attribute.Traffic {
-				p.line(8, "this moves traffic")
+			first, details := describeAttribute(attribute)
+			p.prose(6, first)
+			for _, detail := range details {
+				p.prose(8, detail)
 			}
-			p.prose(8, attribute.Reason)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
@@ -14,24 +15,26 @@ import (
 
 // Report is also the schema of the JSON report. Add fields; never rename one.
 type Report struct {
-	FormatVersion int                  `json:"format_version"`
-	Command       string               `json:"command"`
-	Result        diag.Result          `json:"result"`
-	StateWritten  bool                 `json:"state_written"`
-	Target        Target               `json:"target"`
-	Resources     []match.Resource     `json:"resources"`
-	LeftOut       []match.LeftOut      `json:"left_out"`
-	Findings      diag.Findings        `json:"findings"`
-	Pins          []override.Pin       `json:"pins,omitempty"`
-	Fills         []tfstate.Fill       `json:"fills,omitempty"`
-	Plan          *verdict.PlanSummary `json:"plan,omitempty"`
-	Foreseen      []verdict.Change     `json:"foreseen,omitempty"` // the updates that `plan` can tell without Terraform
-	ExistingPins  []settle.AuditedPin  `json:"existing_pins,omitempty"`
-	Skipped       []string             `json:"skipped,omitempty"` // each "CHECK: why"
-	Backup        string               `json:"backup,omitempty"`
-	Written       []string             `json:"files_written,omitempty"`
-	Summary       string               `json:"summary,omitempty"`
-	Next          string               `json:"next,omitempty"`
+	FormatVersion   int                  `json:"format_version"`
+	Command         string               `json:"command"`
+	Result          diag.Result          `json:"result"`
+	StateWritten    bool                 `json:"state_written"`
+	Target          Target               `json:"target"`
+	Review          *review.Review       `json:"review,omitempty"`
+	Resources       []match.Resource     `json:"resources"`
+	LeftOut         []match.LeftOut      `json:"left_out"`
+	Findings        diag.Findings        `json:"findings"`
+	Pins            []override.Pin       `json:"pins,omitempty"`
+	Fills           []tfstate.Fill       `json:"fills,omitempty"`
+	Plan            *verdict.PlanSummary `json:"plan,omitempty"`
+	Foreseen        []verdict.Change     `json:"foreseen,omitempty"` // the updates that `plan` can tell without Terraform
+	ExistingPins    []settle.AuditedPin  `json:"existing_pins,omitempty"`
+	Skipped         []string             `json:"skipped,omitempty"`          // each "CHECK: why"
+	SuggestedPolicy string               `json:"suggested_policy,omitempty"` // the rules that would accept the errors
+	Backup          string               `json:"backup,omitempty"`
+	Written         []string             `json:"files_written,omitempty"`
+	Summary         string               `json:"summary,omitempty"`
+	Next            string               `json:"next,omitempty"`
 
 	// These are for completing the commands in Next and in the fixes.
 	PlainVariables []string `json:"-"` // those of --var whose values may be repeated

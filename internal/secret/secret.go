@@ -18,10 +18,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
 )
 
 // Placeholder stands in for a sensitive value.
-const Placeholder = "(sensitive)"
+const Placeholder = attrs.Hidden
 
 // shortest is the length below which a text is found everywhere by chance. Only its mark protects such a value.
 const shortest = 4

@@ -55,6 +55,8 @@ func (s *Settler) liveDifference(resource match.Resource, pinnable catalog.Pinna
 	live, listed := resource.Object.At(pinnable.Path)
 	generated, err := s.values.Value(resource.Address, pinnable.Path)
 	switch {
+	case pinnable.RejectsEmpty:
+		return cty.NullVal(cty.String), generated.RawEquals(cty.StringVal(""))
 	case !listed || err != nil:
 		return cty.NilVal, false
 	case generated.IsNull():

@@ -5,8 +5,10 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -81,4 +83,25 @@ func resourceGone(block override.Block) *diag.Finding {
 
 func sortedSet(paths []addrs.Path) []addrs.Path {
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+// Unguarded finds the etcd volumes of a plan that Terraform itself would not refuse to destroy.
+func (s *Settler) Unguarded(plan *tfplan.Plan, known etcd.Known, overrides override.Existing) diag.Findings {
+	var findings diag.Findings
+	for _, change := range plan.Changes {
+		declared := s.declared[change.Address]
+		if change.Address.Type != etcd.VolumeType || declared == nil || !change.Exists() || !known.IsChanged(change) {
+			continue
+		}
+		if declared.PreventsDestroy || overrides.Block(declared.BlockID()).Guards() {
+			continue
+		}
+		finding := diag.Warnf(diag.CodeUnguarded, "This etcd volume has no prevent_destroy, so only this check stands between it and an apply.").
+			At(change.Address).Fixf("Restore %s from version control, or write it again:\n  kops-adopt import", tfconfig.OverrideFile)
+		if declared.Vendored {
+			finding.Fixf("Its module is a download, so set prevent_destroy there.")
+		}
+		findings = append(findings, finding)
+	}
+	return findings
 }

@@ -2,6 +2,7 @@ package tfplan
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -120,19 +121,24 @@ func (d Diff) whole() []Diff {
 		return []Diff{d}
 	}
 	// Providers swap null and zero values freely, but an empty tag is still a tag.
-	_, isTag := d.Path.TagKey()
-	isNoise := !isTag && attrs.IsZero(d.Before) && attrs.IsZero(d.After)
+	isNoise := !inTags.MatchString(string(d.Path)) && attrs.IsZero(d.Before) && attrs.IsZero(d.After)
 	if isNoise || d.Before.RawEquals(d.After) {
 		return nil
 	}
 	return []Diff{d}
 }
 
+// inTags also matches inside a nested block, as in the tags that a launch template gives its instances.
+var inTags = regexp.MustCompile(`(^|\.)tags(_all)?[.\[]`)
+
 // withoutEchoedTags drops what tags_all only repeats of tags.
 func withoutEchoedTags(diffs []Diff) []Diff {
 	changed := map[addrs.Path]bool{}
 	for _, diff := range diffs {
 		changed[diff.Path] = true
+		if diff.Path.Root() == "tags" {
+			changed["tags"] = true // which accounts for a tags_all that is unknown as a whole
+		}
 	}
 	return slices.DeleteFunc(diffs, func(diff Diff) bool {
 		return diff.Path.Root() == "tags_all" && changed["tags"+diff.Path[len("tags_all"):]]

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
@@ -87,3 +89,37 @@ func (c Change) WhyReplaced(describe func([]Diff) string) string {
 
 // Either returns an attribute as it is, or for what does not exist yet, as it will be.
 func (c Change) Either(name string) string { return cmp.Or(c.Before.Text(name), c.After.Text(name)) }
+
+// Exists reports whether there is an object before the apply.
+func (c Change) Exists() bool { return c.Action != Create && c.Action != "" }
+
+// Remains reports whether there is an object after the apply, be that a new one or one that Terraform forgets.
+func (c Change) Remains() bool { return c.Action != Delete && c.Action != "" }
+
+// Outcome is the attributes after the apply.
+func (c Change) Outcome() attrs.Attributes {
+	if c.Action == Forget {
+		return c.Before
+	}
+	return c.After
+}
+
+// Alters reports whether the change has a difference within a path.
+func (c Change) Alters(path addrs.Path) bool {
+	return slices.ContainsFunc(c.Diffs, func(diff Diff) bool { return diff.Path.Within(path) })
+}
+
+// Undoes reports whether a difference is of a value that somebody has changed outside Terraform, and from what.
+func (c Change) Undoes(diff Diff) (stored cty.Value, undoes bool) {
+	if c.Stored == nil || !diff.After.IsKnown() || c.Action == Replace && !diff.Replaces {
+		return cty.NilVal, false
+	}
+	outside := Diff{Path: diff.Path, Before: diff.Path.In(c.Stored), After: diff.Before}
+	return outside.Before, len(outside.narrow()) > 0
+}
+
+// Redacted returns the change with no sensitive value in its attributes.
+func (c Change) Redacted() Change {
+	c.Before, c.After = c.Before.Redacted(), c.After.Redacted()
+	return c
+}

@@ -1,12 +1,10 @@
 package verdict
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/attrs"
-	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
@@ -64,7 +62,7 @@ func (s *PlanSummary) count(change tfplan.Change) {
 
 func list(change tfplan.Change) Change {
 	listed := Change{Address: change.Address, Action: change.Action}
-	for _, diff := range change.Diffs {
+	for _, diff := range readable(change) {
 		// A replacement makes every computed value unknown, which says nothing.
 		isNoise := change.Action == tfplan.Replace && !diff.Replaces && !diff.After.IsKnown()
 		if !isNoise {
@@ -72,17 +70,6 @@ func list(change tfplan.Change) Change {
 		}
 	}
 	return listed
-}
-
-// Clusters names the clusters whose etcd volumes a plan covers.
-func Clusters(plan *tfplan.Plan) string {
-	var names []string
-	for _, change := range plan.Changes {
-		if (etcd.Known{}).IsChanged(change) {
-			names = append(names, cmp.Or(change.Before.Tags()[attrs.ClusterTag], change.After.Tags()[attrs.ClusterTag]))
-		}
-	}
-	return words.Distinct(names)
 }
 
 // Explain gives a reason to each known change of a value that has none.
@@ -94,4 +81,21 @@ func (s *PlanSummary) Explain(why func(addrs.Address, addrs.Path) string) {
 			}
 		}
 	}
+}
+
+// Passed says what was checked, and no more: a plan that passes may still be unwise.
+func (s PlanSummary) Passed(findings diag.Findings, skipped int) string {
+	line := "Passed: " + s.Counts()
+	if s.Destroy == 1 {
+		line += " (allowed)"
+	} else if s.Destroy > 1 {
+		line += fmt.Sprintf(" (all %d allowed)", s.Destroy)
+	}
+	if warnings := len(findings.Where(func(f *diag.Finding) bool { return f.Severity == diag.SeverityWarning })); warnings > 0 {
+		line += "; " + words.Count(warnings, "warning")
+	}
+	if skipped > 0 {
+		line += "; " + words.Count(skipped, "check") + " skipped"
+	}
+	return line + "."
 }

@@ -1,7 +1,8 @@
-// Package verdict decides whether a plan is safe to apply. `import`, `emit`, `check` and `webhook` all ask it.
+// Package verdict decides whether a plan passes. `import`, `emit`, `check` and `webhook` all ask it.
 package verdict
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
@@ -22,22 +23,24 @@ type Policy struct {
 	Existing map[addrs.Address]string // the IDs of the live objects that fit addresses
 	Etcd     etcd.Known
 	Strict   bool
-	Allow    allow.Rules
+	Allow    allow.Rules  // by --allow
+	Standing allow.Policy // by the policy file and --fail-on
 	// Adopting is set for the plan that proves an adoption, in which nothing may be allowed of an etcd volume.
 	Adopting bool
 }
 
-// Judge returns what is wrong with a plan; it is safe if none of that is an error.
-func Judge(plan *tfplan.Plan, policy Policy) diag.Findings {
+// Judge returns what is wrong with a plan; it passes if none of that is an error.
+// The policy also decides on the findings that other sources have made.
+func Judge(plan *tfplan.Plan, policy Policy, ofOthers ...*diag.Finding) diag.Findings {
 	if wrong := WrongState(plan); wrong != nil {
 		return diag.Findings{wrong}
 	}
-	var findings diag.Findings
+	findings := slices.Clone(diag.Findings(ofOthers))
 	for _, change := range plan.Changes {
 		findings = append(findings, policy.judge(change)...)
 	}
 	findings = append(findings, sharedRules(plan)...)
-	findings = append(findings, review.RollingUpdates(plan)...)
+	findings = append(findings, policy.ofWhatIsNew(review.Findings(plan), plan)...)
 	findings = append(findings, policy.Etcd.JudgeContainers(plan)...)
 	findings = append(findings, judgeInvocations(plan)...)
 	if policy.Strict {
@@ -55,21 +58,32 @@ func Judge(plan *tfplan.Plan, policy Policy) diag.Findings {
 		findings = append(findings, diag.Errorf(diag.CodePlanIncomplete, "The plan covers only a part of the configuration.").
 			Fixf("Plan again without -target, -exclude and deferred changes."))
 	}
-	return policy.applyRules(findings)
+	return policy.applyRules(findings, plan)
 }
 
 // JudgeOurs is Judge for a plan that we had Terraform make. Where Terraform stopped on an error, that error is
 // the outcome, unless the plan shows its reason, as it does for prevent_destroy.
-func JudgeOurs(plan *tfplan.Plan, stopped error, policy Policy) (diag.Findings, error) {
-	findings := Judge(plan, policy)
+func JudgeOurs(plan *tfplan.Plan, stopped error, policy Policy, ofOthers ...*diag.Finding) (diag.Findings, error) {
+	findings := Judge(plan, policy, ofOthers...)
 	if stopped == nil {
 		return findings, nil
 	}
 	findings = findings.Where(func(f *diag.Finding) bool { return f.Code != diag.CodePlanIncomplete })
-	if !findings.HasErrors() {
+	ofThePlan := findings.Where(func(f *diag.Finding) bool { return !slices.Contains(ofOthers, f) })
+	if !ofThePlan.HasErrors() {
 		return nil, stopped
 	}
 	return append(findings, diag.Warnf(diag.CodePlanIncomplete, "%v", stopped)), nil
+}
+
+// ofWhatIsNew drops the findings about what the plan creates and AWS has already, which is only a duplicate.
+func (p Policy) ofWhatIsNew(findings diag.Findings, plan *tfplan.Plan) diag.Findings {
+	isDuplicate := map[addrs.Address]bool{}
+	for _, change := range plan.Changes {
+		_, exists := p.Existing[change.Address]
+		isDuplicate[change.Address] = exists && change.Action == tfplan.Create
+	}
+	return findings.Where(func(f *diag.Finding) bool { return !isDuplicate[f.Address] })
 }
 
 func (p Policy) judge(change tfplan.Change) diag.Findings {
@@ -88,6 +102,9 @@ func (p Policy) judge(change tfplan.Change) diag.Findings {
 	if moving := trafficDiffs(change); len(moving) > 0 {
 		findings = append(findings, diag.Warnf(diag.CodeTraffic, "Applying the plan moves traffic: %s.", describe(change, moving)).
 			Fixf("Make sure that the new path serves before you apply."))
+	}
+	if undoing := drift(change); undoing != nil {
+		findings = append(findings, undoing)
 	}
 	for _, finding := range findings {
 		finding.Address = change.Address

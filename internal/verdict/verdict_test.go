@@ -214,3 +214,44 @@ func TestRevokingASharedRuleIsSaid(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesCanBeRead(t *testing.T) {
+	const group, arn = "aws_autoscaling_group.g", "arn:aws:elasticloadbalancing:r:1:targetgroup/"
+	long := strings.Repeat("x", 300)
+	for _, c := range []struct{ address, before, after, want string }{
+		{group, `{"target_group_arns": ["` + arn + `old/1", "` + arn + `kept/2"]}`, `{"target_group_arns": ["` + arn + `kept/2", "` + arn + `new/3"]}`,
+			`target_group_arns loses "old", and gains "new"`},
+		{group, `{"tag": [{"key": "a", "value": "1"}, {"key": "b", "value": "1"}]}`, `{"tag": [{"key": "b", "value": "1"}, {"key": "c", "value": "1"}]}`,
+			`tag loses {key = "a", value = "1"}, and gains {key = "c", value = "1"}`},
+		{group, `{"service_linked_role_arn": "arn:aws:iam::1:role/r"}`, `{"service_linked_role_arn": "arn:aws:iam::2:role/r"}`, `"arn:aws:iam::2:role/r"`},
+		{group, `{"description": "` + long + `one"}`, `{"description": "` + long + `two"}`, `xxone" to …xx`},
+		{"aws_iam_role_policy.p", `{"policy": "{}"}`, `{"policy": "{\"Statement\": {\"Action\": \"s3:Get*\"}}"}`, "policy gains s3:Get*"},
+		{"aws_launch_template.t", `{"user_data": "a"}`, `{"user_data": "b"}`, "user_data changes (not shown)"},
+		{"own.resource", `{"days": 7}`, `{"days": 30}`, "days from 7 to 30"},
+	} {
+		change := planOf(t, c.address, `"update"`, `"before": `+c.before+`, "after": `+c.after).Changes[0]
+		if got := describe(change, change.Diffs); !strings.Contains(got, c.want) {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
+func TestDriftIsToldFromAnEdit(t *testing.T) {
+	for name, c := range map[string]struct{ stored, change, want string }{
+		"the plan undoes it":   {`{"max_size": 2}`, `["update"], "before": {"max_size": 12}, "after": {"max_size": 2}`, "warning:drift"},
+		"another value is set": {`{"max_size": 2, "desired_capacity": 1}`, `["update"], "before": {"max_size": 2, "desired_capacity": 2}, "after": {"max_size": 3, "desired_capacity": 2}`, ""},
+		"it was deleted":       {`{"max_size": 2}`, `["create"], "after": {"max_size": 2}`, "warning:drift"},
+		"null became false":    {`{"capacity_rebalance": null}`, `["update"], "before": {"capacity_rebalance": false}, "after": {"capacity_rebalance": true}`, ""},
+	} {
+		plan, _ := tfplan.Parse([]byte(`{"format_version": "1.2",
+			"resource_drift":   [{"address": "aws_autoscaling_group.g", "change": {"actions": ["update"], "before": ` + c.stored + `}}],
+			"resource_changes": [{"address": "aws_autoscaling_group.g", "change": {"actions": ` + c.change + `}}]}`))
+		if got := summary(Judge(plan, Policy{})); got != c.want {
+			t.Errorf("%s: got %q", name, got)
+		}
+		failing := Policy{Standing: allow.Policy{FailOn: []diag.Code{diag.CodeDrift}}}
+		if got := summary(Judge(plan, failing)); got != strings.Replace(c.want, "warning", "error", 1) {
+			t.Errorf("%s, with fail_on: got %q", name, got)
+		}
+	}
+}

@@ -2,6 +2,7 @@
 package webhook
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
@@ -76,12 +78,39 @@ func (h *handler) judge(body io.Reader) Reply {
 		return refusal(diag.AsFinding(err, diag.CodeBadPlan))
 	}
 
-	findings := verdict.Judge(plan, h.Policy)
-	plan.Secrets.HideIn(&findings)
-	if findings.HasErrors() {
-		return refusal(findings.Errors()...)
+	policy := h.Policy
+	if policy.Standing, err = h.Standing(); err != nil {
+		return refusal(diag.AsFinding(err, diag.CodeBadPolicy))
 	}
-	return Reply{true, "The plan is safe: " + verdict.Summarise(plan).Counts() + ".", codesOf(findings)}
+
+	findings := verdict.Judge(plan, policy)
+	reviewed := review.Of(plan, policy.Etcd, findings)
+	plan.Secrets.HideIn(&findings, &reviewed)
+	reply := Reply{true, verdict.Summarise(plan).Passed(findings, 0), codesOf(findings)}
+	if findings.HasErrors() {
+		reply = refusal(findings.Errors()...)
+	}
+	reply.Message = inBrief(reviewed) + reply.Message
+	return reply
+}
+
+// inBrief puts a review into sentences.
+func inBrief(reviewed *review.Review) string {
+	var brief strings.Builder
+	if reviewed.Cluster != "" {
+		brief.WriteString(strings.Join(strings.Fields(reviewed.Title()), " ") + ". ")
+	}
+	for i, line := range reviewed.Lines {
+		if i == mostReasons {
+			fmt.Fprintf(&brief, "And %d more. ", len(reviewed.Lines)-i)
+			break
+		}
+		fmt.Fprintf(&brief, "%s: %s. ", cmp.Or(line.Subject, string(line.Topic)), line.Said())
+	}
+	for _, command := range reviewed.RollingUpdate {
+		fmt.Fprintf(&brief, "After the apply: %s. ", command)
+	}
+	return brief.String()
 }
 
 // planIn takes a PlanOnly payload, which is the plan, or a SpecAndPlan one, which has it at status.tfplan.

@@ -32,6 +32,9 @@ func post(t *testing.T, options Options, client *tls.ConnectionState, body strin
 	t.Helper()
 	var log strings.Builder
 	options.Log, options.MaxBody = slog.New(slog.NewJSONHandler(&log, nil)), 4096
+	if options.Standing == nil {
+		options.Standing = func() (allow.Policy, error) { return allow.Policy{}, nil }
+	}
 	request := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body))
 	request.TLS = client
 	response := httptest.NewRecorder()
@@ -81,7 +84,7 @@ func TestLongRefusalStartsWithEtcd(t *testing.T) {
 		changes = append(changes, deletion(fmt.Sprint("a.b", i), "{}"))
 	}
 	_, reply, _ := post(t, Options{}, verifiedClient, planOf(append(changes, deletion("aws_ebs_volume.v", etcdTags))...))
-	if !strings.HasPrefix(reply.Message, "etcd-destroy aws_ebs_volume.v") || !strings.HasSuffix(reply.Message, "And 11 more.") {
+	if !strings.HasPrefix(reply.Message, "v: DESTROYED") || !strings.Contains(reply.Message, ". etcd-destroy aws_ebs_volume.v") || !strings.HasSuffix(reply.Message, "And 11 more.") {
 		t.Error(reply.Message)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
@@ -28,7 +29,9 @@ type Options struct {
 	ClientCA         string // a PEM file of those who may sign a client's certificate
 	MaxBody          int64
 	Policy           verdict.Policy
-	Log              *slog.Logger
+	// Standing reads the policy file, anew for each plan: it may have been edited, and its rules expire.
+	Standing func() (allow.Policy, error)
+	Log      *slog.Logger
 }
 
 // loadTLS reads the files. Each handshake calls it, so that renewed certificates take effect without a restart.

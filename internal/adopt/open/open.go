@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/config"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -23,6 +24,7 @@ type Options struct {
 	Config        config.Options
 	BackendConfig []string
 	Expect        []Expectation
+	Policy        allow.Policy
 }
 
 // Needs say how much of a workspace a command uses.
@@ -37,6 +39,7 @@ type Workspace struct {
 	Sources
 	Target report.Target
 	AWS    *AWS
+	Policy allow.Policy
 
 	Tool      port.Tool
 	Directory port.Directory
@@ -50,6 +53,7 @@ type Workspace struct {
 
 // Open does what every command that runs Terraform starts with. The cheap checks come first.
 func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (w Workspace, err error) {
+	w.Policy = options.Policy
 	ports.Progress("Reading the configuration")
 	if w.Tool, err = ports.Terraform.Find(ctx); err != nil {
 		return w, err
@@ -115,6 +119,7 @@ func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (
 
 // Match pairs the configuration with AWS and with the entries of a state.
 func (w Workspace) Match(ctx context.Context, state []tfstate.Entry, choices match.Choices) match.Mapping {
+	choices.Allow = w.Policy.With(choices.Allow).Rules
 	return match.Run(match.Input{
 		Config:    w.Config.Configuration,
 		Evaluator: w.Config.Evaluator,

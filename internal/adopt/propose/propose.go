@@ -40,15 +40,17 @@ func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress p
 	needed, unmendable := w.Settler.PredictPins(mapping, w.Config.TagRules)
 	foreseen := w.Settler.Foresee(mapping, w.Entries, w.Config.TagRules)
 	pins := w.Settler.NewPinSet(choices.Pin, w.Overrides).With(needed).WithPinsFor(foreseen, mapping)
-	versionFiles, unread := w.AWS.ListFor(ctx, string(diag.CodeKopsVersion), settle.VersionEvidence(mapping))
+	versionFiles, unread := w.AWS.ListFor(ctx, string(diag.CodeKopsVersion), w.Settler.VersionEvidence(mapping))
 
-	warnings, refusal := slices.Concat(
+	findings := slices.Concat(
 		w.Config.AlteredFiles(),
 		mapping.Findings,
 		unmendable,
 		pins.Objections(needed),
 		w.Settler.CheckVersion(mapping, versionFiles.Inventory),
-	).Split()
+	)
+	w.Policy.With(choices.Allow).Apply(findings, nil)
+	warnings, refusal := findings.Split()
 	proposal := Proposal{
 		Workspace: w,
 		Choices:   choices,

@@ -12,6 +12,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
@@ -24,6 +25,7 @@ const maxPlans = 4
 // Verdict is what the last plan showed, whether or not it passed.
 type Verdict struct {
 	Plan     *verdict.PlanSummary // nil if there was no plan to judge
+	Review   *review.Review
 	Pins     []override.Pin
 	Warnings diag.Findings
 	Secrets  secret.Set // that the plan holds
@@ -37,6 +39,7 @@ func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.S
 		Existing: mapping.LiveIDs(),
 		Etcd:     w.Etcd.With(mapping.LiveTags()),
 		Allow:    rehearsal.Proposal.Choices.Allow,
+		Standing: w.Policy,
 		Adopting: true,
 	}
 	lost := append(policy.Etcd.Kept(w.Entries, state.Entries()), droppedUnasked(w.Entries, state, mapping)...)
@@ -63,6 +66,7 @@ func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.S
 	}
 	result.Plan = verdict.Summarise(planned.Plan)
 	result.Plan.Explain(w.Settler.WhyLeft)
+	result.Review = review.Of(planned.Plan, policy.Etcd, findings)
 	if result.Warnings, err = findings.Split(); err != nil {
 		return Proof{}, result, err
 	}

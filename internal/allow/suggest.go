@@ -1,0 +1,72 @@
+package allow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+)
+
+// Suggest writes the rules that accept just the errors which can be accepted. It is empty if there are none.
+// It uses no wildcard, which would accept what a later plan brings too.
+func Suggest(findings diag.Findings, groups map[addrs.Address]string) string {
+	type subject struct {
+		code  diag.Code
+		group string
+	}
+	var order []subject
+	addresses := map[subject][]Addresses{}
+	add := func(s subject, more ...Addresses) {
+		if addresses[s] == nil {
+			order = append(order, s)
+		}
+		addresses[s] = append(addresses[s], more...)
+	}
+	for _, finding := range findings.Errors() {
+		if finding.Allow != "" {
+			add(subject{finding.Code, groups[finding.Address]}, Of(finding.Code, finding.Address).Addresses)
+		}
+	}
+	// One part of a group is no reason to accept the same of its others.
+	for _, s := range slices.Clone(order) {
+		if parts := distinct(addresses[s]); s.group != "" && len(parts) == 1 {
+			add(subject{code: s.code}, parts...)
+			delete(addresses, s)
+		}
+	}
+
+	var blocks []string
+	for _, s := range order {
+		if addresses[s] != nil {
+			blocks = append(blocks, suggestion(s.code, s.group, distinct(addresses[s])))
+		}
+	}
+	return strings.Join(blocks, "\n")
+}
+
+func distinct(addresses []Addresses) []Addresses {
+	return slices.Compact(slices.Sorted(slices.Values(addresses)))
+}
+
+func suggestion(code diag.Code, group string, addresses []Addresses) string {
+	quote := func(text string) string { return addrs.Literal(cty.StringVal(text)) }
+	reason := cmp.Or(map[diag.Code]string{
+		diag.CodeDestroy: "Meant to be destroyed", diag.CodeReplace: "Meant to be replaced",
+	}[code], "This "+string(code)+" is meant")
+
+	subject := "instance_group = " + quote(group)
+	if group == "" {
+		subject = "addresses = [\n"
+		for _, one := range addresses {
+			subject += quote(string(one)) + ",\n"
+		}
+		subject += "]"
+	}
+	return string(hclwrite.Format(fmt.Appendf(nil, "allow %s {\n%s\nreason = %s\n}\n", quote(string(code)), subject, quote(reason))))
+}

@@ -1,0 +1,39 @@
+package verdict
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kops-adopt/kops-adopt/internal/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+)
+
+func trafficDiffs(change tfplan.Change) []tfplan.Diff {
+	return change.DiffsWhere(func(diff tfplan.Diff) bool { return movesTraffic(change, diff) })
+}
+
+func movesTraffic(change tfplan.Change, diff tfplan.Diff) bool {
+	if change.Action != tfplan.Update || !catalog.MovesTraffic(change.Address.Type, diff.Path) {
+		return false
+	}
+	_, isHarmless := catalog.HarmlessIn(change, diff)
+	return !isHarmless && !onlyAdds(diff)
+}
+
+// onlyAdds reports whether a list keeps all its elements, so that nothing is detached.
+func onlyAdds(diff tfplan.Diff) bool {
+	if !attrs.IsList(diff.After) {
+		return false
+	}
+	if !attrs.IsList(diff.Before) {
+		return diff.Before.IsNull()
+	}
+	kept := map[string]bool{}
+	for _, element := range diff.After.AsValueSlice() {
+		kept[element.GoString()] = true
+	}
+	isDropped := func(old cty.Value) bool { return !kept[old.GoString()] }
+	return !slices.ContainsFunc(diff.Before.AsValueSlice(), isDropped)
+}
