@@ -27,7 +27,7 @@ linters:
           files:
             - "**/internal/{addrs,attrs,cloud,diag,report,secret,textfile,tfconfig,words}/*.go"
             - "**/internal/{hclfile,hclgen,override,tfplan,tfstate}/*.go"
-            - "**/internal/{catalog,etcd,match,settle,verdict}/*.go"
+            - "**/internal/{allow,catalog,etcd,iampolicy,match,review,settle,verdict}/*.go"
             - "!$test"
           deny:
             - { pkg: os, desc: this package does no I/O }

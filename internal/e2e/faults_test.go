@@ -90,7 +90,7 @@ s3.put_bucket_ownership_controls(Bucket="demo-oidc", OwnershipControls={"Rules":
 	equal(t, "skipped checks", len(o.Skipped), 1)
 	contains(t, o.Skipped[0], "s3:GetObject", "kms:Decrypt because no identity-based policy allows")
 	equal(t, "the content that could not be read", s.state().attribute(spec, "content"), "null")
-	s.ok("check")
+	contains(t, strings.Join(s.ok("check").Skipped, ""), "the bytes in the state store", "kms:Decrypt")
 	equal(t, "the plan", fmt.Sprint(s.plan().actions), fmt.Sprint(map[string]string{spec: "update"}))
 	s.requireNoWrites()
 }

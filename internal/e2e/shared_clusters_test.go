@@ -31,9 +31,9 @@ func recorded(t *testing.T, name, dir string) *site {
 func TestSharedClusters(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
-		name, dir         string
-		resources         int
-		hasService, check bool
+		name, dir                   string
+		resources                   int
+		hasService, startsWithCheck bool
 	}{
 		{"ha-private-1.36", "tf", 169, true, true}, {"seed-1.21", "tf", 57, true, true}, {"minimal-1.36", "tf", 88, false, false},
 		{"ipv6-1.36", "tf", 97, false, false}, {"shared-vpc-1.36", "tf", 84, true, false}, {"shared-vpc-1.36", "tf-next", 84, false, false},
@@ -41,8 +41,8 @@ func TestSharedClusters(t *testing.T) {
 	} {
 		t.Run(c.name+"/"+c.dir, func(t *testing.T) {
 			t.Parallel()
-			s := recorded(t, c.name, c.dir).initialised()
-			if c.check {
+			s := newSite(t, ownLab(t, recording(c.name)), shared("clusters", c.name, c.dir)).initialised()
+			if c.startsWithCheck {
 				s.stops(2, diag.CodeDuplicate, "check")
 			}
 			plan := s.ok("plan")
@@ -57,18 +57,21 @@ func TestSharedClusters(t *testing.T) {
 				requireLeftOut(t, s, adopted, "aws_ebs_volume", "aws_ebs_volume", "aws_ebs_volume", "aws_elb", "aws_security_group")
 			}
 			first := s.read(stateFile)
-			if c.check {
-				s.ok("check")
-			}
 
 			// The second run only has pins to add.
 			s.ok("import", "--yes", "--pin", "all")
 			equal(t, "the state after a second import", s.read(stateFile), first)
+			s.aws(`scaling = client("autoscaling", "` + adopted.Target.Region + `")
+for group in scaling.describe_auto_scaling_groups()["AutoScalingGroups"]:
+    if ".masters." not in group["AutoScalingGroupName"]:
+        scaling.set_desired_capacity(AutoScalingGroupName=group["AutoScalingGroupName"], DesiredCapacity=group["DesiredCapacity"] - 1)`)
+			s.ok("check").requireFindings()
 			if c.name != "shared-vpc-1.36" {
 				s.requireNoChanges()
 				return
 			}
-			neighbour := recorded(t, c.name, map[string]string{"tf": "tf-next", "tf-next": "tf"}[c.dir]).initialised().ok("plan")
+			otherDir := map[string]string{"tf": "tf-next", "tf-next": "tf"}[c.dir]
+			neighbour := newSite(t, s.lab, shared("clusters", c.name, otherDir)).initialised().ok("plan")
 			for _, theirs := range neighbour.Resources {
 				if strings.Contains(first, `"`+theirs.ID+`"`) || strings.Contains(adopted.stdout, theirs.ID+"\n") {
 					t.Errorf("%s of the neighbour is in the state or the report", theirs.ID)
@@ -123,6 +126,7 @@ func TestSharedRemadeLoadBalancer(t *testing.T) {
 	s.stops(2, diag.CodeReplace, "plan", "--pin", "none")
 	o := s.ok("import", "--yes", "--pin", "all")
 	o.finding(diag.CodeNotPinned, "moves traffic")
+	equal(t, "outages of a detach from the old load balancer", o.said(diag.CodeOutage), "")
 	plan := s.requireAdopted()
 	if !slices.ContainsFunc(o.Findings, func(f *diag.Finding) bool {
 		return f.Code == diag.CodeTraffic && f.Address.Type == "aws_route53_record" && plan.actions[f.Address.String()] == "update"

@@ -221,9 +221,10 @@ func (s *site) stops(status int, code diag.Code, args ...string) outcome {
 	return o
 }
 
-// finding returns the first with a code, whose message and fix must mention each of some texts.
+// finding returns the first with a code, errors first. Its message and fix must mention each of some texts.
 func (o outcome) finding(code diag.Code, mentions ...string) diag.Finding {
 	o.t.Helper()
+	o.Findings = append(o.Findings.Errors(), o.Findings...)
 	i := slices.IndexFunc(o.Findings, func(f *diag.Finding) bool { return f.Code == code })
 	if i < 0 {
 		o.t.Fatalf("there is no %s finding\n%s\n%s", code, o.stdout, o.stderr)

@@ -1,0 +1,202 @@
+//go:build shared
+
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/kops-adopt/kops-adopt/internal/allow"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden reviews")
+
+// adoptedRecording is a recorded cluster after `import --pin all`.
+func adoptedRecording(t *testing.T, name string) *site {
+	t.Helper()
+	files := once(t, "the adopted "+name, func() map[string]string {
+		first := recorded(t, name, "tf").initialised()
+		first.ok("import", "--yes", "--pin", "all")
+		return map[string]string{stateFile: first.read(stateFile), tfconfig.OverrideFile: first.read(tfconfig.OverrideFile)}
+	})
+	s := recorded(t, name, "tf").initialised()
+	for name, content := range files {
+		s.write(name, content)
+	}
+	return s
+}
+
+// requireReview compares what check says of the site's plan, before and after its own suggestion is pasted into the
+// policy file, with a golden file.
+func (s *site) requireReview(name string) outcome {
+	s.t.Helper()
+	plan := s.savedPlan()
+	first := s.judge(map[bool]int{true: 2}[strings.Contains(plan, `"delete"`) || name == "etcd-grow"], plan)
+	got := reviewIn(first)
+	if first.status != 0 {
+		s.write(allow.FileName, first.SuggestedPolicy)
+		defer s.remove(allow.FileName)
+		got += "\n" + first.SuggestedPolicy + "\n" + lastLine(s.judge(0, plan).stdout)
+	}
+
+	golden := filepath.Join("..", "..", "testdata", "reviews", name+".txt")
+	if *update {
+		noError(s.t, os.WriteFile(golden, []byte(got), 0o644))
+	}
+	if diff := cmp.Diff(string(must(os.ReadFile(golden))(s.t)), got); diff != "" {
+		s.t.Errorf("the review differs from %s; if it is right, run the test with -update:\n%s", golden, diff)
+	}
+	return first
+}
+
+// reviewIn leaves out the parts of a text report that have the emulator's IDs.
+func reviewIn(o outcome) string {
+	review, _, _ := strings.Cut(o.stdout, "\nCluster ")
+	var kinds []string
+	count := map[string]int{}
+	for _, finding := range o.Findings {
+		kind := fmt.Sprint(finding.Severity, " ", finding.Code)
+		kinds = append(kinds, kind)
+		count[kind]++
+	}
+	review += "\n"
+	for _, kind := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
+		review += fmt.Sprintf("%d × %s\n", count[kind], kind)
+	}
+	return review + lastLine(o.stdout)
+}
+
+func TestSharedReviewsOfEverydayEdits(t *testing.T) {
+	t.Parallel()
+	for _, edit := range strings.Fields("add-group drop-group resize k8s-upgrade api-access drop-addon drop-cert-manager cloud-labels new-key etcd-grow") {
+		t.Run(edit, func(t *testing.T) {
+			t.Parallel()
+			s := adoptedRecording(t, "day2-1.36")
+			s.regenerate("day2-1.36", "tf-"+edit)
+			if edit == "drop-group" {
+				s.follow(0, s.run(2, "check").finding(diag.CodeStalePin).Fix)
+			}
+			equal(t, "it is an outage", diag.HasCode(s.requireReview(edit).Findings.Err(), diag.CodeOutage), false)
+		})
+	}
+}
+
+// Parts of the addresses of ha-private-1.36.
+func zoneGroup(role, zone string) string {
+	if role == "control-plane" {
+		return "control-plane-us-east-1" + zone + "-masters-prod-example-com"
+	}
+	return role + "-us-east-1" + zone + "-prod-example-com"
+}
+
+const (
+	scaling       = "aws_autoscaling_group."
+	launching     = "aws_launch_template."
+	mastersPolicy = "aws_iam_role_policy.masters-prod-example-com"
+	nodesPolicy   = "aws_iam_role_policy.nodes-prod-example-com"
+	privateRoute  = "aws_route.route-private-us-east-1a-0-0-0-0--0"
+	bastionEgress = "aws_security_group_rule.from-bastion-elb-prod-example-com-egress-all-0to0-"
+)
+
+func (s *site) resize(group string, low, high int) {
+	s.t.Helper()
+	s.set(scaling+group, "min_size", fmt.Sprint(low))
+	s.set(scaling+group, "max_size", fmt.Sprint(high))
+}
+
+func (s *site) admitToEtcd(cidr string) {
+	s.t.Helper()
+	s.write("own.tf", `resource "aws_security_group_rule" "etcd" {
+  security_group_id = aws_security_group.masters-prod-example-com.id
+  cidr_blocks       = ["`+cidr+`"]
+  type              = "ingress"
+  protocol          = "tcp"
+  from_port         = 2380
+  to_port           = 2381
+}`)
+}
+
+func policyOf(effect, action string) string {
+	return fmt.Sprintf(`jsonencode({ Version = "2012-10-17", Statement = [{ Effect = %q, Action = %q, Resource = "*" }] })`, effect, action)
+}
+
+// said lists the findings with a code, each as its address and the start of its message.
+func (o outcome) said(code diag.Code) string {
+	var lines []string
+	for _, finding := range o.Findings {
+		if finding.Code == code {
+			lines = append(lines, fmt.Sprint(finding.Severity, " ", finding.Address, ": ", finding.Message))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestSharedPlanThatTakesTheClusterDown(t *testing.T) {
+	t.Parallel()
+	s := adoptedRecording(t, "ha-private-1.36")
+	for _, zone := range []string{"a", "b", "c"} {
+		s.resize(zoneGroup("nodes", zone), 0, 0)
+		s.set(scaling+zoneGroup("control-plane", zone), "target_group_arns", "[]")
+	}
+	s.resize(zoneGroup("control-plane", "a"), 0, 0)
+	s.resize(zoneGroup("control-plane", "b"), 0, 0)
+	s.replace("kubernetes.tf", "("+blockPattern(scaling+"bastions-prod-example-com")+` +key += )"KubernetesCluster"`, `${1}"Other"`)
+	s.undeclare(privateRoute, bastionEgress+"0-0-0-0--0", bastionEgress+"__--0")
+	s.set(mastersPolicy, "policy", policyOf("Deny", "*"))
+	s.set(nodesPolicy, "policy", policyOf("Allow", "*"))
+	s.set(launching+zoneGroup("nodes", "a"), "http_tokens", `"optional"`)
+	s.set(launching+zoneGroup("control-plane", "c"), "instance_type", `"m5.large"`)
+	s.admitToEtcd("0.0.0.0/0")
+
+	plan := s.savedPlan()
+	o := s.judge(2, plan, "--allow", "destroy:*")
+	contains(t, o.said(diag.CodeOutage),
+		"error "+scaling+zoneGroup("control-plane", "a")+": The plan leaves 1 of the control plane's 3 instances running",
+		"error "+scaling+zoneGroup("nodes", "c")+": The plan leaves the cluster with no group",
+		"error "+scaling+zoneGroup("control-plane", "c")+": The plan takes the control plane off every API load balancer",
+		"error aws_security_group.bastion-elb-prod-example-com: The plan leaves it with no egress rule",
+		"error aws_route_table.private-us-east-1a-prod-example-com: The plan leaves it with no route",
+		"error "+scaling+"bastions-prod-example-com: The plan takes the cluster's tag",
+		"error "+mastersPolicy+": The plan empties")
+	contains(t, o.said(diag.CodeScaleDown), "warning "+scaling+zoneGroup("nodes", "b")+": The plan lowers max_size below the 2 instances")
+	contains(t, o.said(diag.CodeExposure),
+		"warning aws_security_group_rule.etcd: The plan opens", "warning "+nodesPolicy, "warning "+launching+zoneGroup("nodes", "a"))
+	contains(t, o.said(diag.CodeRollingUpdate), "warning "+launching+zoneGroup("control-plane", "c"))
+
+	s.judge(0, plan, "--allow", "destroy:*", "--allow", "outage:*")
+	s.judge(2, plan, "--allow", "destroy:*", "--allow", "outage:*", "--fail-on", "exposure")
+	for _, format := range []string{"text", "json", "markdown", "junit", "sarif", "github"} {
+		contains(t, s.judge(2, plan, "--format", format).stdout, "outage", "scale-down", "exposure", "rolling-update")
+	}
+}
+
+// Each edit is one step short of one above.
+func TestSharedPlanOfNearMisses(t *testing.T) {
+	t.Parallel()
+	s := adoptedRecording(t, "ha-private-1.36")
+	s.set(scaling+zoneGroup("control-plane", "a"), "name", `"renamed.masters.prod.example.com"`)
+	s.set(scaling+zoneGroup("control-plane", "b"), "target_group_arns", "[]")
+	s.resize(zoneGroup("nodes", "a"), 0, 2)
+	s.undeclare(bastionEgress+"__--0", "aws_route.route-__--0")
+	s.replace("kubernetes.tf", "("+blockPattern(scaling+"bastions-prod-example-com")+` +key += )"Team"`, `${1}"Other"`)
+	s.set(mastersPolicy, "policy", policyOf("Allow", "ec2:DescribeInstances"))
+	s.set(nodesPolicy, "policy", policyOf("Allow", "ec2:Describe*"))
+	s.set("aws_lb.api-prod-example-com", "security_groups", "[aws_security_group.api-elb-prod-example-com.id, aws_security_group.further.id]")
+	s.admitToEtcd("203.0.113.0/24")
+	s.write("further.tf", `resource "aws_security_group" "further" { vpc_id = aws_vpc.prod-example-com.id }`)
+
+	o := s.judge(0, s.savedPlan(), "--allow", "destroy:*", "--allow", "replace:aws_autoscaling_*")
+	for _, code := range []diag.Code{diag.CodeOutage, diag.CodeScaleDown, diag.CodeExposure, diag.CodeRollingUpdate} {
+		equal(t, string(code), o.said(code), "")
+	}
+	contains(t, o.said(diag.CodeReplace), scaling+zoneGroup("control-plane", "a"))
+}
