@@ -43,15 +43,16 @@ linters:
             - { pkg: github.com/kops-adopt/kops-adopt/internal/discover, desc: use a port }
             - { pkg: github.com/kops-adopt/kops-adopt/internal/files, desc: use a port }
             - { pkg: github.com/kops-adopt/kops-adopt/internal/terraform, desc: use a port }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/terragrunt, desc: use a port }
         aws:
           files: ["!**/internal/discover/*.go"]
           deny:
             - { pkg: github.com/aws/, desc: only package discover talks to AWS }
         terraform:
-          files: ["!**/internal/{terraform,lab,lab/bench}/*.go", "!$test"]
+          files: ["!**/internal/{terraform,terragrunt,fleet,lab,lab/bench}/*.go", "!$test"]
           deny:
             - { pkg: github.com/hashicorp/terraform-exec, desc: only package terraform runs Terraform }
-            - { pkg: os/exec, desc: only package terraform runs programs }
+            - { pkg: os/exec, desc: "only packages terraform, terragrunt and fleet run programs" }
         product:
           files: ["!**/internal/{lab,lab/bench}/*.go", "!$test"]
           deny:

@@ -14,10 +14,11 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// Check has Terraform plan the directory, and judges that plan.
-func Check(ctx context.Context, ports port.Ports, options open.Options, policy verdict.Policy) *report.Report {
+// Check has Terraform plan the directory, and judges that plan. If it passes, it is saved to planFile, if that is set.
+func Check(ctx context.Context, ports port.Ports, options open.Options, policy verdict.Policy, planFile string) *report.Report {
 	policy.Standing = options.Policy
 	return run(ctx, ports, "check", func(r *recorder) error {
 		workspace, err := open.Open(ctx, ports, options, open.Needs{Providers: true})
@@ -32,7 +33,7 @@ func Check(ctx context.Context, ports port.Ports, options open.Options, policy v
 		if err := workspace.Config.Err(); err != nil {
 			return err
 		}
-		judged, err := judgeLivePlan(ctx, workspace, policy, ports.Progress)
+		judged, err := judgeLivePlan(ctx, workspace, policy, planFile != "", ports.Progress)
 		if r.Skipped = judged.skipped; err != nil {
 			return errors.Join(ofSources.Err(), err)
 		}
@@ -40,9 +41,25 @@ func Check(ctx context.Context, ports port.Ports, options open.Options, policy v
 		if err := r.concludeCheck(judged); err != nil {
 			return err
 		}
+		if planFile != "" {
+			return r.savePlan(ports.Files, judged.file, planFile)
+		}
 		r.Next = afterCheck(judged.plan, r.Plan)
 		return nil
 	})
+}
+
+func (r *recorder) savePlan(files port.Files, plan []byte, path string) error {
+	if plan == nil {
+		return diag.Errorf(diag.CodeUsage, "The plan was made on a copy of the state, so it cannot be saved for an apply.").
+			Fixf("Leave --save-plan out. In HCP Terraform, let a run make the plan; elsewhere, create the workspace first.")
+	}
+	if err := files.Export(path, plan, 0o600); err != nil {
+		return err
+	}
+	r.Written = []string{path}
+	r.Next = "Apply that very plan:\n  terraform apply " + words.ShellQuote(path)
+	return nil
 }
 
 // CheckPlan judges a plan that was made elsewhere. It reads the configuration only if that is at hand.
@@ -104,6 +121,7 @@ type judgedPlan struct {
 	etcd     etcd.Known
 	findings diag.Findings
 	skipped  []string
+	file     []byte // what Terraform saved, if that was asked for
 }
 
 func (r *recorder) concludeCheck(judged judgedPlan) error {

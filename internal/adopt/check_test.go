@@ -25,7 +25,7 @@ import (
 
 func runCheck(t *testing.T, run *fake.Run) *report.Report {
 	t.Helper()
-	return adopt.Check(t.Context(), run.Ports(), open.Options{}, verdict.Policy{})
+	return adopt.Check(t.Context(), run.Ports(), open.Options{}, verdict.Policy{}, "")
 }
 
 func TestCheck(t *testing.T) {
@@ -79,7 +79,7 @@ func TestCheckAsksAWSWhichVolumesAreEtcds(t *testing.T) {
 		run.Live[etcd.VolumeType] = append(run.Live[etcd.VolumeType], volume("cilium"), tagged("vol-data", "data"))
 		held := fake.EntryOf(Address("aws_ebs_volume.old"), cloud.Object{ID: id})
 		run.Store.State = fake.StateOf(append(run.Store.State.Entries(), held)...)
-		return adopt.Check(t.Context(), run.Ports(), open.Options{}, verdict.Policy{Allow: allow.Rules{allowed}})
+		return adopt.Check(t.Context(), run.Ports(), open.Options{}, verdict.Policy{Allow: allow.Rules{allowed}}, "")
 	}
 	requireResult(t, check("vol-data", nil), diag.ResultOK, diag.CodeDestroy)
 	requireResult(t, check("vol-cilium", nil), diag.ResultRefused, diag.CodeUnusedAllow, diag.CodeEtcdDestroy)

@@ -21,13 +21,13 @@ import (
 )
 
 // judgeLivePlan plans against the real state, and judges that plan with what AWS says of the cluster.
-func judgeLivePlan(ctx context.Context, w open.Workspace, policy verdict.Policy, progress port.Progress) (judgedPlan, error) {
+func judgeLivePlan(ctx context.Context, w open.Workspace, policy verdict.Policy, toApply bool, progress port.Progress) (judgedPlan, error) {
 	progress("Planning, and reading the cluster meanwhile")
 	// With no state, matching asks nearly all that it will with one, and AWS's answers are kept.
 	reading := parallel.Start(func() (cloud.Inventory, error) {
 		return w.AWS.List(ctx, w.Settler.StoreEvidence(w.Match(ctx, nil, match.Choices{}))), nil
 	})
-	planned, err := w.Backend.Plan(ctx)
+	planned, err := planLive(ctx, w.Backend, toApply)
 	bodies, _ := reading.Wait()
 	if err != nil {
 		return judgedPlan{}, cmp.Or(wrongState(ctx, w), explainNoPlan(err))
@@ -59,7 +59,20 @@ func judgeLivePlan(ctx context.Context, w open.Workspace, policy verdict.Policy,
 		}
 		findings = append(findings, finding)
 	}
-	return judgedPlan{plan, policy.Etcd, findings, skippedReads(mapping, bodies)}, nil
+	skipped := skippedReads(mapping, bodies)
+	if w.Backend.Info().Hosted {
+		skipped = append(skipped, "the workspace's own variables and credentials: the plan was made here, on a copy of the state")
+	}
+	return judgedPlan{plan, policy.Etcd, findings, skipped, planned.File}, nil
+}
+
+// planLive plans again where a plan that is to be applied would fail half-way without -replace.
+func planLive(ctx context.Context, backend port.Backend, toApply bool) (port.Planned, error) {
+	planned, err := backend.Plan(ctx, port.PlanOptions{Keep: toApply})
+	if err != nil || !toApply || len(verdict.ReplacedAtApply(planned.Plan)) == 0 {
+		return planned, err
+	}
+	return backend.Plan(ctx, port.PlanOptions{Keep: true, Replace: verdict.ReplacedAtApply(planned.Plan)})
 }
 
 // wrongState is for when there is no plan to tell: another cluster's state may well be why.

@@ -17,6 +17,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // ImportOptions are those of import.
@@ -53,6 +54,11 @@ func Import(ctx context.Context, ports port.Ports, options ImportOptions) *repor
 		proof, verdict, err := prove.Rehearsed(ctx, rehearsal, sandbox, ports.Progress)
 		if r.judged(verdict); err != nil {
 			return err
+		}
+
+		if pending := verdict.Plan.Import; pending > 0 {
+			r.Add(diag.Warnf(diag.CodeUnsupported, "The configuration's `import` blocks name %s whose address only Terraform can tell.",
+				words.Count(pending, "object")).Fixf("The next apply imports them. To adopt them now, give for_each as a literal, a local or a variable."))
 		}
 
 		if proof.ChangesAnything() && !options.DryRun {

@@ -29,7 +29,7 @@ func Plan(ctx context.Context, ports port.Ports, options open.Options, choices p
 		r.foresaw(proposal)
 
 		if out != "" {
-			if err := ports.Files.Export(out, saved.Of(proposal).Bytes()); err != nil {
+			if err := ports.Files.Export(out, saved.Of(proposal).Bytes(), 0o644); err != nil {
 				return err
 			}
 			r.Written = []string{out}

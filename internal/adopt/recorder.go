@@ -86,10 +86,15 @@ func (r *recorder) hideSecrets() {
 		&r.SuggestedPolicy, &r.Foreseen, &r.ExistingPins, &r.Skipped)
 }
 
-// locateFindings gives each finding about a declared resource its file and line.
+// locateFindings gives each finding about a declared resource its file and line. The others belong to the cluster's file.
 func (r *recorder) locateFindings() {
 	if r.sources.Settler == nil {
 		return
+	}
+	for _, declared := range r.sources.Config.Resources {
+		if declared.Kops && r.ClusterFile == "" {
+			r.ClusterFile = declared.Source.File
+		}
 	}
 	for _, finding := range r.Findings {
 		if declared := r.sources.Settler.Declared(finding.Address); declared != nil && finding.File == "" {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -11,12 +12,14 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
+	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/render"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
 
 func (a *app) checkCommand() *cobra.Command {
-	var planFile string
+	var planFile, saveTo string
 	command := &cobra.Command{
 		Use:   "check",
 		Short: "Review the plan, and refuse one that harms the cluster, for CI",
@@ -25,35 +28,52 @@ plan does to the cluster. It exits 2 if the plan destroys, replaces or
 duplicates anything, touches an etcd volume or causes an outage, unless a rule
 allows that. With --plan-json it needs neither AWS nor Terraform.`,
 		Example: `  kops-adopt check
-  kops-adopt check --fail-on drift --format github
+  kops-adopt check clusters/* --fail-on drift --format github
+  kops-adopt check --save-plan tfplan && terraform apply tfplan
   terraform show -json tfplan | kops-adopt check --plan-json -
   kops-adopt check --allow destroy:aws_autoscaling_group.old-example-com`,
-		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !command.Flags().Changed("plan-json") {
-				a.result = adopt.Check(command.Context(), a.ports(), a.flags.options(), a.flags.policy)
-				return nil
+				return a.run(command.Context(), use{}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
+					return adopt.Check(ctx, ports, options, a.flags.policy, saveTo)
+				})
+			}
+			if err := rejectTogether(command, "plan-json", "that plan is saved already", "save-plan"); err != nil {
+				return err
 			}
 			if slices.ContainsFunc(a.flags.expect, func(e open.Expectation) bool { return e.Field != "cluster" }) {
 				return diag.Errorf(diag.CodeUsage, "--expect cannot go with --plan-json, but for the cluster: "+
 					"a plan does not say what else it was made against.").Fixf("Leave one of them out.")
 			}
 			plan, err := a.readPlan(command.Context(), planFile)
-			if err == nil {
-				a.result = adopt.CheckPlan(command.Context(), a.ports(), a.flags.options(), a.flags.policy, plan)
+			if err != nil {
+				return err
 			}
-			return err
+			return a.run(command.Context(), use{offline: true, optional: true}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
+				return adopt.CheckPlan(ctx, ports, options, a.flags.policy, plan)
+			})
 		},
 	}
 	command.Flags().StringVar(&planFile, "plan-json", "", "judge the output of terraform show -json in `FILE`, or - for stdin")
+	command.Flags().Var(outputFile(&saveTo), "save-plan", "save the plan to this file, for terraform apply, if it passes")
 	a.flags.addPolicy(command)
 	a.withPolicy(command)
+	readPolicy := command.PreRunE
+	command.PreRunE = func(command *cobra.Command, args []string) error {
+		if !command.Flags().Changed("plan-json") {
+			discardReport(saveTo) // an older plan must not be applied in place of one that is refused
+		}
+		return readPolicy(command, args)
+	}
+	a.withDirectories(command)
 	a.flags.addCommon(command, render.JUnit, render.SARIF, render.GitHub)
 	return command
 }
 
 // readPlan reads beside the wait for a signal, since a pipe may never end.
 func (a *app) readPlan(ctx context.Context, name string) (*tfplan.Plan, error) {
+	// Nearly all that is allocated for a large plan is garbage at once.
+	debug.SetGCPercent(50)
 	reading := parallel.Start(func() (*tfplan.Plan, error) {
 		if name == "-" {
 			return tfplan.Read(a.In)

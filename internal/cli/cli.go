@@ -7,16 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/discover"
-	"github.com/kops-adopt/kops-adopt/internal/files"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/terraform"
 )
@@ -31,7 +29,11 @@ type Streams struct {
 type app struct {
 	Streams
 	version string
+	args    []string
 	flags   flags
+
+	dirArgument []report.Flag // the one directory that is given as an argument, as if by --dir
+	unit        string        // the Terragrunt unit, if the command runs in one
 
 	progress  *progress
 	cloud     *discover.Cloud
@@ -41,8 +43,8 @@ type app struct {
 
 // Run runs a command line and returns its exit status.
 func Run(ctx context.Context, version string, args []string, streams Streams) int {
-	a := &app{Streams: streams, version: version, cloud: discover.New(), progress: newProgress(streams.Err)}
-	if bug := a.execute(ctx, args); bug != nil {
+	a := &app{Streams: streams, version: version, args: args, cloud: discover.New(), progress: newProgress(streams.Err)}
+	if bug := a.execute(ctx); bug != nil {
 		a.fail("", diag.AsFinding(bug, diag.CodeSystem))
 	}
 	if a.result == nil {
@@ -59,21 +61,23 @@ func Run(ctx context.Context, version string, args []string, streams Streams) in
 func Command() *cobra.Command { return (&app{}).rootCommand() }
 
 // execute leaves the outcome in a.result. It returns an error only for a panic.
-func (a *app) execute(ctx context.Context, args []string) (bug error) {
+func (a *app) execute(ctx context.Context) (bug error) {
 	defer diag.Recover(&bug)
 	root := a.rootCommand()
-	root.SetArgs(args)
+	root.SetArgs(a.args)
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil {
-		a.salvageOutputFlags(command, args)
+		a.salvageOutputFlags(command)
 		a.failCommand(command, err)
 	}
 	if a.result != nil {
-		given := append(givenFlags(command, args), a.result.Answers...)
-		invocation{root: root, given: given, terraform: a.terraformCommand(), result: a.result}.completeReport()
+		given := slices.Concat(a.dirArgument, givenFlags(command, a.args), a.result.Answers)
+		a.warnOfRepeatedDir(command, given)
+		a.pointBelow(command)
+		invocation{root: root, given: given, terraform: a.terraformCommand(), unit: a.unit, result: a.result}.completeReport()
 	}
 	return nil
 }
@@ -102,14 +106,15 @@ func (a *app) fail(command string, finding *diag.Finding) {
 	a.result.Add(finding)
 }
 
-// salvageOutputFlags finds --report and --format behind a flag that could not be parsed: a pipeline expects its file on every exit.
-func (a *app) salvageOutputFlags(command *cobra.Command, args []string) {
+// salvageOutputFlags finds the flags for the reports behind a flag that could not be parsed: a pipeline expects its file on every exit.
+func (a *app) salvageOutputFlags(command *cobra.Command) {
 	set := pflag.NewFlagSet("", pflag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	set.ParseErrorsAllowlist.UnknownFlags = true
 	set.Var(outputFile(&a.flags.reportFile), "report", "")
+	set.Var(outputFile(&a.flags.markdownFile), "markdown", "")
 	format := set.String("format", "", "")
-	_ = set.Parse(args)
+	_ = set.Parse(a.args)
 	if flag := command.Flags().Lookup("format"); flag != nil {
 		_ = flag.Value.Set(*format)
 	}
@@ -135,43 +140,6 @@ Exit status: 0 done, or passed; 1 could not run; 2 refused.`,
 		DisableAutoGenTag: true,
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
-	root.AddCommand(a.planCommand(), a.importCommand(), a.checkCommand(), a.pinsCommand(), a.emitCommand(), a.webhookCommand())
+	root.AddCommand(a.planCommand(), a.importCommand(), a.checkCommand(), a.pinsCommand(), a.emitCommand(), a.webhookCommand(), tellCommand())
 	return root
-}
-
-// ports wires the real ones, for a use case that is about to run.
-func (a *app) ports() port.Ports {
-	discardReport(a.flags.reportFile) // a run that is killed writes none
-	a.terraform = terraform.New(a.flags.terraform, a.flags.dir, a.parallelism)
-	return port.Ports{
-		Cloud:     a.cloud,
-		Terraform: a.terraform,
-		Files:     files.Dir(a.flags.dir),
-		Clock:     clock{},
-		Progress:  a.progress.step,
-	}
-}
-
-// parallelism is three times Terraform's default, as a plan only reads and mostly waits for AWS. In an account that
-// throttles, more calls at once only make the provider back off for longer, and take the cluster's own share.
-func (a *app) parallelism() int {
-	switch {
-	case a.flags.parallelism > 0:
-		return int(a.flags.parallelism)
-	case a.cloud.WasThrottled():
-		return 10
-	default:
-		return 30
-	}
-}
-
-type clock struct{}
-
-func (clock) Now() time.Time { return time.Now() }
-
-func (clock) Sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

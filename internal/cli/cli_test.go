@@ -120,7 +120,7 @@ func TestHelpVersionAndCompletions(t *testing.T) {
 				t.Errorf("the help of %s is wider than 80 columns: %s", command.CommandPath(), line)
 			}
 		}
-		if !command.HasSubCommands() && !strings.Contains(help, "Examples:") {
+		if !command.HasSubCommands() && !command.Hidden && !strings.Contains(help, "Examples:") {
 			t.Errorf("%s has no example", command.CommandPath())
 		}
 		for _, child := range command.Commands() {

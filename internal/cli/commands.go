@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,12 +20,13 @@ type invocation struct {
 	root      *cobra.Command
 	given     []report.Flag
 	terraform string // the program, as the user would type it
+	unit      string // its directory, under Terragrunt
 	result    *report.Report
 }
 
 // carried are the flags that say what to act on and how. Those that only shape the output are left behind.
-var carried = strings.Fields(`dir terraform var var-file backend-config expect lock-timeout parallelism
-	bind forget pin allow policy fail-on strict plan-json out mapping backup dry-run yes`)
+var carried = strings.Fields(`dir terraform terragrunt var var-file backend-config expect lock-timeout parallelism
+	bind forget pin allow policy fail-on strict plan-json save-plan out mapping backup dry-run yes`)
 
 var choiceFlags = []string{"bind", "forget", "pin", "allow"}
 
@@ -68,7 +70,8 @@ func (in invocation) completeOurs(line string) string {
 	completed := command.CommandPath()
 	for _, given := range in.given {
 		flag := command.Flags().Lookup(given.Name)
-		if flag == nil || flag.Hidden || !in.stillApplies(given, own) {
+		hasOwnDirs := takesDirectories(command) && own != "" && !strings.HasPrefix(own, " -")
+		if flag == nil || flag.Hidden || given.Name == "dir" && hasOwnDirs || !in.stillApplies(given, own) {
 			continue
 		}
 		switch {
@@ -135,18 +138,19 @@ func (in invocation) value(name string) string {
 }
 
 func (in invocation) completeTerraform(arguments string) string {
-	line := words.ShellQuote(in.terraform)
-	dir := filepath.Clean(in.value("dir"))
-	if dir != "." {
-		line += " " + words.ShellQuote("-chdir="+dir)
+	line, isElsewhere := in.terraformLine()
+	if saved := in.value("save-plan"); saved != "" && arguments == "apply "+words.ShellQuote(saved) {
+		if isElsewhere {
+			saved, _ = filepath.Abs(saved)
+		}
+		return line + " apply " + words.ShellQuote(saved) // the plan holds its variables
 	}
 	line += " " + arguments
 	if !strings.HasPrefix(arguments, "apply") && !strings.HasPrefix(arguments, "plan") {
 		return line
 	}
 	for _, given := range in.given {
-		// Under -chdir, Terraform looks for a file from there.
-		if _, err := os.Stat(given.Value); given.Name == "var-file" && dir != "." && err == nil {
+		if _, err := os.Stat(given.Value); given.Name == "var-file" && isElsewhere && err == nil {
 			given.Value, _ = filepath.Abs(given.Value)
 		}
 		if given.Name == "var" || given.Name == "var-file" {
@@ -154,4 +158,22 @@ func (in invocation) completeTerraform(arguments string) string {
 		}
 	}
 	return line
+}
+
+// terraformLine starts a command for Terraform, and reports whether that looks for files in another directory than ours.
+func (in invocation) terraformLine() (line string, isElsewhere bool) {
+	if in.unit != "" {
+		line = words.ShellQuote(cmp.Or(in.value("terragrunt"), "terragrunt")) + " run"
+		if dir := filepath.Clean(in.unit); dir != "." {
+			line += " --working-dir " + words.ShellQuote(dir)
+		}
+		if named := in.value("terraform"); named != "" {
+			line += " --tf-path " + words.ShellQuote(named)
+		}
+		return line + " --", true
+	}
+	if dir := filepath.Clean(in.value("dir")); dir != "." {
+		return words.ShellQuote(in.terraform) + " " + words.ShellQuote("-chdir="+dir), true
+	}
+	return words.ShellQuote(in.terraform), false
 }

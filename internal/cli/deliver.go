@@ -24,20 +24,20 @@ import (
 // It returns an error only for a panic.
 func (a *app) deliver() (bug error) {
 	defer diag.Recover(&bug)
-	a.writeReportFile()
+	a.writeReportFiles()
 	a.progress.pause()
 	if a.flags.verbose {
 		a.printTimings()
 	}
 
 	r, format := a.result, cmp.Or(a.flags.format, render.Text)
-	hasOnlyErrors := len(r.Resources) == 0 && r.Plan == nil && len(r.Findings.Errors()) == len(r.Findings)
+	hasOnlyErrors := len(r.Resources)+len(r.Clusters) == 0 && r.Plan == nil && len(r.Findings.Errors()) == len(r.Findings)
 	leftToStderr := format == render.Text && r.Result == diag.ResultError && hasOnlyErrors
 	if r.Command != "webhook" && !leftToStderr {
 		// A reader that has left has seen all that it wanted.
 		if err := render.Write(a.Out, r, format, a.style(a.Out)); err != nil && !errors.Is(err, syscall.EPIPE) {
 			r.Add(files.Unwritable("to standard output", err, "Send it elsewhere."))
-			a.writeReportFile() // again, so that it agrees with the exit status
+			a.writeReportFiles() // again, so that they agree with the exit status
 		}
 	}
 
@@ -51,20 +51,31 @@ func (a *app) deliver() (bug error) {
 	return nil
 }
 
-func (a *app) writeReportFile() {
-	if err := writeReport(a.flags.reportFile, a.result); err != nil {
+// writeReportFiles writes the JSON last, so that it tells of a failure to write the other.
+func (a *app) writeReportFiles() {
+	if err := writeReport(a.flags.markdownFile, a.result, render.Markdown); err != nil {
+		a.result.Add(files.Unwritable("the Markdown report", err, "Name a writable place with --markdown."))
+		a.flags.markdownFile = ""
+	}
+	if err := writeReport(a.flags.reportFile, a.result, render.JSON); err != nil {
 		a.result.Add(files.Unwritable("the report", err, "Name a writable place with --report."))
 		a.flags.reportFile = ""
 	}
 }
 
+// discardReports is for the start of a run, since one that is killed writes none.
+func (a *app) discardReports() {
+	discardReport(a.flags.reportFile)
+	discardReport(a.flags.markdownFile)
+}
+
 // writeReport never leaves an older report in place, which a pipeline would take for this run's.
-func writeReport(name string, r *report.Report) error {
+func writeReport(name string, r *report.Report, format render.Format) error {
 	if name == "" {
 		return nil
 	}
 	var document bytes.Buffer
-	err := render.Write(&document, r, render.JSON, render.Style{})
+	err := render.Write(&document, r, format, render.Style{})
 	if err = cmp.Or(err, files.Replace(name, document.Bytes(), 0o644)); err != nil {
 		discardReport(name)
 	}
@@ -92,7 +103,7 @@ func isStandardStream(file fs.FileInfo) bool {
 func (a *app) style(stream io.Writer) render.Style {
 	return render.Style{
 		Color: wantsColor(stream), Width: widthOf(stream), Verbose: a.flags.verbose,
-		Now: time.Now(), Dir: dirInRepository(a.flags.dir), Version: a.version,
+		Now: time.Now(), Dir: dirInRepository(a.flags.dir), Locate: dirInRepository, Version: a.version,
 	}
 }
 

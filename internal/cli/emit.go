@@ -1,10 +1,15 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
@@ -26,8 +31,10 @@ Applying the blocks also applies the updates that the report lists.`,
 		Example: `  kops-adopt emit blocks
   kops-adopt emit blocks --pin all --format markdown`,
 		Args: cobra.NoArgs,
-		Run: func(command *cobra.Command, _ []string) {
-			a.result = adopt.EmitBlocks(command.Context(), a.ports(), a.flags.options(), a.flags.choices)
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.run(command.Context(), use{writes: true}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
+				return adopt.EmitBlocks(ctx, ports, options, a.flags.choices)
+			})
 		},
 	}
 	data := &cobra.Command{
@@ -38,8 +45,8 @@ Kubernetes made for a Service, named after that Service, so that Terraform can
 refer to it without owning it.`,
 		Example: "  kops-adopt emit data",
 		Args:    cobra.NoArgs,
-		Run: func(command *cobra.Command, _ []string) {
-			a.result = adopt.EmitData(command.Context(), a.ports(), a.flags.options())
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.run(command.Context(), use{writes: true}, adopt.EmitData)
 		},
 	}
 	for _, command := range []*cobra.Command{blocks, data} {

@@ -26,6 +26,7 @@ import (
 type flags struct {
 	dir           string
 	terraform     string
+	terragrunt    string
 	arguments     []config.Argument
 	backendConfig []string
 	lockTimeout   time.Duration
@@ -37,6 +38,7 @@ type flags struct {
 	standing      allow.Policy // once it is read
 	format        render.Format
 	reportFile    string
+	markdownFile  string
 	verbose       bool
 }
 
@@ -84,6 +86,7 @@ func (f *flags) addCommon(command *cobra.Command, formats ...render.Format) {
 	set.StringVar(&f.dir, "dir", ".", "the root module's `DIR`")
 	_ = command.MarkFlagDirname("dir")
 	set.StringVar(&f.terraform, "terraform", "", "`PATH` of Terraform or OpenTofu (default terraform, else tofu)")
+	set.StringVar(&f.terragrunt, "terragrunt", "terragrunt", "`PATH` of Terragrunt, for a unit; none ignores terragrunt.hcl")
 	set.Var(parsed{"K=V", f.addVariable}, "var", "set a variable; repeatable")
 	set.Var(parsed{"FILE", f.addVarFile}, "var-file", "set variables from a file; repeatable")
 	set.StringArrayVar(&f.backendConfig, "backend-config", nil, "a `K=V` or a file for init, as in Terraform; repeatable")
@@ -92,6 +95,7 @@ func (f *flags) addCommon(command *cobra.Command, formats ...render.Format) {
 	set.Var(parsed{"K=V", f.addExpectation}, "expect", "refuse any other cluster, account, region, backend or workspace; repeatable")
 	oneOf(command, &f.format, "format", "the report's format", slices.Concat(commonFormats, formats)...)
 	f.addReport(command)
+	set.Var(outputFile(&f.markdownFile), "markdown", "write the Markdown report to this file too, on every exit")
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "list every resource, and time each phase")
 }
 
@@ -102,7 +106,7 @@ func (f *flags) addReport(command *cobra.Command) {
 // outputFile is a flag for a file to write, which a slip of tab completion must not turn on a state or a configuration.
 func outputFile(into *string) parsed {
 	return parsed{"FILE", func(name string) error {
-		if slices.Contains([]string{".tf", ".tofu", ".tfvars", ".tfstate", ".backup"}, filepath.Ext(strings.TrimSuffix(name, ".json"))) {
+		if slices.Contains([]string{".tf", ".tofu", ".tfvars", ".tfstate", ".backup", ".hcl"}, filepath.Ext(strings.TrimSuffix(name, ".json"))) {
 			return errors.New("that is the name of a Terraform file, which would be overwritten")
 		}
 		*into = name

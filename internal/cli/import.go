@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"maps"
 	"os"
 	"slices"
@@ -8,13 +9,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
 func (a *app) importCommand() *cobra.Command {
 	var options adopt.ImportOptions
-	var yes bool
 	var mappingFile string
 	command := &cobra.Command{
 		Use:   "import",
@@ -27,34 +30,45 @@ the state up and push the new one, with the lock. A second run changes nothing.`
   kops-adopt import --pin all                # keep the harmless differences too
   kops-adopt import --forget '*.tfer--*'     # from Terraformer's state
   kops-adopt import --yes --mapping mapping.json --backup before.tfstate`,
-		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			if !yes && isTerminal(a.In) {
+			if asks, err := a.willAsk(command); err != nil {
+				return err
+			} else if asks {
 				options.Ask = a.asker()
-			} else if !yes && !options.DryRun {
-				return diag.Errorf(diag.CodeUsage, "import asks before it writes, and there is no terminal to ask on.").
-					Fixf("Pass --yes, best with --mapping or --expect; or rehearse with --dry-run.")
 			}
 			if mappingFile != "" {
 				if options.Approved, err = a.readMapping(command, mappingFile); err != nil {
 					return err
 				}
 			}
-			options.Options = a.flags.options()
 			options.Choices = a.flags.choices
 			options.LockTimeout = a.flags.lockTimeout
-			a.result = adopt.Import(command.Context(), a.ports(), options)
-			return nil
+			return a.run(command.Context(), use{writes: true}, func(ctx context.Context, ports port.Ports, shared open.Options) *report.Report {
+				options.Options = shared
+				return adopt.Import(ctx, ports, options)
+			})
 		},
 	}
-	command.Flags().BoolVarP(&yes, "yes", "y", false, "write without asking")
+	command.Flags().BoolP("yes", "y", false, "write without asking")
 	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "rehearse and prove, but write nothing")
 	command.Flags().StringVar(&mappingFile, "mapping", "", "refuse unless the outcome is the one that plan --out saved to `FILE`")
 	command.Flags().StringVar(&options.Backup, "backup", "", "back the state up to `FILE` (default a new file in the root module)")
 	a.flags.addChoices(command)
 	a.withPolicy(command)
+	a.withDirectories(command)
 	a.flags.addCommon(command)
 	return command
+}
+
+// willAsk reports whether import will, and refuses one that would have to and cannot.
+func (a *app) willAsk(command *cobra.Command) (bool, error) {
+	yes, _ := command.Flags().GetBool("yes")
+	dryRun, _ := command.Flags().GetBool("dry-run")
+	if !yes && !dryRun && !isTerminal(a.In) {
+		return false, diag.Errorf(diag.CodeUsage, "import asks before it writes, and there is no terminal to ask on.").
+			Fixf("Pass --yes, best with --mapping or --expect; or rehearse with --dry-run.")
+	}
+	return !yes && isTerminal(a.In), nil
 }
 
 // readMapping also refuses flags that would make other choices than the saved ones.

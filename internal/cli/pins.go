@@ -1,15 +1,19 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 func (a *app) pinsCommand() *cobra.Command {
 	var offline bool
-	options := func() adopt.PinsOptions { return adopt.PinsOptions{Options: a.flags.options(), Offline: offline} }
 	pins := &cobra.Command{
 		Use:   "pins",
 		Short: "List the pins, why each was made, and whether it is still needed",
@@ -19,8 +23,10 @@ judges by the configuration alone.`,
 		Example: `  kops-adopt pins
   kops-adopt pins --offline   # no AWS, no Terraform`,
 		Args: cobra.NoArgs,
-		Run: func(command *cobra.Command, _ []string) {
-			a.result = adopt.Pins(command.Context(), a.ports(), options())
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.run(command.Context(), use{offline: offline}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
+				return adopt.Pins(ctx, ports, adopt.PinsOptions{Options: options, Offline: offline})
+			})
 		},
 	}
 	tidy := &cobra.Command{
@@ -31,8 +37,10 @@ such a pin stops every Terraform command, and never drops an etcd volume's
 guard.`,
 		Example: "  kops-adopt pins tidy",
 		Args:    cobra.NoArgs,
-		Run: func(command *cobra.Command, _ []string) {
-			a.result = adopt.TidyPins(command.Context(), a.ports(), options())
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.run(command.Context(), use{offline: offline, writes: true}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
+				return adopt.TidyPins(ctx, ports, adopt.PinsOptions{Options: options, Offline: offline})
+			})
 		},
 	}
 	drop := &cobra.Command{
@@ -44,8 +52,10 @@ guard.`,
 		Example: `  kops-adopt pins drop aws_ebs_volume.a-etcd-main-example-com.size
   kops-adopt pins drop '*.health_check_grace_period'`,
 		Args: cobra.MinimumNArgs(1),
-		Run: func(command *cobra.Command, patterns []string) {
-			a.result = adopt.DropPins(command.Context(), a.ports(), a.flags.options(), patterns)
+		RunE: func(command *cobra.Command, patterns []string) error {
+			return a.run(command.Context(), use{offline: true, writes: true}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
+				return adopt.DropPins(ctx, ports, options, patterns)
+			})
 		},
 	}
 	for _, command := range []*cobra.Command{pins, tidy} {

@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -18,23 +23,23 @@ It writes no state, and exits as import would on the same mapping.`,
   kops-adopt plan --dir out/terraform --expect account=123456789012
   kops-adopt plan --out mapping.json   # for import --mapping, once approved
   kops-adopt plan --offline            # no AWS, no Terraform`,
-		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !offline {
-				a.result = adopt.Plan(command.Context(), a.ports(), a.flags.options(), a.flags.choices, out)
-				return nil
+				return a.run(command.Context(), use{writes: true}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
+					return adopt.Plan(ctx, ports, options, a.flags.choices, out)
+				})
 			}
 			if err := rejectTogether(command, "offline", "nothing is looked up", "out", "bind", "forget", "allow"); err != nil {
 				return err
 			}
-			a.result = adopt.PlanOffline(command.Context(), a.ports(), a.flags.options())
-			return nil
+			return a.run(command.Context(), use{offline: true}, adopt.PlanOffline)
 		},
 	}
 	command.Flags().Var(outputFile(&out), "out", "save the mapping to this file, unless it is refused")
 	command.Flags().BoolVar(&offline, "offline", false, "only read the configuration")
 	a.flags.addChoices(command)
 	a.withPolicy(command)
+	a.withDirectories(command)
 	a.flags.addCommon(command)
 	return command
 }

@@ -30,6 +30,7 @@ type Options struct {
 	Environ   []string   // for TF_VAR_* and TF_DATA_DIR
 	OpenTofu  bool       // read .tofu files too
 	Without   []string   // file names to pass over
+	Copy      tfconfig.Copy
 }
 
 // Config is a loaded configuration. It leaves out the override files of kops-adopt, and so is as generated.
@@ -58,6 +59,8 @@ type Config struct {
 	providers map[string]providerBlock
 	static    *evaluator // knows the configuration and nothing else
 	expanded  int        // instances so far
+
+	moduleCalls int // so far
 }
 
 // Load reads the configuration in a directory. Once ctx ends, nothing more of it is evaluated.
@@ -67,8 +70,8 @@ func Load(ctx context.Context, options Options) (*Config, error) {
 		return nil, err
 	}
 	c := &Config{
-		Configuration: tfconfig.Configuration{Blocks: map[addrs.BlockID]bool{}},
-		Layout:        tfconfig.Layout{Root: root, LocalModules: map[string]string{}},
+		Configuration: tfconfig.Configuration{Blocks: map[addrs.BlockID]bool{}, Imported: tfconfig.Imports{}},
+		Layout:        tfconfig.Layout{Root: root, Copy: options.Copy, LocalModules: map[string]string{}},
 		budget:        hclfile.NewBudget(ctx),
 		options:       options,
 		modules:       map[string]*module{},
@@ -91,18 +94,24 @@ func Load(ctx context.Context, options Options) (*Config, error) {
 }
 
 func (c *Config) load() error {
-	tree, err := c.loadTree(c.Layout.Root, "", false, nil)
+	root, err := c.loadModule(c.Layout.Root, false)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(c.readSettings(tree.module), c.readVariables(tree.module)); err != nil {
+	// The variables come before the other modules, whose sources may use them.
+	if err := cmp.Or(c.readVariables(root), c.readSettings(root)); err != nil {
 		return err
 	}
-	for _, output := range tree.ofKind("output") {
+	withoutResources := func(addrs.Address) (attrs.Attributes, error) { return nil, errOnlyTerraform }
+	top := newTree(root, false)
+	c.static = c.newEvaluator(withoutResources)
+	if err := c.loadChildren(&call{tree: top}, "", nil); err != nil {
+		return err
+	}
+	for _, output := range root.ofKind("output") {
 		c.Outputs = append(c.Outputs, output.first)
 	}
-	c.root = &call{tree: tree}
-	c.static = c.newEvaluator(func(addrs.Address) (attrs.Attributes, error) { return nil, errOnlyTerraform })
+	c.root = &call{tree: top}
 	if err := cmp.Or(c.expand(), c.Err()); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func (c *Config) RequireCluster() error {
 	for _, unexpanded := range c.Unexpanded {
 		fmt.Fprintf(&unread, " %s was not read: %s.", unexpanded.Prefix, strings.TrimSuffix(unexpanded.Reason, "."))
 	}
-	return diag.Errorf(diag.CodeNoCluster, "%s has no kOps resources: nothing in it carries a %s tag.%s", c.Layout.Root, attrs.ClusterTag, &unread).
+	return diag.Errorf(diag.CodeNoCluster, "%s has no kOps resources: nothing in it carries a %s tag.%s", cmp.Or(c.Layout.Copy.Home, c.Layout.Root), attrs.ClusterTag, &unread).
 		Fixf("Point --dir at kOps's output (out/terraform unless you chose another), or at the root module that calls it. To generate it:\n  kops update cluster --target=terraform --out=.")
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
 
@@ -61,6 +60,7 @@ const (
 	single form = iota
 	counted
 	keyed
+	disabled
 )
 
 var errOnlyTerraform = errors.New("it depends on another resource")
@@ -179,11 +179,10 @@ func (e *evaluator) repetitions(in *call, b *block) (form, []repetition, error) 
 
 	expr := b.body.attribute("for_each")
 	if expr == nil {
-		return single, []repetition{{}}, nil
+		return e.ifEnabled(in, b)
 	}
 	value, err := e.evaluate(expr, scope{call: in})
-	// Terraform refuses a sensitive collection too, as its keys would show in addresses.
-	if value.IsMarked() || !value.IsKnown() || value.IsNull() || !value.CanIterateElements() {
+	if !isCollection(value) {
 		return keyed, nil, unevaluable("for_each", err)
 	}
 	for key, element := range value.Elements() {
@@ -193,6 +192,28 @@ func (e *evaluator) repetitions(in *call, b *block) (form, []repetition, error) 
 		repetitions = append(repetitions, repetition{key, element})
 	}
 	return keyed, repetitions, nil
+}
+
+// isCollection is false for a sensitive one, which Terraform refuses too, as its keys would show in addresses.
+func isCollection(value cty.Value) bool {
+	return !value.IsMarked() && value.IsKnown() && !value.IsNull() && value.CanIterateElements()
+}
+
+// ifEnabled gives a block its one instance, unless OpenTofu's `enabled` takes that away.
+func (e *evaluator) ifEnabled(in *call, b *block) (form, []repetition, error) {
+	expr := b.body.lifecycle().attribute("enabled")
+	if expr == nil {
+		return single, []repetition{{}}, nil
+	}
+	value, err := e.evaluate(expr, scope{call: in})
+	switch textOf(value) {
+	case "true":
+		return single, []repetition{{}}, nil
+	case "false":
+		return disabled, nil, nil
+	default:
+		return single, nil, unevaluable("enabled", err)
+	}
 }
 
 func unevaluable(argument string, cause error) error {
@@ -238,33 +259,4 @@ func (c *Config) declare(resource *instance) tfconfig.Declared {
 	}
 	declared.Kops = declared.Kops || declared.Tags[attrs.ClusterTag] != ""
 	return declared
-}
-
-func (c *Config) readMoves(in *call) {
-	address := func(b body, name string) string {
-		if expr := b.attribute(name); expr != nil {
-			if traversal, diags := hcl.AbsTraversalForExpr(expr); !diags.HasErrors() {
-				return addrs.Join(in.address, addrs.TraversalText(traversal))
-			}
-		}
-		return ""
-	}
-	for _, b := range in.moves {
-		content := body{b.Body}
-		from, to := address(content, "from"), address(content, "to")
-		switch {
-		case b.Type == "moved" && from != "" && to != "":
-			c.Moved = append(c.Moved, tfconfig.Moved{From: from, To: to})
-		case b.Type == "removed" && from != "":
-			// Terraform destroys unless told not to; OpenTofu forgets.
-			destroy, set := c.static.text(content.lifecycle().attribute("destroy"), scope{call: in})
-			if destroy == "false" || !set && c.options.OpenTofu {
-				c.Removed = append(c.Removed, from)
-			}
-		case b.Type == "import":
-			if target, err := addrs.Parse(to); err == nil {
-				c.Imported = append(c.Imported, target)
-			}
-		}
-	}
 }

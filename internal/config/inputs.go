@@ -69,12 +69,23 @@ func (c *Config) readVariables(root *module) error {
 	c.noteSecretVariables(root)
 
 	// terraform-exec will not pass TF_VAR_* on, and a -var would show in the process list.
-	tfvars := hclwrite.NewEmptyFile()
-	for _, name := range slices.Sorted(maps.Keys(outsideFiles)) {
-		tfvars.Body().SetAttributeValue(name, outsideFiles[name])
-	}
-	c.Layout.Variables = tfvars.Bytes()
+	c.Layout.Variables = asVarFile(outsideFiles)
 	return nil
+}
+
+// needVariablesEarly is for a configuration that not even `init` can read without them.
+func (c *Config) needVariablesEarly() {
+	if c.Layout.EarlyVariables == nil {
+		c.Layout.EarlyVariables = asVarFile(c.variables)
+	}
+}
+
+func asVarFile(values map[string]cty.Value) []byte {
+	file := hclwrite.NewEmptyFile()
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		file.Body().SetAttributeValue(name, values[name])
+	}
+	return file.Bytes()
 }
 
 // noteSecretVariables does not wait for an expression to use them: Terraform and the provider may print any.

@@ -2,15 +2,14 @@ package config
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/hclfile"
@@ -149,54 +148,6 @@ func (m *module) checkLocals() error {
 	return nil
 }
 
-// tree is a module at one place in the tree of calls, before count and for_each.
-type tree struct {
-	*module
-	vendored bool
-	children map[string]*tree // nil for a module that is not installed
-}
-
-func (c *Config) loadTree(dir, key string, vendored bool, callers []string) (*tree, error) {
-	m, err := c.loadModule(dir, vendored)
-	if err != nil {
-		return nil, err
-	}
-	c.noteProviders(m)
-	t := &tree{module: m, vendored: vendored, children: map[string]*tree{}}
-	callers = append(callers, dir)
-	for _, call := range m.ofKind("module") {
-		childKey, source := addrs.Join(key, call.first), call.body.constant("source")
-		local := strings.HasPrefix(filepath.ToSlash(source), "./") || strings.HasPrefix(filepath.ToSlash(source), "../")
-		childDir, installed := c.installed[childKey]
-		childDir, err := filepath.EvalSymlinks(c.abs(childDir))
-		if recorded := childDir; local {
-			childDir, err = filepath.EvalSymlinks(filepath.Join(dir, source))
-			installed = installed && childDir == recorded
-		}
-		if !installed || err != nil {
-			c.Layout.MissingModules = append(c.Layout.MissingModules, childKey)
-		}
-		switch {
-		case local && err != nil:
-			return nil, diag.Errorf(diag.CodeBadConfig, "The source of module %s, %s, does not exist.", call.first, source).In(call.source).Fixf("Correct the path.")
-		case !local && (!installed || err != nil):
-			continue
-		case slices.Contains(callers, childDir):
-			return nil, diag.Errorf(diag.CodeBadConfig, "The modules form a cycle: %s calls %s again.", childKey, c.rel(childDir)).In(call.source).Fixf("Break the cycle.")
-		case len(callers) > maxModuleDepth:
-			return nil, hclfile.PastLimit("Modules nest more than %d deep.", maxModuleDepth).In(call.source)
-		case len(c.Layout.LocalModules) > maxModules:
-			return nil, hclfile.PastLimit("There are more than %d module calls.", maxModules).In(call.source)
-		case local && !vendored:
-			c.Layout.LocalModules[childKey] = c.rel(childDir)
-		}
-		if t.children[call.first], err = c.loadTree(childDir, childKey, vendored || !local, callers); err != nil {
-			return nil, err
-		}
-	}
-	return t, nil
-}
-
 // noteProviders records which providers a module needs installed.
 func (c *Config) noteProviders(m *module) {
 	types := map[string]string{} // by local name
@@ -246,7 +197,11 @@ func providerOf(b *block) (name, alias string) {
 	return name, ""
 }
 
+// providerReference leaves out the key by which OpenTofu picks one instance of a provider block.
 func providerReference(expr hcl.Expression) (name, alias string) {
+	if indexed, hasKey := expr.(*hclsyntax.IndexExpr); hasKey {
+		expr = indexed.Collection
+	}
 	if traversal, diags := hcl.AbsTraversalForExpr(expr); !diags.HasErrors() {
 		return traversal.RootName(), nameAt(traversal, 1)
 	}

@@ -23,15 +23,19 @@ import (
 type providerBlock struct {
 	call *call
 	body body
+	each repetition // under OpenTofu's for_each
+	err  error      // why the instance cannot be told
 }
 
 // providerFor follows `providers` arguments and inheritance up to the block that configures a resource, and names it.
 func (c *Config) providerFor(resource *instance) string {
 	name, alias := providerOf(resource.block)
 	in := resource.call
+	reference, at := resource.block.body.attribute("provider"), scope{in, resource.each}
 	for ; in.parent != nil; in = in.parent {
-		if passedName, passedAlias := in.passed(name, alias); passedName != "" {
-			name, alias = passedName, passedAlias
+		if passed := in.passed(name, alias); passed != nil {
+			name, alias = providerReference(passed)
+			reference, at = passed, scope{in.parent, in.each}
 		} else if own := in.blocks[blockKey{"provider", name, alias}]; own != nil && configures(own.body) {
 			break
 		}
@@ -42,8 +46,26 @@ func (c *Config) providerFor(resource *instance) string {
 	if own := in.blocks[blockKey{"provider", name, alias}]; own != nil {
 		found.body = own.body
 	}
+	if found.body.attribute("for_each") != nil {
+		found.each, found.err = c.providerInstance(found, reference, at)
+		key += found.each.index()
+	}
 	c.providers[key] = found
 	return key
+}
+
+// providerInstance returns the instance of a block that a reference such as aws.by_region[each.key] picks.
+func (c *Config) providerInstance(provider providerBlock, reference hcl.Expression, at scope) (repetition, error) {
+	steps := c.static.traversal(reference, at)
+	_, instances, _ := c.static.repetitions(provider.call, &block{body: provider.body})
+	for _, each := range instances {
+		if len(steps) == 3 && nameAt(steps, 2) == each.key.AsString() {
+			return each, nil
+		}
+	}
+	return repetition{}, diag.Errorf(diag.CodeBadConfig, "Cannot tell which instance of this provider block a resource uses.").
+		In(hclfile.SourceOf(provider.body.attribute("for_each").Range())).
+		Fixf("Give its for_each, and the key in each reference to it, as literals, locals or variables.")
 }
 
 // configures tells a provider block from an empty one that only stands in for the caller's.
@@ -53,17 +75,17 @@ func configures(b body) bool {
 	return len(attributes) > 0 || b.blocks("assume_role") != nil || b.blocks("endpoints") != nil
 }
 
-// passed returns the caller's provider that the module knows by this name.
-func (in *call) passed(name, alias string) (string, string) {
+// passed returns the caller's reference to the provider that the module knows by this name, or nil.
+func (in *call) passed(name, alias string) hcl.Expression {
 	if expr := in.block.body.attribute("providers"); expr != nil {
 		pairs, _ := hcl.ExprMap(expr)
 		for _, pair := range pairs {
 			if innerName, innerAlias := providerReference(pair.Key); innerName == name && innerAlias == alias {
-				return providerReference(pair.Value)
+				return pair.Value
 			}
 		}
 	}
-	return "", ""
+	return nil
 }
 
 // ProviderSite returns the directory of the module that holds a provider block, and the block's name in there.
@@ -181,7 +203,7 @@ type providerReader struct {
 
 func (c *Config) providerReader(name string) (*providerReader, body) {
 	found := c.providers[name]
-	return &providerReader{evaluator: c.static, name: name, at: scope{call: found.call}}, found.body
+	return &providerReader{evaluator: c.static, name: name, at: scope{found.call, found.each}, err: found.err}, found.body
 }
 
 func (r *providerReader) value(b body, attribute string) cty.Value {

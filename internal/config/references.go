@@ -101,6 +101,8 @@ func (e *evaluator) lookUp(names []string, at scope) (used int, value cty.Value,
 	switch {
 	case expanded.err != nil:
 		return used, cty.DynamicVal, expanded.err
+	case expanded.form == disabled:
+		return used, cty.NullVal(cty.DynamicPseudoType), nil
 	case expanded.form != single || member == "":
 		value, err = e.once(in, strings.Join(names[:used], "."), func() (cty.Value, error) { return e.whole(expanded) })
 		return used, value, err

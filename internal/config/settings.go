@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -11,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/hclfile"
@@ -19,23 +22,62 @@ import (
 
 // readSettings finds the root module's workspace and backend, and how its files read without the backend.
 func (c *Config) readSettings(root *module) error {
-	selected, _ := os.ReadFile(filepath.Join(c.Layout.DataDir, "environment"))
-	c.Layout.Workspace = cmp.Or(getenv(c.options.Environ, "TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
-	if name := c.Layout.Workspace; url.PathEscape(name) != name || strings.Trim(name, ".") == "" {
-		return diag.Errorf(diag.CodeUsage, "%q is not a workspace's name.", name).Fixf("Correct TF_WORKSPACE.")
-	}
+	var backend body
 	c.Layout.Encrypted = c.options.OpenTofu && getenv(c.options.Environ, "TF_ENCRYPTION") != ""
 	for _, settings := range root.settings {
 		c.Layout.Encrypted = c.Layout.Encrypted || len(blocksOf(settings.Body, "encryption")) > 0
-		for _, backend := range blocksOf(settings.Body, "backend", "type") {
-			c.Layout.Backend.Type = backend.Labels[0]
+		for _, block := range blocksOf(settings.Body, "backend", "type") {
+			c.Layout.Backend.Type, backend = block.Labels[0], body{block.Body}
 		}
-		if len(blocksOf(settings.Body, "cloud")) > 0 {
-			c.Layout.Backend.Type = "cloud"
+		for _, block := range blocksOf(settings.Body, "cloud") {
+			c.Layout.Backend.Type, backend = "cloud", body{block.Body}
 		}
 	}
+	c.Layout.Versions = requiredVersions(root)
+	if err := cmp.Or(c.readWorkspace(backend), c.splitBackend(root)); err != nil {
+		return err
+	}
+	if c.options.OpenTofu && (c.Layout.Encrypted || usesReferences(backend)) {
+		c.needVariablesEarly()
+		maps.Copy(c.Layout.Backend.File, earlyParts(root))
+	}
+	return nil
+}
 
-	c.Layout.WithoutBackend = tfconfig.Files{}
+func (c *Config) readWorkspace(backend body) error {
+	named := ""
+	for _, workspaces := range backend.blocks("workspaces") {
+		if c.Layout.Backend.Type == "cloud" { // the remote backend calls its one workspace "default"
+			named = workspaces.constant("name")
+		}
+	}
+	selected, _ := os.ReadFile(filepath.Join(c.Layout.DataDir, "environment"))
+	c.Layout.Workspace = cmp.Or(getenv(c.options.Environ, "TF_WORKSPACE"), named, strings.TrimSpace(string(selected)), "default")
+	if name := c.Layout.Workspace; url.PathEscape(name) != name || strings.Trim(name, ".") == "" {
+		return diag.Errorf(diag.CodeUsage, "%q is not a workspace's name.", name).Fixf("Correct TF_WORKSPACE.")
+	}
+	return nil
+}
+
+func requiredVersions(root *module) tfconfig.Files {
+	file := hclwrite.NewEmptyFile()
+	for _, f := range root.files {
+		for _, settings := range blocksOf(f.body, "terraform") {
+			constraint := body{settings.Body}.constant("required_version")
+			if constraint == "" {
+				continue
+			}
+			if f.override {
+				file = hclwrite.NewEmptyFile()
+			}
+			file.Body().AppendNewBlock("terraform", nil).Body().SetAttributeValue("required_version", cty.StringVal(constraint))
+		}
+	}
+	return tfconfig.Files{"versions.tf": file.Bytes()}
+}
+
+func (c *Config) splitBackend(root *module) error {
+	c.Layout.Backend.File, c.Layout.WithoutBackend = tfconfig.Files{}, tfconfig.Files{}
 	for _, f := range root.files {
 		split, extension := splitNative, ".tf"
 		if hclfile.IsJSON(f.name) {
@@ -69,17 +111,19 @@ func splitNative(f *file) (backend, rest []byte, err error) {
 	return backend, rest, nil
 }
 
-func splitJSON(f *file) (backend, rest []byte, err error) {
-	type object map[string]json.RawMessage
-	// In JSON, one block may stand for a list of one.
-	objects := func(raw json.RawMessage) (list []object, err error) {
-		if raw = bytes.TrimSpace(raw); !bytes.HasPrefix(raw, []byte("[")) {
-			raw = slices.Concat([]byte("["), raw, []byte("]"))
-		}
-		err = json.Unmarshal(raw, &list)
-		return list, err
-	}
+// object is a block in JSON.
+type object map[string]json.RawMessage
 
+// objects reads blocks in JSON, where one may stand for a list of one.
+func objects(raw json.RawMessage) (list []object, err error) {
+	if raw = bytes.TrimSpace(raw); !bytes.HasPrefix(raw, []byte("[")) {
+		raw = slices.Concat([]byte("["), raw, []byte("]"))
+	}
+	err = json.Unmarshal(raw, &list)
+	return list, err
+}
+
+func splitJSON(f *file) (backend, rest []byte, err error) {
 	documents, err := objects(f.content)
 	for _, document := range documents {
 		blocks, err := objects(document["terraform"])

@@ -87,6 +87,7 @@ const (
 	CodeBadMapping       Code = "bad-mapping"
 	CodeNoTerraform      Code = "no-terraform"
 	CodeTerraform        Code = "terraform"
+	CodeTerragrunt       Code = "terragrunt"
 	CodeSlowImport       Code = "slow-import"
 	CodeIgnoredArguments Code = "ignored-arguments"
 	CodeStateLocked      Code = "state-locked"
@@ -195,8 +196,9 @@ var Codes = []CodeInfo{
 	{CodeBadMapping, ResultError, "The input is not a saved mapping."},
 	{CodeNoTerraform, ResultError, "No usable Terraform or OpenTofu was found."},
 	{CodeTerraform, ResultError, "Terraform reported an error."},
+	{CodeTerragrunt, ResultError, "Terragrunt is missing, reported an error, or would not read what kops-adopt writes."},
 	{CodeSlowImport, ResultError, "One plan could not import everything, so each resource took a run of Terraform."},
-	{CodeIgnoredArguments, ResultError, "TF_CLI_ARGS is set, and is not passed on."},
+	{CodeIgnoredArguments, ResultError, "A flag in TF_CLI_ARGS or in a Terragrunt unit is not passed on, or a hook is not run."},
 	{CodeStateLocked, ResultError, "Somebody holds the state lock."},
 	{CodeInterrupted, ResultError, "A signal stopped the command."},
 	{CodeSystem, ResultError, "A file, a socket or kops-adopt itself broke."},

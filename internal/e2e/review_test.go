@@ -41,7 +41,7 @@ scaling.set_desired_capacity(AutoScalingGroupName="nodes.demo.example.com", Desi
 put("kops-version.txt", s3.get_object(Bucket="demo-state", Key="demo.example.com/kops-version.txt")["Body"].read())`)
 	quiet := s.ok("check")
 	quiet.requireFindings()
-	equal(t, "the last line", lastLine(quiet.stdout), "Passed: 0 to add, 0 to change, 0 to destroy.\n")
+	contains(t, quiet.stdout, "Passed: 0 to add, 0 to change, 0 to destroy.\n")
 
 	s.aws(admit + `admit(2380, "0.0.0.0/0")
 scaling.update_auto_scaling_group(AutoScalingGroupName="nodes.demo.example.com", MaxSize=12, DesiredCapacity=9)
@@ -61,7 +61,7 @@ put("kops-version.txt", "1.37.0")`)
 		"warning drift "+nodes, "warning drift "+hook, "warning scale-down "+nodes, "note rolling-update "+template,
 		"warning unmanaged", "warning unmanaged aws_iam_role.nodes-demo-example-com", "warning unmanaged aws_security_group.nodes-demo-example-com",
 		"warning unmanaged "+spec, "warning kops-version aws_s3_object.kops-version-txt", "warning unguarded "+etcdMain)
-	o.finding(diag.CodeDrift, "max_size: 2 -> 12", "12 -> 2")
+	o.finding(diag.CodeDrift, "outside Terraform: max_size from 2 to 12", "overrides that: max_size from 12 to 2")
 	o.finding(diag.CodeScaleDown, "9 instances", "terminates 7")
 	o.finding(diag.CodeKopsVersion, "1.36.2 then, 1.37.0 now")
 	s.requireNoWrites()
@@ -73,7 +73,7 @@ func TestPolicyFileAndFlags(t *testing.T) {
 	refused := s.judge(2, plans.allowable)
 	s.write("../base.hcl", "")
 	s.write(allow.FileName, "\ufeff"+strings.ReplaceAll(refused.SuggestedPolicy, "\n", "\r\n"))
-	contains(t, s.judge(0, plans.allowable).stdout, `allowed: "Meant to be replaced"`)
+	contains(t, s.judge(0, plans.allowable).stdout, `allowed: "Meant to be destroyed"`)
 	s.judge(2, plans.allowable, "--policy", "../base.hcl")
 	s.judge(2, plans.allowable, "--fail-on", "traffic").finding(diag.CodeTraffic, "The policy makes this an error")
 	s.judge(1, plans.safe, "--policy", "missing.hcl").finding(diag.CodeBadPolicy, "missing.hcl")

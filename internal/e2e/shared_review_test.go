@@ -37,10 +37,10 @@ func adoptedRecording(t *testing.T, name string) *site {
 
 // requireReview compares what check says of the site's plan, before and after its own suggestion is pasted into the
 // policy file, with a golden file.
-func (s *site) requireReview(name string) outcome {
+func (s *site) requireReview(name string, status int) outcome {
 	s.t.Helper()
 	plan := s.savedPlan()
-	first := s.judge(map[bool]int{true: 2}[strings.Contains(plan, `"delete"`) || name == "etcd-grow"], plan)
+	first := s.judge(status, plan)
 	got := reviewIn(first)
 	if first.status != 0 {
 		s.write(allow.FileName, first.SuggestedPolicy)
@@ -77,15 +77,18 @@ func reviewIn(o outcome) string {
 
 func TestSharedReviewsOfEverydayEdits(t *testing.T) {
 	t.Parallel()
-	for _, edit := range strings.Fields("add-group drop-group resize k8s-upgrade api-access drop-addon drop-cert-manager cloud-labels new-key etcd-grow") {
+	for edit, status := range map[string]int{
+		"add-group": 0, "resize": 0, "k8s-upgrade": 0,
+		"drop-group": 2, "api-access": 2, "drop-addon": 2, "drop-cert-manager": 2, "cloud-labels": 2, "new-key": 2, "etcd-grow": 2,
+	} {
 		t.Run(edit, func(t *testing.T) {
 			t.Parallel()
 			s := adoptedRecording(t, "day2-1.36")
 			s.regenerate("day2-1.36", "tf-"+edit)
-			if edit == "drop-group" {
-				s.follow(0, s.run(2, "check").finding(diag.CodeStalePin).Fix)
+			if edit == "drop-group" || edit == "drop-addon" { // which take pinned resources away
+				s.ok("pins", "tidy", "--offline")
 			}
-			equal(t, "it is an outage", diag.HasCode(s.requireReview(edit).Findings.Err(), diag.CodeOutage), false)
+			equal(t, "it is an outage", diag.HasCode(s.requireReview(edit, status).Findings.Err(), diag.CodeOutage), false)
 		})
 	}
 }

@@ -44,7 +44,7 @@ func TestSharedUpgradeByThePrintedCommands(t *testing.T) {
 				replaced.finding(diag.CodeReplace, "security_groups")
 				o = s.follow(0, replaced.Next)
 			}
-			contains(t, s.requireReview(name).said(diag.CodeReplace), "aws_lb.")
+			contains(t, s.requireReview(name, 2).said(diag.CodeReplace), "aws_lb.")
 			passed := s.follow(0, o.Next)
 			s.requireNoWrites()
 			s.follow(0, passed.Next)

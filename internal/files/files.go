@@ -64,8 +64,8 @@ func (d Dir) Write(name string, content []byte) error {
 }
 
 // Export writes a file at a path that the user gave.
-func (Dir) Export(path string, content []byte) error {
-	if err := Replace(path, content, 0o644); err != nil {
+func (Dir) Export(path string, content []byte, mode fs.FileMode) error {
+	if err := Replace(path, content, mode); err != nil {
 		return Unwritable(path, err, "Name a writable place.")
 	}
 	return nil

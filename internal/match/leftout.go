@@ -118,6 +118,9 @@ func accountedFor(rows []Resource) (accounted map[objectKey]bool, kopsObjects ma
 		if row.Object != nil && row.Declared.Kops {
 			kopsObjects[keyOf(row.Address.Type, row.Object)] = row
 		}
+		if row.Status == StatusImport && row.Object == nil { // by the user's own block
+			accounted[objectKey{catalog.Family(row.Address.Type), row.ID}] = true
+		}
 		if row.Status == StatusInState || row.Status == StatusOrphan && !row.Etcd {
 			accounted[keyOfEntry(row.Entry)] = true
 			for _, rule := range catalog.RulesIn(row.Address.Type, row.Entry.Attributes) {

@@ -110,6 +110,8 @@ func (r *reconciler) decide(row *Resource) {
 	case row.Etcd:
 		r.add(diag.Errorf(diag.CodeEtcdAbsent, "No live volume fits this etcd volume, so Terraform would create a blank one.").At(row.Address).
 			Fixf("Check the account and the region. The volume needs the configuration's Name, cluster and k8s.io/etcd tags."))
+	case r.Config.Imported.Has(row.Address):
+		row.Status, row.ID, row.Evidence = StatusImport, r.Config.Imported[row.Address], "an `import` block of the configuration names it"
 	case row.Status == StatusAbsent:
 		r.add(diag.Warnf(diag.CodeAbsent, "It is not in AWS, so Terraform would create it.").At(row.Address).
 			Fixf("If that is a surprise, generate the configuration with the kOps version and the spec that last applied."))
@@ -118,7 +120,7 @@ func (r *reconciler) decide(row *Resource) {
 			Fixf("Let the first apply create it: AWS accepts an attachment that exists already."))
 	case row.Declared.Provider != "":
 		r.add(diag.Warnf(diag.CodeUnsupported, "It is left to Terraform, which would create it: %s.", found.evidence).At(row.Address).
-			Fixf("If it exists already, import it yourself before you apply."))
+			Fixf("If it exists already, write an `import` block for it, and `kops-adopt import` adopts it with the cluster."))
 	}
 }
 

@@ -65,6 +65,8 @@ func Guard(address addrs.Address) Pin {
 
 // Block is one resource block of an override file.
 type Block struct {
+	GuardIsOff bool // somebody has edited prevent_destroy; the volume is etcd's all the same
+
 	ID      addrs.BlockID
 	Source  diag.Source
 	Pins    []Pin
@@ -94,3 +96,6 @@ func (b Block) Address() addrs.Address { return addrs.Address{Type: b.ID.Type, N
 func (b Block) NameOf(pin Pin) string {
 	return path.Join(b.ID.Dir, b.Address().String()) + "." + string(pin.Path)
 }
+
+// IsGuard reports whether the pin is a prevent_destroy, also where it was read from a report.
+func (p Pin) IsGuard() bool { return p.Path == preventDestroy }

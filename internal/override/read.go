@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -126,6 +127,7 @@ func readLifecycle(nested hclsyntax.Blocks) (block Block, extra string) {
 			switch name {
 			case preventDestroy:
 				block.Pins = append(block.Pins, Pin{Kind: PreventDestroy, Path: preventDestroy, Reason: guardReason})
+				block.GuardIsOff = !hclfile.Literal(attribute.Expr).RawEquals(cty.True)
 			case ignoreChanges:
 				block.Ignored = tfconfig.ParseIgnoreChanges(attribute.Expr).Paths
 			default:

@@ -5,6 +5,7 @@ package port
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"time"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
@@ -81,7 +82,7 @@ type Backend interface {
 	// Push writes the state under the lock, which it does not wait for. It cannot be interrupted.
 	Push(*tfstate.State) error
 	// Plan plans the root module as it is against the real state. It takes no lock, which would be a write.
-	Plan(context.Context) (Planned, error)
+	Plan(context.Context, PlanOptions) (Planned, error)
 }
 
 // Sandbox runs Terraform on copies. Each method takes a state, which it leaves as it is, and the files to add to
@@ -113,7 +114,7 @@ type Files interface {
 	// BackUp has a backup on disk before it returns its path. It never overwrites one.
 	BackUp(Backup) (path string, err error)
 	// Export writes a file at a path that the user gave.
-	Export(path string, content []byte) error
+	Export(path string, content []byte, mode fs.FileMode) error
 }
 
 // ErrBusy says that another run holds the lock of the files.

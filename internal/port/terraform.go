@@ -3,6 +3,7 @@ package port
 import (
 	"errors"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
@@ -48,6 +49,12 @@ type Snapshot struct {
 	Stored []byte // what would restore it; of a local state, the file byte for byte
 }
 
+// PlanOptions are for a plan that is to be applied.
+type PlanOptions struct {
+	Keep    bool            // return the plan file too
+	Replace []addrs.Address // as -replace
+}
+
 // Planned is a plan that Terraform saved.
 type Planned struct {
 	Plan *tfplan.Plan
@@ -55,6 +62,8 @@ type Planned struct {
 	Stopped error
 	// Refreshed is the state as the plan read it from AWS; nil if that cannot be had.
 	Refreshed *tfstate.State
+	// File is what `terraform apply` takes, if it was asked for. It holds secrets.
+	File []byte
 }
 
 // Cause is why Terraform failed, as far as a use case acts on it.
@@ -67,6 +76,7 @@ const (
 	PushRejected              // the lineage or the serial is not the next one, so nothing was written
 	LegacyProvider            // the state has a provider address from before Terraform 0.13
 	DestroyPrevented          // prevent_destroy stopped a plan
+	MissingProvider           // the state needs a provider that is not installed
 	PlanStateUnreadable       // the state inside a saved plan is not in a form that we know
 )
 

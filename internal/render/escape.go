@@ -15,7 +15,7 @@ func withoutLogCommands(text, bracket string) string {
 
 // logSafe makes one line of plain text mean nothing to a CI runner. GitHub's also acts on a line that starts with ::.
 func logSafe(line string) string {
-	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+	if start := strings.TrimSpace(line); strings.HasPrefix(start, "::") && !strings.HasPrefix(start, "::/") { // as in ::/0
 		line = `\` + line
 	}
 	return withoutLogCommands(line, `\[`)

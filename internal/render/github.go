@@ -15,6 +15,11 @@ var (
 )
 
 func renderGitHub(r *report.Report, style Style) string {
+	return annotations(r, style, "") + notice(conclusion(r))
+}
+
+// annotations has one for each finding and each skipped check, whose text starts with a label.
+func annotations(r *report.Report, style Style, label string) string {
 	commands := map[diag.Severity]string{diag.SeverityError: "error", diag.SeverityWarning: "warning", diag.SeverityNote: "notice"}
 	var out strings.Builder
 	for _, f := range bySeverity(r.Findings) {
@@ -25,11 +30,14 @@ func renderGitHub(r *report.Report, style Style) string {
 		if file := fileOf(f, style); file != "" {
 			properties = "file=" + githubProperty.Replace(file) + "," + properties
 		}
-		fmt.Fprintf(&out, "::%s %s::%s\n", commands[f.Severity], properties, githubData.Replace(sentence(f)))
+		fmt.Fprintf(&out, "::%s %s::%s\n", commands[f.Severity], properties, githubData.Replace(label+sentence(f)))
 	}
 	for _, skipped := range r.Skipped {
-		fmt.Fprintf(&out, "::notice title=kops-adopt::Not checked: %s\n", githubData.Replace(skipped))
+		out.WriteString(notice(label + "Not checked: " + skipped))
 	}
-	fmt.Fprintf(&out, "::notice title=kops-adopt::%s\n", githubData.Replace(conclusion(r)))
 	return withoutLogCommands(out.String(), `\[`)
+}
+
+func notice(text string) string {
+	return withoutLogCommands("::notice title=kops-adopt::"+githubData.Replace(text)+"\n", `\[`)
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/xml"
+	"fmt"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -11,7 +12,7 @@ import (
 type junitSuites struct {
 	XMLName xml.Name `xml:"testsuites"`
 	junitCounts
-	Suite junitSuite `xml:"testsuite"`
+	Suites []junitSuite `xml:"testsuite"`
 }
 
 type junitCounts struct {
@@ -24,7 +25,8 @@ type junitCounts struct {
 
 type junitSuite struct {
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	Cases  []junitCase `xml:"testcase"`
+	Output string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -44,8 +46,38 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// renderJUnit makes a case of each finding and each skipped check, and one of a pass, so that no suite is empty.
+// renderJUnit has a suite for each cluster. The last of a fleet's holds its table.
 func renderJUnit(r *report.Report, style Style) string {
+	all := junitSuites{junitCounts: junitCounts{Name: "kops-adopt " + r.Command}}
+	for _, cluster := range r.Clusters {
+		suite := suiteOf(cluster.Report, style.in(cluster.Dir))
+		suite.Name += " " + cluster.Dir
+		for i := range suite.Cases {
+			suite.Cases[i].Name = cluster.Dir + ": " + suite.Cases[i].Name
+		}
+		all.Suites = append(all.Suites, suite)
+	}
+	own := suiteOf(r, style)
+	if len(r.Clusters) > 0 {
+		own.Output = fleetSummary(r)
+	}
+	all.Suites = append(all.Suites, own)
+	for _, suite := range all.Suites {
+		all.Tests += suite.Tests
+		all.Failures += suite.Failures
+		all.Errors += suite.Errors
+		all.Skipped += suite.Skipped
+	}
+
+	document, err := xml.MarshalIndent(all, "", "  ")
+	if err != nil {
+		panic(err) // the document is a plain struct
+	}
+	return xml.Header + withoutLogCommands(string(document), "&#91;") + "\n"
+}
+
+// suiteOf makes a case of each finding and each skipped check, and one of a pass, so that no suite is empty.
+func suiteOf(r *report.Report, style Style) junitSuite {
 	suite := junitSuite{junitCounts: junitCounts{Name: "kops-adopt " + r.Command}}
 	if r.OK() {
 		suite.Cases = append(suite.Cases, junitCase{Name: "the plan passes", Class: "kops-adopt", Output: conclusion(r)})
@@ -72,9 +104,12 @@ func renderJUnit(r *report.Report, style Style) string {
 	}
 	suite.Tests = len(suite.Cases)
 
-	document, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
-	if err != nil {
-		panic(err) // the document is a plain struct
+	// A reader shows only one of the cases that share a name.
+	seen := map[string]int{}
+	for i, c := range suite.Cases {
+		if seen[c.Name]++; seen[c.Name] > 1 {
+			suite.Cases[i].Name += fmt.Sprintf(" (%d)", seen[c.Name])
+		}
 	}
-	return xml.Header + withoutLogCommands(string(document), "&#91;") + "\n"
+	return suite
 }

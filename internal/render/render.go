@@ -45,6 +45,8 @@ type Style struct {
 	Now     time.Time // for ages
 	Dir     string    // the root module, from the top of the repository
 	Version string
+
+	Locate func(dir string) string // gives the Dir for one directory of a fleet
 }
 
 // Write renders a report.
@@ -52,6 +54,11 @@ func Write(w io.Writer, r *report.Report, format Format, style Style) error {
 	render := map[Format]func(*report.Report, Style) string{
 		Text: renderText, JSON: renderJSON, Markdown: renderMarkdown, JUnit: renderJUnit, SARIF: renderSARIF, GitHub: renderGitHub,
 	}[format]
+	if len(r.Clusters) > 0 {
+		render = map[Format]func(*report.Report, Style) string{
+			Text: fleetText, JSON: renderJSON, Markdown: fleetMarkdown, JUnit: renderJUnit, SARIF: renderSARIF, GitHub: fleetGitHub,
+		}[format]
+	}
 	if render == nil {
 		return fmt.Errorf("there is no format %q", format)
 	}
@@ -59,13 +66,19 @@ func Write(w io.Writer, r *report.Report, format Format, style Style) error {
 	return err
 }
 
-func renderJSON(r *report.Report, _ Style) string {
-	// Scripts can range over these without a test for null.
+func renderJSON(r *report.Report, _ Style) string { return marshal(withoutNulls(r)) }
+
+// withoutNulls lets scripts range over the lists without a test.
+func withoutNulls(r *report.Report) *report.Report {
 	complete := *r
 	complete.Resources = append([]match.Resource{}, r.Resources...)
 	complete.LeftOut = append([]match.LeftOut{}, r.LeftOut...)
 	complete.Findings = append(diag.Findings{}, r.Findings...)
-	return marshal(complete)
+	complete.Clusters = nil
+	for _, cluster := range r.Clusters {
+		complete.Clusters = append(complete.Clusters, report.Cluster{Dir: cluster.Dir, Report: withoutNulls(cluster.Report)})
+	}
+	return &complete
 }
 
 func marshal(document any) string {
@@ -100,7 +113,7 @@ func conclusion(r *report.Report) string {
 		state = " No state was written."
 	}
 	switch {
-	case r.Result == diag.ResultOK:
+	case r.Result == diag.ResultOK || len(r.Clusters) > 0:
 		return r.Summary
 	case r.Result == diag.ResultError:
 		return "Could not run to the end: " + words.Count(errors, "error") + "."

@@ -109,7 +109,7 @@ func TestJUnit(t *testing.T) {
 	if err := xml.Unmarshal([]byte(render(t, hostileReport(), JUnit)), &suites); err != nil {
 		t.Fatal(err)
 	}
-	c := suites.Suite.Cases[0]
+	c := suites.Suites[0].Cases[0]
 	if suites.Failures != 1 || c.Failure.Message != strings.ReplaceAll(hostile, "\x1b", "\ufffd") || c.File != "infra/a b,c:d.tf" || c.Line != 7 {
 		t.Errorf("got %+v, %+v", c, c.Failure)
 	}

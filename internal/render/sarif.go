@@ -77,33 +77,49 @@ type sarifLogical struct {
 // In a SARIF message, [text](target) is a link, which the standard escapes with backslashes.
 var sarifLinks = strings.NewReplacer("](", `\](`)
 
+// renderSARIF puts a fleet into one run, since code scanning takes only one from a tool.
 func renderSARIF(r *report.Report, style Style) string {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "kops-adopt", style.Version, []sarifRule{}
+	run.Invocations = []sarifInvocation{{Successful: r.Result != diag.ResultError, ExitCode: r.Result.ExitStatus()}}
+	for _, cluster := range r.Clusters {
+		run.add(cluster.Report, style.in(cluster.Dir), cluster.Dir+": ")
+	}
+	run.add(r, style, "")
+	if len(r.Clusters) > 0 {
+		run.note(fleetSummary(r))
+	}
+	return marshal(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+func (run *sarifRun) add(r *report.Report, style Style, label string) {
+	driver := &run.Tool.Driver
 	for _, f := range bySeverity(r.Findings) {
 		info, _ := f.Code.Info()
 		if rule := (sarifRule{string(f.Code), sarifText{info.Meaning}}); !slices.Contains(driver.Rules, rule) {
 			driver.Rules = append(driver.Rules, rule)
 		}
-		message := sarifNotification{f.Severity, sarifText{sarifLinks.Replace(sentence(f))}}
-		run.Results = append(run.Results, sarifResult{string(f.Code), message, []sarifLocation{locate(f, style)}})
+		message := sarifNotification{f.Severity, sarifText{sarifLinks.Replace(label + sentence(f))}}
+		run.Results = append(run.Results, sarifResult{string(f.Code), message, []sarifLocation{locate(f, r.ClusterFile, style)}})
 	}
-	invocation := sarifInvocation{Successful: r.Result != diag.ResultError, ExitCode: r.Result.ExitStatus()}
 	for _, skipped := range r.Skipped {
-		invocation.Notifications = append(invocation.Notifications, sarifNotification{diag.SeverityNote, sarifText{"Not checked: " + sarifLinks.Replace(skipped)}})
+		run.note(label + "Not checked: " + skipped)
 	}
-	run.Invocations = []sarifInvocation{invocation}
-	return marshal(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
-// locate falls back on the root module's directory, as code scanning rejects a result with no place.
-func locate(f *diag.Finding, style Style) sarifLocation {
+func (run *sarifRun) note(text string) {
+	invocation := &run.Invocations[0]
+	invocation.Notifications = append(invocation.Notifications, sarifNotification{diag.SeverityNote, sarifText{sarifLinks.Replace(text)}})
+}
+
+// locate falls back on the top of the cluster's file: code scanning shows no result without a line, and what a plan
+// destroys has none any more.
+func locate(f *diag.Finding, clusterFile string, style Style) sarifLocation {
 	var location sarifLocation
-	location.Physical.Artifact.URI = (&url.URL{Path: cmp.Or(fileOf(f, style), path.Clean(style.Dir))}).String()
-	if f.Line > 0 {
-		location.Physical.Region = &sarifRegion{f.Line}
-	}
+	file := path.Join(style.Dir, cmp.Or(f.File, clusterFile, "kubernetes.tf"))
+	location.Physical.Artifact.URI = (&url.URL{Path: file}).String()
+	location.Physical.Region = &sarifRegion{max(f.Line, 1)}
 	if !f.Address.IsZero() {
 		location.Logical = []sarifLogical{{f.Address.String(), "resource"}}
 	}

@@ -61,7 +61,13 @@ func notInReview(r *report.Report, verbose bool) diag.Findings {
 }
 
 func (p *page) outcome(r *report.Report) {
-	p.heading(map[bool]string{true: green, false: red}[r.OK()], conclusion(r))
+	colour := map[bool]string{true: green, false: red}[r.OK()]
+	if r.Command == "check" { // its verdict is the last line, whole
+		p.gap()
+		p.WriteString(p.paint(colour, conclusion(r)) + "\n")
+		return
+	}
+	p.heading(colour, conclusion(r))
 	if r.Backup != "" {
 		p.line(0, "Backup: "+r.Backup)
 	}
@@ -238,14 +244,14 @@ func (p *page) pins(pins []override.Pin) {
 	for _, group := range grouped(pins, func(pin override.Pin) [4]string {
 		return [4]string{string(pin.Path), pin.Live, pin.Generated, pin.Reason}
 	}) {
-		if pin := group[0]; pin.Kind == override.PreventDestroy {
+		if pin := group[0]; pin.IsGuard() {
 			p.line(2, "prevent_destroy on "+words.Count(len(group), "etcd volume"))
 		} else if pin.Live == pin.Generated || pin.Live == override.AsItIs {
 			p.prose(2, fmt.Sprintf("%s is ignored: %s", pin.Path, pin.Reason))
 		} else {
 			p.prose(2, fmt.Sprintf("%s stays %s%s: %s", pin.Path, pin.Live, insteadOf(pin.Generated), pin.Reason))
 		}
-		if group[0].Kind != override.PreventDestroy {
+		if !group[0].IsGuard() {
 			some(p, 4, group, func(pin override.Pin) { p.line(4, pin.Address.String()) })
 		}
 	}

@@ -35,6 +35,8 @@ type Report struct {
 	Written         []string             `json:"files_written,omitempty"`
 	Summary         string               `json:"summary,omitempty"`
 	Next            string               `json:"next,omitempty"`
+	ClusterFile     string               `json:"cluster_file,omitempty"` // where kOps's resources are declared
+	Clusters        []Cluster            `json:"clusters,omitempty"`     // for a command that was given several directories
 
 	// These are for completing the commands in Next and in the fixes.
 	PlainVariables []string `json:"-"` // those of --var whose values may be repeated

@@ -93,7 +93,7 @@ func (s *Settler) Unguarded(plan *tfplan.Plan, known etcd.Known, overrides overr
 		if change.Address.Type != etcd.VolumeType || declared == nil || !change.Exists() || !known.IsChanged(change) {
 			continue
 		}
-		if declared.PreventsDestroy || overrides.Block(declared.BlockID()).Guards() {
+		if ours := overrides.Block(declared.BlockID()); !ours.GuardIsOff && (declared.PreventsDestroy || ours.Guards()) {
 			continue
 		}
 		finding := diag.Warnf(diag.CodeUnguarded, "This etcd volume has no prevent_destroy, so only this check stands between it and an apply.").

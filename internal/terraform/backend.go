@@ -107,7 +107,11 @@ func (d *Directory) initBackend(ctx context.Context, settings []string) (backend
 			"which would leave that state behind.", record.kind).
 			Fixf("Move the state into the backend first:\n  terraform init -migrate-state")
 	}
-	return record, cmp.Or(os.MkdirAll(d.layout.DataDir, 0o755), files.Replace(d.inDataDir(stateFile), record.raw, 0o600))
+	err = cmp.Or(os.MkdirAll(d.layout.DataDir, 0o755), files.Replace(d.inDataDir(stateFile), record.raw, 0o600))
+	if err == nil && record.kind == "cloud" { // which has no default workspace, so `init` selects one
+		err = workdir{dataDir: d.layout.DataDir}.selectWorkspace(d.layout.Workspace)
+	}
+	return record, err
 }
 
 func (d *Directory) requireSameBackend(ctx context.Context, existing backendRecord, settings []string) error {
@@ -124,6 +128,11 @@ func (d *Directory) recordOfInit(ctx context.Context, settings []string) (backen
 	mirrored, err := d.mirrorWithoutConfiguration(d.layout.Backend.File)
 	if err != nil {
 		return backendRecord{}, err
+	}
+	if d.layout.Backend.IsHosted() { // or `init` would ask which
+		if err := mirrored.selectWorkspace(d.layout.Workspace); err != nil {
+			return backendRecord{}, err
+		}
 	}
 	// With nowhere to get providers from, `init` fetches none for the state's sake. It has saved the backend by then.
 	options := []tfexec.InitOption{tfexec.PluginDir(mirrored.dataDir)}

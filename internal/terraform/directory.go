@@ -12,11 +12,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/hashicorp/terraform-exec/tfexec"
+	"github.com/hashicorp/terraform-registry-address"
 
 	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
 // unfinishedFile marks a data directory while we install into it, so that a failed run is not taken for a finished one.
@@ -36,9 +40,13 @@ func (d *Directory) inDataDir(name string) string { return filepath.Join(d.layou
 
 func (d *Directory) variablesPath() string { return filepath.Join(d.temp, variablesFile) }
 
+func (d *Directory) varFileNames() []string {
+	return append(slices.Clone(d.layout.VarFiles), d.variablesPath())
+}
+
 func (d *Directory) varFiles() []*tfexec.VarFileOption {
 	var options []*tfexec.VarFileOption
-	for _, name := range append(slices.Clone(d.layout.VarFiles), d.variablesPath()) {
+	for _, name := range d.varFileNames() {
 		options = append(options, tfexec.VarFile(name))
 	}
 	return options
@@ -51,9 +59,10 @@ func (d *Directory) NeedsInstall() bool {
 	}
 	installed := map[string]bool{}
 	for _, provider := range d.lockedProviders() {
-		if exists(d.packageDir(provider)) {
-			installed[provider.address.Type] = true
+		if !exists(d.packageDir(provider)) {
+			return true // Terraform wants them all, in use or not
 		}
+		installed[provider.address.Type] = true
 	}
 	return slices.ContainsFunc(d.layout.Providers, func(name string) bool { return !installed[name] })
 }
@@ -65,7 +74,22 @@ func exists(path string) bool {
 
 // Install does the part of `terraform init` that fetches providers and modules, at the locked versions.
 // It runs in a mirror, because a stale override file or a state from before 0.13 stops `init` in the directory itself.
-func (d *Directory) Install(ctx context.Context) error {
+func (d *Directory) Install(ctx context.Context) error { return d.install(ctx, nil) }
+
+// installFor installs the providers that only a state still needs, so that their resources can be planned.
+func (d *Directory) installFor(ctx context.Context, state *tfstate.State) (didInstall bool, err error) {
+	locked := d.lockedAddresses()
+	missing := slices.DeleteFunc(state.Providers(), func(provider tfaddr.Provider) bool {
+		return slices.Contains(locked, provider) || d.isOtherProgramsEntry(provider)
+	})
+	if len(missing) == 0 {
+		return false, nil
+	}
+	return true, d.install(ctx, missing)
+}
+
+func (d *Directory) install(ctx context.Context, further []tfaddr.Provider) error {
+	defer lockPluginCache(ctx)()
 	marker := d.inDataDir(unfinishedFile)
 	err := cmp.Or(
 		os.MkdirAll(d.inDataDir("providers"), 0o755),
@@ -79,7 +103,8 @@ func (d *Directory) Install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := d.linkData(mirrored, "modules"); err != nil {
+	// `init` would drop from the lock file each provider that the configuration does not name.
+	if err := cmp.Or(d.linkData(mirrored, "modules"), mirrored.write(d.requiring(append(d.lockedAddresses(), further...)))); err != nil {
 		return err
 	}
 	mirrored.dataDir = dataDirName // relative, as the manifest records it
@@ -96,6 +121,13 @@ func (d *Directory) Install(ctx context.Context) error {
 		return err
 	}
 	return os.Remove(marker)
+}
+
+// lockPluginCache has the runs of a fleet take turns: Terraform's cache is not safe for several installs at once.
+func lockPluginCache(ctx context.Context) (unlock func()) {
+	lock := flock.New(os.Getenv("TF_PLUGIN_CACHE_DIR"), flock.SetFlag(os.O_RDONLY))
+	_, _ = lock.TryLockContext(ctx, 100*time.Millisecond) // with no such cache, there is nothing to wait for
+	return func() { _ = lock.Close() }
 }
 
 func (d *Directory) keepLockFile(from workdir) error {

@@ -17,6 +17,8 @@ var legacyProvider = regexp.MustCompile(`\bregistry\.(terraform\.io|opentofu\.or
 // pushRejected is what Terraform says when it has compared lineage and serial, before it writes anything.
 var pushRejected = regexp.MustCompile(`cannot (import|overwrite existing) state with`)
 
+var missingProvider = regexp.MustCompile(`unavailable\s+provider|Missing required provider`)
+
 var diskFull = regexp.MustCompile(`no\s+space\s+left\s+on\s+device|disk\s+quota\s+exceeded|file\s+too\s+large`)
 
 // outputOf returns what Terraform wrote to stderr, or else the error's own text.
@@ -55,6 +57,8 @@ func causeOf(output string) port.Cause {
 		return port.PushRejected
 	case legacyProvider.MatchString(output):
 		return port.LegacyProvider
+	case missingProvider.MatchString(output):
+		return port.MissingProvider
 	case strings.Contains(output, "Instance cannot be destroyed"):
 		return port.DestroyPrevented
 	default:
@@ -71,6 +75,8 @@ func fixFor(output string) string {
 	case strings.Contains(output, "Backend initialization required"):
 		return "The backend block has changed since `init`. kops-adopt never reconfigures a backend: " +
 			"run `terraform init` yourself."
+	case strings.Contains(output, "Missing workspace mapping"):
+		return "kops-adopt cannot pass TF_WORKSPACE to a `cloud` block with no `workspaces`. Name the workspace or its tags in the block."
 	case strings.Contains(output, "No value for required variable"):
 		return "Give it a value with --var, --var-file, a terraform.tfvars file or TF_VAR_NAME."
 	default:

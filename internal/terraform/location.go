@@ -18,7 +18,7 @@ func (b *Backend) Info() port.BackendInfo {
 	switch b.record.kind {
 	case "", "local":
 		info.LocalFile = b.localState(b.record)
-		relative, _ := filepath.Rel(b.layout.Root, info.LocalFile)
+		relative, _ := filepath.Rel(cmp.Or(b.layout.Copy.Home, b.layout.Root), info.LocalFile)
 		info.Location = filepath.ToSlash(relative)
 	case "s3":
 		key := setting("key")
@@ -38,7 +38,11 @@ func (b *Backend) Info() port.BackendInfo {
 	case "cloud", "remote":
 		info.Hosted = true
 		info.Location = setting("organization")
+	case "consul":
+		info.Location = setting("path")
+		info.Locks = setting("lock") != "false"
 	default:
+		info.Locks = b.record.kind != "oss" || setting("tablestore_table") != ""
 		var parts []string
 		for _, name := range []string{"storage_account_name", "container_name", "bucket", "schema_name", "prefix", "path", "key"} {
 			if setting(name) != "" {

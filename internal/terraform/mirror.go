@@ -90,7 +90,12 @@ func (d *Directory) mirrorConfiguration() (workdir, error) {
 			return workdir{}, err
 		}
 	}
-	return mirrored, cmp.Or(mirrored.write(d.layout.WithoutBackend), d.linkData(mirrored, "providers"))
+	return mirrored, cmp.Or(mirrored.write(d.layout.WithoutBackend), mirrored.write(d.earlyVariables()), d.linkData(mirrored, "providers"))
+}
+
+// earlyVariables are for the commands that terraform-exec gives no variables. The name sorts after any other such file.
+func (d *Directory) earlyVariables() tfconfig.Files {
+	return tfconfig.Files{"~kops-adopt.auto.tfvars": d.layout.EarlyVariables}
 }
 
 func (d *Directory) linkData(w workdir, name string) error {
@@ -99,6 +104,7 @@ func (d *Directory) linkData(w workdir, name string) error {
 
 // mirrorWithoutConfiguration mirrors the root module with these files in place of its Terraform files. There,
 // Terraform loads no provider, and neither a broken configuration nor a legacy provider address stops it.
+// It keeps required_version, so that a version manager picks the same program as in the root module.
 func (d *Directory) mirrorWithoutConfiguration(replacements tfconfig.Files) (workdir, error) {
 	mirrored, err := d.mirror(func(dir, name string) bool {
 		extension := filepath.Ext(strings.TrimSuffix(name, ".json"))
@@ -107,5 +113,5 @@ func (d *Directory) mirrorWithoutConfiguration(replacements tfconfig.Files) (wor
 	if err != nil {
 		return workdir{}, err
 	}
-	return mirrored, mirrored.write(replacements)
+	return mirrored, cmp.Or(mirrored.write(d.layout.Versions), mirrored.write(d.earlyVariables()), mirrored.write(replacements))
 }

@@ -18,6 +18,9 @@ var (
 	urlQuery = regexp.MustCompile(`(\w://[^\s"?]*)\?[^\s"]*`)
 )
 
+// Excerpt is the start of what Terraform, or a wrapper around it, has written, fit to be shown.
+func Excerpt(output string) string { return excerpt(printable(output)) }
+
 // printable returns Terraform's output without its colours, and without the parts that may hold a secret.
 // terraform-exec does not turn colour off for every command.
 func printable(output string) string {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
@@ -20,16 +21,43 @@ import (
 )
 
 // Plan plans the root module as it is against the real state.
-func (b *Backend) Plan(ctx context.Context) (port.Planned, error) {
+func (b *Backend) Plan(ctx context.Context, options port.PlanOptions) (port.Planned, error) {
 	_, hasState, err := b.peek(ctx)
 	if err != nil {
 		return port.Planned{}, err
 	}
-	if !hasState && b.layout.Workspace != defaultWorkspace {
-		// Planning in place would create the workspace.
-		return b.Sandbox().Plan(ctx, tfstate.Empty(), b.overrideFiles())
+	// Planning in place would create a missing workspace, or queue a run in HCP Terraform, which refuses most flags.
+	if isMissing := !hasState && b.layout.Workspace != defaultWorkspace; isMissing || b.layout.Backend.IsHosted() {
+		return b.planCopy(ctx)
 	}
 
+	planned, err := b.planInPlace(ctx, options.Replace)
+	if port.CauseOf(cmp.Or(err, planned.Stopped)) == port.MissingProvider {
+		pulled, pullErr := b.Pull(ctx)
+		if pullErr != nil {
+			return planned, err // the plan's own error says more
+		}
+		if didInstall, installErr := b.installFor(ctx, pulled.State); installErr != nil {
+			return port.Planned{}, installErr
+		} else if didInstall {
+			planned, err = b.planInPlace(ctx, options.Replace)
+		}
+	}
+	if err == nil && options.Keep {
+		planned.File, err = os.ReadFile(b.planFile())
+	}
+	return planned, err
+}
+
+func (b *Backend) planCopy(ctx context.Context) (port.Planned, error) {
+	pulled, err := b.Pull(ctx)
+	if err != nil {
+		return port.Planned{}, err
+	}
+	return b.Sandbox().Plan(ctx, pulled.State, b.overrideFiles())
+}
+
+func (b *Backend) planInPlace(ctx context.Context, replace []addrs.Address) (port.Planned, error) {
 	dataDir, err := os.MkdirTemp(b.temp, "data-")
 	if err != nil {
 		return port.Planned{}, err
@@ -46,7 +74,7 @@ func (b *Backend) Plan(ctx context.Context) (port.Planned, error) {
 	if err != nil {
 		return port.Planned{}, err
 	}
-	return b.planAndShow(ctx, inPlace)
+	return b.planAndRead(ctx, inPlace, replace, func() workdir { return b.afterVerifying(inPlace) })
 }
 
 // overrideFiles returns ours as Terraform would find them in place.
@@ -64,31 +92,42 @@ func (d *Directory) overrideFiles() tfconfig.Files {
 
 func (d *Directory) planFile() string { return filepath.Join(d.temp, "plan") }
 
-// plan runs a full plan, with refresh, and saves it.
-func (d *Directory) plan(ctx context.Context, w workdir, doing string) error {
+// plan runs a full plan, with refresh, and saves it. It reports whether that would change anything, an output included.
+func (d *Directory) plan(ctx context.Context, w workdir, doing string, replace []addrs.Address) (hasChanges bool, err error) {
 	if err := os.Remove(d.planFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return false, err
 	}
 	options := []tfexec.PlanOption{tfexec.Out(d.planFile()), tfexec.Lock(false), tfexec.Parallelism(d.program.parallelism())}
 	for _, file := range d.varFiles() {
 		options = append(options, file)
 	}
-	return w.run(doing, func(tf *tfexec.Terraform) error {
-		_, err := tf.Plan(ctx, options...)
+	for _, address := range replace {
+		options = append(options, tfexec.Replace(address.String()))
+	}
+	err = w.run(doing, func(tf *tfexec.Terraform) (err error) {
+		hasChanges, err = tf.Plan(ctx, options...)
 		return err
 	})
+	return hasChanges, err
 }
 
-func (d *Directory) planAndShow(ctx context.Context, w workdir) (port.Planned, error) {
-	stopped := d.plan(ctx, w, "planning")
+// planAndRead plans in a directory, and reads the plan. toShowIn gives the directory for `show`, if it takes that.
+func (d *Directory) planAndRead(ctx context.Context, w workdir, replace []addrs.Address, toShowIn func() workdir) (port.Planned, error) {
+	hasChanges, stopped := d.plan(ctx, w, "planning", replace)
 	if _, err := os.Stat(d.planFile()); err != nil || ctx.Err() != nil {
 		return port.Planned{}, cmp.Or(stopped, ctx.Err(), err)
 	}
 	if err := d.requireWholePlan(); err != nil {
 		return port.Planned{}, cmp.Or(stopped, err)
 	}
+	refreshed, _ := d.stateOfPlan() // nil where it is encrypted
+	// `show` takes half as long as a plan, and of one with no changes it would only repeat the state.
+	if !hasChanges && stopped == nil && refreshed != nil {
+		return port.Planned{Plan: tfplan.Unchanged(refreshed.Entries()), Refreshed: refreshed}, nil
+	}
+
 	// terraform-exec would drop the members that terraform-json lacks, and decode every value three times over.
-	output, err := w.command(ctx, "show", "-json", "-no-color", d.planFile()).Output()
+	output, err := toShowIn().command(ctx, d.showArguments()...).Output()
 	if err != nil {
 		return port.Planned{}, cmp.Or(stopped, error(d.program.failure("showing the plan", outputOf(err))))
 	}
@@ -97,7 +136,28 @@ func (d *Directory) planAndShow(ctx context.Context, w workdir) (port.Planned, e
 		return port.Planned{}, cmp.Or(stopped, err)
 	}
 	plan.Errored = plan.Errored || stopped != nil
-	return port.Planned{Plan: plan, Stopped: stopped}, nil
+	return port.Planned{Plan: plan, Stopped: stopped, Refreshed: refreshed}, nil
+}
+
+// afterVerifying returns a directory like one in which Terraform has just verified the providers, where it does not again.
+func (d *Directory) afterVerifying(w workdir) workdir {
+	mirrored, err := d.mirror(func(_, _ string) bool { return false })
+	lock, readErr := os.ReadFile(filepath.Join(w.dir, lockFile))
+	if err != nil || readErr != nil || cmp.Or(mirrored.write(tfconfig.Files{lockFile: lock}), d.dropChecksums(mirrored)) != nil {
+		return w // which only takes longer
+	}
+	mirrored.dataDir = w.dataDir
+	return mirrored
+}
+
+func (d *Directory) showArguments() []string {
+	arguments := []string{"show", "-json", "-no-color"}
+	if d.program.tool.OpenTofu && d.layout.EarlyVariables != nil {
+		for _, name := range d.varFileNames() {
+			arguments = append(arguments, "-var-file="+name)
+		}
+	}
+	return append(arguments, d.planFile())
 }
 
 // stateOfPlan returns the state that the saved plan starts from: refreshed, with its imports, and nothing applied.

@@ -55,12 +55,8 @@ func (p *Program) Find(ctx context.Context) (port.Tool, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		dir = "" // loading the configuration will say so
 	}
-	// terraform-exec asks for JSON, which does not tell OpenTofu from Terraform.
-	command := p.command(ctx, dir, "version")
-	command.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1")
-	output, err := command.Output()
-	line := versionLine.FindStringSubmatch(string(output))
-	if err != nil || line == nil {
+	line := p.versionIn(ctx, dir)
+	if line == nil {
 		return port.Tool{}, diag.Errorf(diag.CodeNoTerraform, "%s does not answer `version` as Terraform or OpenTofu does.", p.path).
 			Fixf("Point --terraform at one of the two.")
 	}
@@ -76,6 +72,29 @@ func (p *Program) Find(ctx context.Context) (port.Tool, error) {
 		Version:  line[2],
 	}
 	return p.tool, nil
+}
+
+// versionIn returns the match of versionLine, or nil.
+func (p *Program) versionIn(ctx context.Context, dir string) []string {
+	// terraform-exec asks for JSON, which does not tell OpenTofu from Terraform.
+	command := p.command(ctx, dir, "version")
+	command.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1")
+	output, err := command.Output()
+	if err != nil {
+		return nil
+	}
+	return versionLine.FindStringSubmatch(string(output))
+}
+
+// requireSameVersion keeps another version than the user's from writing the state, which theirs might then not read.
+func (p *Program) requireSameVersion(dir string) error {
+	line := p.versionIn(context.Background(), dir)
+	if line == nil || line[2] == p.tool.Version {
+		return nil // one that does not run writes nothing either
+	}
+	return diag.Errorf(diag.CodeNoTerraform, "%s is %s in the root module, and %s in the working copy. Nothing was written.",
+		p.path, p.tool.Version, line[2]).
+		Fixf("A version manager picks by something that the copy lacks. Point --terraform at the program itself.")
 }
 
 func lookPath(named string) (string, error) {

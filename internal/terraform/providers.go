@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/mod/sumdb/dirhash"
 
 	"github.com/kops-adopt/kops-adopt/internal/hclfile"
@@ -51,6 +53,26 @@ func (d *Directory) lockedProviders() []lockedProvider {
 		}
 	}
 	return providers
+}
+
+func (d *Directory) lockedAddresses() []tfaddr.Provider {
+	var addresses []tfaddr.Provider
+	for _, provider := range d.lockedProviders() {
+		addresses = append(addresses, provider.address)
+	}
+	return addresses
+}
+
+// requiring returns an override file that has `init` install providers which the configuration may not name.
+func (d *Directory) requiring(providers []tfaddr.Provider) tfconfig.Files {
+	file := hclwrite.NewEmptyFile()
+	required := file.Body().AppendNewBlock("terraform", nil).Body().AppendNewBlock("required_providers", nil).Body()
+	for i, provider := range providers {
+		if isNamed := provider.Namespace == "hashicorp" && slices.Contains(d.layout.Providers, provider.Type); !isNamed {
+			required.SetAttributeValue(fmt.Sprint("kept", i), cty.ObjectVal(map[string]cty.Value{"source": cty.StringVal(provider.String())}))
+		}
+	}
+	return tfconfig.Files{"kops-adopt_providers_override.tf": file.Bytes()}
 }
 
 // Each program has a default registry of its own, and takes the other's entries for other providers.

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -94,7 +95,7 @@ func (b *Backend) explainDamage(name string, isEmpty bool) error {
 // newestBackup returns the newest backup of a local state, Terraform's or ours, that is whole.
 func (b *Backend) newestBackup(state string, mustHoldResources bool) (newest string) {
 	var newestTime time.Time
-	for _, dir := range []string{filepath.Dir(state), b.layout.Root} {
+	for _, dir := range []string{filepath.Dir(state), cmp.Or(b.layout.Copy.Home, b.layout.Root)} {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			name := filepath.Join(dir, entry.Name())

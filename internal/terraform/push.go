@@ -37,6 +37,9 @@ func (b *Backend) push(state *tfstate.State) error {
 	if err != nil {
 		return err
 	}
+	if err := b.program.requireSameVersion(w.dir); err != nil {
+		return err
+	}
 	input := filepath.Join(w.dataDir, "push.tfstate")
 	if err := os.WriteFile(input, state.Bytes(), 0o600); err != nil {
 		return err

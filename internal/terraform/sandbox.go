@@ -72,7 +72,10 @@ func (s *Sandbox) stateName() string {
 }
 
 // stage puts a state and files into the mirror, in place of those of the last run.
-func (s *Sandbox) stage(state *tfstate.State, files tfconfig.Files) (workdir, error) {
+func (s *Sandbox) stage(ctx context.Context, state *tfstate.State, files tfconfig.Files) (workdir, error) {
+	if _, err := s.installFor(ctx, state); err != nil {
+		return workdir{}, err
+	}
 	mirrored, err := s.mirror()
 	if err != nil {
 		return workdir{}, err
@@ -88,25 +91,20 @@ func (s *Sandbox) stage(state *tfstate.State, files tfconfig.Files) (workdir, er
 
 // Plan is a full plan, with refresh.
 func (s *Sandbox) Plan(ctx context.Context, state *tfstate.State, files tfconfig.Files) (port.Planned, error) {
-	mirrored, err := s.stage(state, files)
+	mirrored, err := s.stage(ctx, state, files)
 	if err != nil {
 		return port.Planned{}, err
 	}
-	planned, err := s.planAndShow(ctx, mirrored)
-	if err != nil {
-		return port.Planned{}, err
-	}
-	planned.Refreshed, _ = s.stateOfPlan() // only the outputs are taken from it, and the next apply sets those too
-	return planned, nil
+	return s.planAndRead(ctx, mirrored, nil, func() workdir { return mirrored })
 }
 
 // ImportBlocks runs the files' import blocks in one plan, and returns the state that the plan starts from.
 func (s *Sandbox) ImportBlocks(ctx context.Context, state *tfstate.State, files tfconfig.Files) (*tfstate.State, error) {
-	mirrored, err := s.stage(state, files)
+	mirrored, err := s.stage(ctx, state, files)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.plan(ctx, mirrored, "importing into the copy"); err != nil {
+	if _, err := s.plan(ctx, mirrored, "importing into the copy", nil); err != nil {
 		return nil, err
 	}
 	return s.stateOfPlan()
@@ -114,7 +112,7 @@ func (s *Sandbox) ImportBlocks(ctx context.Context, state *tfstate.State, files 
 
 // Import is `terraform import`, of one object.
 func (s *Sandbox) Import(ctx context.Context, state *tfstate.State, files tfconfig.Files, object tfstate.Import) (*tfstate.State, error) {
-	mirrored, err := s.stage(state, files)
+	mirrored, err := s.stage(ctx, state, files)
 	if err != nil {
 		return nil, err
 	}

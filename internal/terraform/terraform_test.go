@@ -144,7 +144,7 @@ func TestPlanThatStoppedIsStillRead(t *testing.T) {
 	const save = `for arg; do case $arg in -out=*) echo saved >"${arg#-out=}" ;; esac; done`
 	const show = "\n" + `show*) echo '{"format_version": "1.2", "planned_values": {}}' ;;`
 	s := newStub(t, Files{}, `plan*) `+save+`; echo 'Instance cannot be destroyed' >&2; exit 1 ;;`+show)
-	planned, err := s.backend().Plan(t.Context())
+	planned, err := s.backend().Plan(t.Context(), port.PlanOptions{})
 	if err != nil || !planned.Plan.Errored || port.CauseOf(planned.Stopped) != port.DestroyPrevented || !strings.Contains(s.ran(), "-lock=false") {
 		t.Errorf("got %+v, %v", planned, err)
 	}
@@ -206,7 +206,7 @@ func TestCutOffPlanIsAFullDisk(t *testing.T) {
 	for _, saved := range []string{"", "PK\\003\\004 and no more"} {
 		s := newStub(t, Files{}, `plan*) for arg; do case $arg in -out=*) printf '`+saved+`' >"${arg#-out=}" ;; esac; done ;;`)
 		_, importErr := s.Sandbox().ImportBlocks(t.Context(), tfstate.Empty(), nil)
-		_, planErr := s.backend().Plan(t.Context())
+		_, planErr := s.backend().Plan(t.Context(), port.PlanOptions{})
 		for _, err := range []error{importErr, planErr} {
 			if err == nil || !strings.Contains(err.Error(), "disk is full") || port.CauseOf(err) == port.PlanStateUnreadable {
 				t.Errorf("%q: got %v", saved, err)

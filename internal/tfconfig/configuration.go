@@ -20,8 +20,17 @@ type Configuration struct {
 	Outputs    []string               // of the root module
 	Unexpanded []Unexpanded
 	Moved      []Moved
-	Removed    []string        // the addresses of `removed` blocks that forget
-	Imported   []addrs.Address // the targets of `import` blocks
+	Removed    []string // the addresses of `removed` blocks that forget
+	Imported   Imports
+}
+
+// Imports are the configuration's own `import` blocks: the ID by the target, or "" if only Terraform can tell it.
+type Imports map[addrs.Address]string
+
+// Has reports whether a block imports to an address.
+func (i Imports) Has(address addrs.Address) bool {
+	_, found := i[address]
+	return found
 }
 
 // Declared is one resource instance of the configuration.
@@ -31,7 +40,7 @@ type Declared struct {
 	Provider string // its AWS provider block, such as "aws.files"; empty under other providers
 
 	Dir      string // its module's directory, relative to the root module
-	Vendored bool   // the module was downloaded, so a file written there would not last
+	Vendored bool   // the module was downloaded or copied, so a file written there would not last
 	Repeated bool   // its block declares other instances too
 
 	Kops bool       // it carries kOps's cluster tag

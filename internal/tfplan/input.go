@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/textfile"
@@ -30,44 +29,42 @@ func Read(r io.Reader) (*Plan, error) {
 		}
 		r = unzipped
 	}
-	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), MaxSize+1))
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, notAPlan("cut off")
-	case err != nil:
-		return nil, notAPlan(fmt.Sprintf("unreadable (%v)", err))
-	case len(data) > MaxSize:
+	limited := &io.LimitedReader{R: textfile.NewReader(r), N: MaxSize + 1}
+	plan, err := parse(limited)
+	if limited.N == 0 {
 		return nil, diag.Errorf(diag.CodeLimit, "The plan is larger than the limit of %d MiB.", MaxSize>>20).
 			Fixf("Check that it is one plan's JSON. If so, split the configuration.")
 	}
-	return Parse(data)
+	return plan, err
 }
 
-func explainUnreadable(data []byte, err error) error {
+func explainUnreadable(head []byte, err error) error {
 	if diag.HasCode(err, diag.CodeBadPlan) {
 		return err
 	}
-	return notAPlan(describeUnreadable(data, err))
+	return notAPlan(describeUnreadable(bytes.TrimSpace(head), err))
 }
 
-func describeUnreadable(data []byte, err error) string {
-	data = bytes.TrimSpace(data)
-	head := data[:min(len(data), 4096)]
+func describeUnreadable(head []byte, err error) string {
 	_, wrongShape := errors.AsType[*json.UnmarshalTypeError](err)
+	_, wrongSyntax := errors.AsType[*json.SyntaxError](err)
+	isAtEnd := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	switch {
-	case len(data) == 0:
+	case len(head) == 0 && errors.Is(err, io.EOF):
 		return "empty"
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return "a binary plan file"
 	case bytes.Contains(head, []byte(`"@level"`)):
 		return eventStream
-	case wrongShape:
+	case wrongShape || errors.Is(err, errWrongShape):
 		return "JSON of another kind"
-	case strings.Contains(err.Error(), "unexpected end"):
+	case isAtEnd:
 		return "cut off"
-	case strings.Contains(err.Error(), "after top-level value"):
+	case errors.Is(err, errTrailingText):
 		return "JSON followed by other text"
-	case data[0] == '{':
+	case !wrongSyntax:
+		return fmt.Sprintf("unreadable (%v)", err)
+	case bytes.HasPrefix(head, []byte("{")):
 		return "malformed JSON"
 	default:
 		return "not JSON: perhaps a plan as text, or a wrapper's log"

@@ -1,11 +1,13 @@
 package tfplan
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -32,6 +34,8 @@ type document struct {
 	// These are converted one by one, so that only one entry is in memory in both forms.
 	ResourceChanges []entry `json:"resource_changes"`
 	ResourceDrift   []entry `json:"resource_drift"`
+
+	unread []string
 
 	// These say every value twice more, and are not decoded.
 	PlannedValues present `json:"planned_values"`
@@ -73,10 +77,15 @@ func (p *present) UnmarshalJSON(raw []byte) error {
 }
 
 // Parse reads the output of `terraform show -json PLANFILE`. Anything else is an error that says what it is.
-func Parse(data []byte) (*Plan, error) {
-	var doc document
-	if err := json.Unmarshal(data, &doc); err != nil {
-		return nil, explainUnreadable(data, err)
+func Parse(data []byte) (*Plan, error) { return parse(bytes.NewReader(data)) }
+
+func parse(r io.Reader) (*Plan, error) {
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(buffered.Size())
+	head = bytes.Clone(head)
+	doc, err := readDocument(buffered)
+	if err != nil {
+		return nil, explainUnreadable(head, err)
 	}
 	if what := doc.otherThanPlan(); what != "" {
 		return nil, notAPlan(what)
@@ -92,7 +101,7 @@ func Parse(data []byte) (*Plan, error) {
 		Errored:        doc.Errored,
 		Incomplete:     isPartial || defers,
 		ChangedOutputs: doc.changedOutputs(),
-		Unread:         unreadMembers(data),
+		Unread:         doc.unread,
 	}
 	for _, entry := range doc.ResourceChanges {
 		if entry.isManaged {
@@ -101,7 +110,6 @@ func Parse(data []byte) (*Plan, error) {
 		}
 	}
 	plan.Secrets = doc.secrets()
-	var err error
 	if plan.Invocations, err = doc.invocations(); err != nil {
 		return nil, err
 	}
@@ -153,11 +161,20 @@ func (doc *document) invocations() ([]Invocation, error) {
 	return invocations, nil
 }
 
-func unreadMembers(data []byte) []string {
-	var members map[string]filled
-	_ = json.Unmarshal(data, &members) // it has been decoded once already
-	maps.DeleteFunc(members, func(name string, isFilled filled) bool { return !bool(isFilled) || slices.Contains(readMembers, name) })
-	return slices.Sorted(maps.Keys(members))
+// decodeRest takes the members that were not decoded as they came.
+func (doc *document) decodeRest(members map[string]json.RawMessage) error {
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		var isFilled filled
+		_ = isFilled.UnmarshalJSON(members[name]) // which cannot fail
+		if bool(isFilled) && !slices.Contains(readMembers, name) {
+			doc.unread = append(doc.unread, name)
+		}
+		if !slices.Contains(readMembers, name) && !slices.Contains([]string{"lineage", "values", "@level"}, name) {
+			delete(members, name) // or one that differs only in case would pass for it
+		}
+	}
+	object, err := json.Marshal(members)
+	return cmp.Or(err, json.Unmarshal(object, doc))
 }
 
 func (doc *document) otherThanPlan() string {

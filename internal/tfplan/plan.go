@@ -10,6 +10,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
+	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 
 // Plan is what the verdict needs of a plan.
@@ -122,4 +123,19 @@ func (c Change) Undoes(diff Diff) (stored cty.Value, undoes bool) {
 func (c Change) Redacted() Change {
 	c.Before, c.After = c.Before.Redacted(), c.After.Redacted()
 	return c
+}
+
+// Unchanged is the plan of which Terraform has said that it changes nothing, given the objects that it has read.
+func Unchanged(entries []tfstate.Entry) *Plan {
+	plan := &Plan{}
+	for _, entry := range entries {
+		if entry.Address.Data {
+			continue
+		}
+		plan.Changes = append(plan.Changes, Change{Address: entry.Address, Action: NoOp, Before: entry.Attributes, After: entry.Attributes})
+		if tags, hasTags := entry.Attributes["tags"]; hasTags {
+			plan.Secrets.AddMarked(tags)
+		}
+	}
+	return plan
 }

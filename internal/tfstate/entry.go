@@ -3,6 +3,7 @@ package tfstate
 import (
 	"encoding/json"
 	"path"
+	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -139,4 +140,21 @@ func (instance members) flatAttributes() map[string]string {
 	flat := map[string]string{}
 	_ = json.Unmarshal(instance["attributes_flat"], &flat)
 	return flat
+}
+
+// Providers lists those that the state's resources need installed, sorted.
+func (s *State) Providers() []tfaddr.Provider {
+	var providers []tfaddr.Provider
+	for _, r := range s.Resources {
+		for _, instance := range r.Instances {
+			// Under OpenTofu's for_each on a provider, each instance names its own.
+			_ = json.Unmarshal(instance["provider"], &r.Provider)
+			provider, err := tfaddr.ParseProviderSource(r.providerSource())
+			if err == nil && !provider.IsLegacy() && !provider.IsBuiltIn() && !slices.Contains(providers, provider) {
+				providers = append(providers, provider)
+			}
+		}
+	}
+	slices.SortFunc(providers, func(a, b tfaddr.Provider) int { return strings.Compare(a.String(), b.String()) })
+	return providers
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,6 +26,13 @@ type Options struct {
 	BackendConfig []string
 	Expect        []Expectation
 	Policy        allow.Policy
+	Wrapper       Wrapper
+}
+
+// Wrapper is what a program around Terraform has to say of the directory that it has prepared.
+type Wrapper struct {
+	Warnings  diag.Findings
+	NoBackend error // why only it can reach the state
 }
 
 // Needs say how much of a workspace a command uses.
@@ -58,7 +66,7 @@ func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (
 	if w.Tool, err = ports.Terraform.Find(ctx); err != nil {
 		return w, err
 	}
-	w.Warnings = ignoredArguments(options.Config.Environ, w.Tool)
+	w.Warnings = append(ignoredArguments(options.Config.Environ, w.Tool), options.Wrapper.Warnings...)
 	options.Config.OpenTofu = w.Tool.OpenTofu
 	if w.Sources, w.Directory, err = readWithModules(ctx, ports, options.Config); err != nil {
 		return w, err
@@ -90,6 +98,9 @@ func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (
 		return w, err
 	}
 
+	if err := options.Wrapper.NoBackend; err != nil {
+		return w, err
+	}
 	if w.Backend, err = w.Directory.Backend(ctx, options.BackendConfig); err != nil {
 		return w, err
 	}
@@ -175,6 +186,9 @@ func requireBackend(backend port.BackendInfo, layout tfconfig.Layout, needs Need
 		return nil, diag.Errorf(diag.CodeUnsafeBackend, "The state is in HCP Terraform or Terraform Enterprise, "+
 			"whose runs may use variables and credentials that a plan here does not have.").
 			Fixf("Let a run there do the import:\n  kops-adopt emit blocks")
+	case needs.Push && isInCache(backend.LocalFile, layout.Copy):
+		return nil, diag.Errorf(diag.CodeUnsafeBackend, "The state would be a file in Terragrunt's cache, and lost with it.").
+			Fixf("Give the unit a remote_state block. For a local state, set its path to \"${get_terragrunt_dir()}/terraform.tfstate\".")
 	case needs.State && layout.Encrypted:
 		return nil, diag.Errorf(diag.CodeUnsafeBackend, "The state is encrypted by OpenTofu, "+
 			"and kops-adopt would put a copy and a backup on disk in the clear.").
@@ -187,4 +201,9 @@ func requireBackend(backend port.BackendInfo, layout tfconfig.Layout, needs Need
 	default:
 		return nil, nil
 	}
+}
+
+func isInCache(file string, copied tfconfig.Copy) bool {
+	relative, err := filepath.Rel(copied.Cache, file)
+	return file != "" && copied.Cache != "" && err == nil && filepath.IsLocal(relative)
 }

@@ -61,7 +61,7 @@ func blocksFor(mapping match.Mapping, declared tfconfig.Configuration) (hclgen.B
 		case !slices.Contains(blocks.Removed, resource.Entry.Address.Block()):
 			blocks.Removed = append(blocks.Removed, resource.Entry.Address.Block())
 		}
-		if resource.Imports() && !slices.Contains(declared.Imported, resource.Address) {
+		if resource.Imports() && !declared.Imported.Has(resource.Address) {
 			blocks.Imports = append(blocks.Imports, tfstate.Import{Address: resource.Address, ID: resource.ID})
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/hclgen"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -22,7 +21,7 @@ type importJob struct {
 	sandbox  port.Sandbox
 	tool     port.Tool
 	pins     tfconfig.Files
-	declared []addrs.Address // the targets of the configuration's own import blocks
+	declared tfconfig.Imports // the configuration's own import blocks
 	progress port.Progress
 }
 
@@ -43,8 +42,11 @@ func (job importJob) importAll(ctx context.Context, state *tfstate.State, import
 		return nil, nil, err
 	}
 	if err == nil {
-		if result, err = lift(state, result, imports); err == nil {
-			return result, nil, nil
+		var lifted *tfstate.State
+		if lifted, err = lift(state, result, imports); err == nil {
+			// Without its outputs, no plan of the state would be empty, and one that is takes less time to read.
+			lifted.TakeOutputs(result, false)
+			return lifted, nil, nil
 		}
 	}
 
@@ -57,7 +59,7 @@ func (job importJob) importAll(ctx context.Context, state *tfstate.State, import
 }
 
 func (job importJob) inOnePlan(ctx context.Context, state *tfstate.State, imports []tfstate.Import) (*tfstate.State, error) {
-	isDeclared := func(imported tfstate.Import) bool { return slices.Contains(job.declared, imported.Address) }
+	isDeclared := func(imported tfstate.Import) bool { return job.declared.Has(imported.Address) }
 	blocks := hclgen.Blocks{Imports: slices.DeleteFunc(slices.Clone(imports), isDeclared)}
 	files := tfconfig.Files{importsFile: blocks.Bytes()}
 	maps.Copy(files, job.pins)

@@ -2,6 +2,7 @@ package fake
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -45,9 +46,13 @@ func (b backendPort) Push(state *tfstate.State) error {
 	return b.call(AfterPush)
 }
 
-func (b backendPort) Plan(context.Context) (port.Planned, error) {
+func (b backendPort) Plan(_ context.Context, options port.PlanOptions) (port.Planned, error) {
 	if err := b.call("Backend.Plan"); err != nil {
 		return port.Planned{}, err
 	}
-	return b.Checkout.Plan(b.Store.State, b.Disk.Files)
+	planned, err := b.Checkout.Plan(b.Store.State, b.Disk.Files)
+	if options.Keep {
+		planned.File = fmt.Appendf(nil, "a plan that replaces %v", options.Replace)
+	}
+	return planned, err
 }

@@ -3,6 +3,7 @@ package fake
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -59,7 +60,9 @@ func (f filesPort) Write(name string, content []byte) error {
 	return nil
 }
 
-func (f filesPort) Export(path string, content []byte) error { return f.Write(path, content) }
+func (f filesPort) Export(path string, content []byte, _ fs.FileMode) error {
+	return f.Write(path, content)
+}
 
 func (f filesPort) BackUp(backup port.Backup) (string, error) {
 	if err := f.call("Files.BackUp"); err != nil {
