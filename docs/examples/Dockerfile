@@ -1,4 +1,4 @@
-# From the top of the repository: docker build -f docs/examples/Dockerfile -t kops-adopt .
+# From the top of the repository: docker build -f docs/examples/Dockerfile -t registry.example.com/kops-adopt:v0.2.0 .
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

@@ -1,3 +1,11 @@
+apiVersion: argoproj.io/v1alpha1
+kind: EventBus
+metadata:
+  name: default # the one that sources and sensors use unless they name another
+spec:
+  jetstream:
+    version: latest # or one that your controller's configuration lists
+---
 # Either source takes {"dir": "clusters/prod", "account": "123456789012"}.
 apiVersion: argoproj.io/v1alpha1
 kind: EventSource
@@ -32,7 +40,7 @@ metadata:
   name: kops-adopt
 spec:
   template:
-    serviceAccountName: kops-adopt-sensor # needs create and list on workflows
+    serviceAccountName: kops-adopt-sensor # see argo-accounts.yaml
   dependencies:
     - name: kafka
       eventSourceName: kops-adopt-kafka

@@ -14,7 +14,7 @@ spec:
     - { name: tmp, emptyDir: {} }
   arguments:
     parameters:
-      - { name: image, value: kops-adopt }
+      - { name: image, value: "registry.example.com/kops-adopt:v0.2.0" }
       - { name: repo, value: "https://git.example.com/infrastructure.git" }
       - { name: revision, value: main }
       - name: clusters

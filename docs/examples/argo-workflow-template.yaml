@@ -13,7 +13,7 @@ spec:
     - { name: tmp, emptyDir: {} }
   arguments:
     parameters:
-      - { name: image, value: kops-adopt }
+      - { name: image, value: "registry.example.com/kops-adopt:v0.2.0" } # your build of the Dockerfile
       - { name: repo, value: "https://git.example.com/infrastructure.git" }
       - { name: revision, value: main }
       - { name: dir, value: clusters/prod }
@@ -37,9 +37,11 @@ spec:
                 - &account { name: account, value: "{{inputs.parameters.account}}" }
         - - name: approve
             template: approve
+            arguments:
+              parameters: [*dir]
         - - name: import
             template: import
-            when: "'{{steps.approve.outputs.parameters.approved}}' == 'yes'"
+            when: "'{{steps.approve.outputs.parameters.approved}}' == '{{inputs.parameters.dir}}'"
             arguments:
               parameters: [*dir, *account]
               artifacts:
@@ -47,7 +49,7 @@ spec:
                 - { name: mapping, from: "{{steps.plan.outputs.artifacts.mapping}}" }
         - - name: check
             template: check
-            when: "'{{steps.approve.outputs.parameters.approved}}' == 'yes'"
+            when: "'{{steps.approve.outputs.parameters.approved}}' == '{{inputs.parameters.dir}}'"
             arguments:
               parameters: [*dir, *account]
               artifacts:
@@ -88,15 +90,15 @@ spec:
           - { name: mapping, path: /workspace/mapping.json, optional: true }
           - { name: config, path: /workspace/repo } # now with the lock file
 
-    # Resuming alone approves nothing: somebody has to set the parameter.
+    # Resuming alone approves nothing. An approval names its cluster, so in a fan-out it cannot count for another.
     - name: approve
       suspend: {}
       inputs:
         parameters:
+          - name: dir
           - name: approved
             default: "no"
-            enum: ["no", "yes"]
-            description: Write the mapping that the plan step printed?
+            description: To write the mapping that the plan step printed, enter this cluster's directory
       outputs:
         parameters:
           - { name: approved, valueFrom: { default: "no", supplied: {} } }

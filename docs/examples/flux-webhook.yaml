@@ -15,8 +15,14 @@ spec:
       securityContext: { runAsNonRoot: true }
       containers:
         - name: webhook
-          image: kops-adopt
-          args: [webhook, "--listen=:8443", --tls-cert=/tls/tls.crt, --tls-key=/tls/tls.key, --client-ca=/tls/ca.crt]
+          image: registry.example.com/kops-adopt:v0.2.0 # your build of the Dockerfile
+          args:
+            - webhook
+            - --listen=:8443
+            - --tls-cert=/tls/tls.crt
+            - --tls-key=/tls/tls.key
+            - --client-ca=/tls/ca.crt
+            - --policy=/policy/policy.hcl
           readinessProbe:
             httpGet: { path: /healthz, port: 8443, scheme: HTTPS }
           securityContext:
@@ -25,9 +31,12 @@ spec:
             capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: tls, mountPath: /tls, readOnly: true }
+            - { name: policy, mountPath: /policy, readOnly: true }
       volumes:
         - name: tls
           secret: { secretName: kops-adopt-server-tls }
+        - name: policy
+          configMap: { name: kops-adopt-policy }
 ---
 apiVersion: v1
 kind: Service
@@ -37,3 +46,18 @@ metadata:
 spec:
   selector: { app: kops-adopt }
   ports: [{ port: 8443 }]
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: kops-adopt-policy
+  namespace: flux-system
+data:
+  # It holds for every cluster that uses this webhook, so name the cluster in each rule.
+  policy.hcl: |
+    fail_on = ["scale-down"]
+
+    allow "destroy" {
+      addresses = ["aws_s3_object.prod-example-com-addons-*"]
+      reason    = "Turning an add-on off deletes its manifest"
+    }

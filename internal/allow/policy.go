@@ -56,5 +56,8 @@ func ParseFailOn(text string) (diag.Code, error) {
 	if _, known := code.Info(); !known {
 		return "", fmt.Errorf("%q is no finding code; docs/findings.md lists them", text)
 	}
+	if code.Weight() == diag.Aside {
+		return "", fmt.Errorf("%s is a warning about the run and not about the cluster, and cannot be made an error", code)
+	}
 	return code, nil
 }

@@ -43,6 +43,8 @@ func TestBadCommandLinesStillWriteTheReport(t *testing.T) {
 		"import --yes --mapping nowhere":         "plan --out",
 		"import --yes --mapping cli_test.go":     "not a saved mapping",
 		"check --allow nonsense:a.b":             "CODE:ADDRESS",
+		"check --fail-on no-lock":                "cannot be made an error",
+		"check --plan-json - --save-plan x":      "saved already",
 		"check --plan-json nowhere":              "show -json",
 		"check --plan-json -":                    "empty",
 		"check --plan-json - --expect region=eu": "--expect",

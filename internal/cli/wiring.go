@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"os"
 	"strings"
 	"time"
@@ -91,7 +90,7 @@ func (a *app) enterUnit(ctx context.Context, how use) (*terragrunt.Unit, error) 
 	a.progress.step("Having Terragrunt prepare the unit")
 	unit, err := terragrunt.Enter(ctx, options)
 	if isCopy && (err != nil || !unit.IsCopiedTo(dir)) {
-		return nil, errors.Join(inCache, err)
+		return nil, inCache // in the unit's directory, any other error shows by itself
 	}
 	if err == nil && isCopy {
 		a.flags.dir = options.Dir

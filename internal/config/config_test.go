@@ -320,3 +320,22 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestVariableFromTheEnvironmentHasItsDeclaredType(t *testing.T) {
+	for declared, c := range map[string]struct{ given, want string }{
+		"map(string)":            {`{ a = "b" }`, "b"},
+		"object({ a = string })": {`{"a": "b"}`, "b"},
+		"list(string)":           {`["b"]`, "b"},
+		"string":                 {`{ a = 1 }`, "{ a = 1 }"},
+	} {
+		dir := Files{"a.tf": `variable "x" { type = ` + declared + ` }
+resource "a_b" "c" { v = try(var.x.a, var.x[0], var.x) }`}.Write(t)
+		loaded, err := config.Load(t.Context(), config.Options{Dir: dir, Environ: []string{"TF_VAR_x=" + c.given}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := valueOf(loaded.Static(), "a_b.c", "v"); got != `"`+c.want+`"` {
+			t.Errorf("%s: got %s", declared, got)
+		}
+	}
+}

@@ -84,11 +84,20 @@ func policyPage() string {
 
 func findingsPage() string {
 	var page strings.Builder
-	page.WriteString("# Finding codes\n\nOnly a finding of severity `error` changes the exit status; where errors of both kinds meet, it is 1.\n" +
-		"Codes may be added, and are never renamed.\n\n| Code | Exit status as an error | Meaning |\n|---|---|---|\n")
-	for _, info := range diag.Codes {
-		fmt.Fprintf(&page, "| `%s` | %d | %s |\n", info.Code, info.Result.ExitStatus(), info.Meaning)
+	page.WriteString("# Finding codes\n\nA finding is an error, a warning or a note, and only an error changes the exit status. " +
+		"Codes may be added, and are never\nrenamed.\n")
+	section := func(heading, lead string, weight diag.Weight, result diag.Result) {
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n| Code | Meaning |\n|---|---|\n", heading, lead)
+		for _, info := range diag.Codes {
+			if info.Code.Weight() == weight && (weight != diag.Decisive || info.Result == result) {
+				fmt.Fprintf(&page, "| `%s` | %s |\n", info.Code, info.Meaning)
+			}
+		}
 	}
+	section("Refusals", "As errors, these give exit status 2: the command ran, and the answer is no.", diag.Decisive, diag.ResultRefused)
+	section("Reasons why a command could not run", "As errors, these give exit status 1, also beside a refusal.", diag.Decisive, diag.ResultError)
+	section("Warnings and notes", "These leave the exit status at 0, unless [`--fail-on` or the policy](policy.md) makes a refusal of them.", diag.Advisory, "")
+	section("Warnings about the run", "These never change the exit status.", diag.Aside, "")
 	return page.String()
 }
 

@@ -4,8 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
 func TestGeneratedPagesAreCurrent(t *testing.T) {
@@ -28,6 +31,31 @@ func TestLinksLeadSomewhere(t *testing.T) {
 		}
 		if page := "docs/" + filepath.Base(name); strings.HasSuffix(name, page) && !strings.Contains(string(readme), page) {
 			t.Errorf("the README does not list %s", page)
+		}
+	}
+}
+
+// The page must not give an exit status to a code that only ever warns, nor deny one to a code that can stop a command.
+func TestWeightsAreWhatTheSourceDoes(t *testing.T) {
+	var source strings.Builder
+	for _, pattern := range []string{"../*/*.go", "../*/*/*.go"} {
+		names, _ := filepath.Glob(pattern)
+		for _, name := range slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+			content, _ := os.ReadFile(name)
+			source.Write(content)
+		}
+	}
+	constants := regexp.MustCompile(`(Code\w+) +Code = "([\w-]+)"`).FindAllStringSubmatch(source.String(), -1)
+	if len(constants) != len(diag.Codes) {
+		t.Fatalf("found %d constants for %d codes", len(constants), len(diag.Codes))
+	}
+	for _, constant := range constants {
+		isMadeBy := func(function string) bool {
+			return strings.Contains(source.String(), function+"(diag."+constant[1]+",")
+		}
+		onlyWarns := (isMadeBy("Warnf") || isMadeBy("Notef")) && !isMadeBy("Errorf")
+		if code := diag.Code(constant[2]); onlyWarns == (code.Weight() == diag.Decisive) {
+			t.Errorf("%s has the wrong weight", code)
 		}
 	}
 }

@@ -46,10 +46,7 @@ func (s *site) shell(status int, line string) outcome {
 	case strings.Contains(line, " apply"):
 		line += " -auto-approve"
 	}
-	o := s.finish(s.command("sh", "-c", "PATH="+filepath.Dir(s.binary)+":$PATH; "+line))
-	if o.status != status {
-		s.t.Fatalf("%s exited with %d, want %d\n%s\n%s", line, o.status, status, o.stdout, o.stderr)
-	}
+	o := s.sh(status, line)
 	if content, err := os.ReadFile(reportFile); err == nil {
 		noError(s.t, json.Unmarshal(content, &o.Report))
 	}

@@ -189,9 +189,13 @@ func (s *site) addOrphan() {
 	s.editState(func(st *state) {
 		st.Resources = append(st.Resources, stateResource{
 			Mode: "managed", Type: "aws_iam_user", Name: "deploy", Provider: st.resource(vpc).Provider,
-			Instances: []map[string]json.RawMessage{{"schema_version": []byte("0"), "attributes": []byte(`{"id": "deploy", "name": "deploy"}`)}},
+			Instances: instanceOf(`{"id": "deploy", "name": "deploy"}`),
 		})
 	})
+}
+
+func instanceOf(attributes string) []map[string]json.RawMessage {
+	return []map[string]json.RawMessage{{"schema_version": []byte("0"), "attributes": []byte(attributes)}}
 }
 
 var fixtureSize = func() int {

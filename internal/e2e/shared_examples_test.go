@@ -15,10 +15,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kops-adopt/kops-adopt/internal/lab"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
-
-const examples = "../../docs/examples/"
 
 func decodeYAML(t *testing.T, text []byte) any {
 	t.Helper()
@@ -59,7 +58,7 @@ func TestSharedExamplesValidate(t *testing.T) {
 	for name, schemas := range map[string][]string{
 		"argo-workflow-template.yaml": {workflows + "WorkflowTemplate"},
 		"argo-fan-out.yaml":           {workflows + "Workflow"},
-		"argo-events.yaml":            {events + "EventSource", events + "EventSource", events + "Sensor"},
+		"argo-events.yaml":            {events + "EventBus", events + "EventSource", events + "EventSource", events + "Sensor"},
 		"flux-terraform.yaml":         {"tofu-controller-crd.yaml#/spec/versions/1/schema/openAPIV3Schema"},
 	} {
 		documents := bytes.Split(must(os.ReadFile(examples+name))(t), []byte("\n---\n"))
@@ -107,13 +106,13 @@ func TestSharedArgoSteps(t *testing.T) {
 		}
 	}
 	noError(t, yaml.Unmarshal(must(os.ReadFile(examples+"argo-workflow-template.yaml"))(t), &template))
-	l := ownLab(t, recording("minimal-1.36"))
+	l := ownLab(t, lab.Cluster{})
 	repo := newSite(t, l, t.TempDir())
 	repo.aws(`client("s3", "us-east-1").create_bucket(Bucket="states")`)
 	noError(t, os.CopyFS(repo.path("clusters/prod"), os.DirFS(l.Config)))
 	repo.write("clusters/prod/backend.tf", s3Backend)
 
-	values := map[string]string{"steps.approve.outputs.parameters.approved": "yes"}
+	values := map[string]string{"steps.approve.outputs.parameters.approved": "clusters/prod"}
 	for _, parameter := range template.Spec.Arguments.Parameters {
 		values["inputs.parameters."+parameter.Name] = parameter.Value
 	}
@@ -158,7 +157,8 @@ func TestSharedArgoSteps(t *testing.T) {
 			values["steps."+step.Name+".outputs.artifacts."+artifact.Name] = inPod(artifact.Path)
 		}
 	}
-	equal(t, "the steps", strings.Join(ran, "; "), "plan; approve; import 'yes' == 'yes'; check 'yes' == 'yes'")
+	const approved = "'clusters/prod' == 'clusters/prod'"
+	equal(t, "the steps", strings.Join(ran, "; "), "plan; approve; import "+approved+"; check "+approved)
 
 	committed := newSite(t, l, filepath.Join(values["steps.import.outputs.artifacts.config"], "clusters/prod"))
 	contains(t, committed.read(tfconfig.OverrideFile), "prevent_destroy")

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/kops-adopt/kops-adopt/internal/match"
 )
 
@@ -80,10 +82,24 @@ func TestSharedKubernetesBackend(t *testing.T) {
 	contains(t, call(http.MethodGet, "/api/v1/namespaces/flux-system/secrets/tfstate-default-prod", ""), "200 OK")
 	equal(t, "a local state exists", s.exists(stateFile), false)
 	s.requireAdopted()
-	equal(t, "in_state", s.ok("plan", "--terraform", "tofu").count(match.StatusInState), 88)
 
-	manifests := strings.Split(string(must(os.ReadFile("../../docs/examples/flux-webhook.yaml"))(t)), "---\n")
-	for i, path := range []string{"/apis/apps/v1/namespaces/flux-system/deployments", "/api/v1/namespaces/flux-system/services"} {
-		contains(t, call(http.MethodPost, path+"?dryRun=All&fieldValidation=Strict", manifests[i]), "201 Created")
+	const core, rbac = "/api/v1/namespaces/flux-system/", "/apis/rbac.authorization.k8s.io/v1/namespaces/flux-system/"
+	paths := map[string]string{
+		"Deployment": "/apis/apps/v1/namespaces/flux-system/deployments", "Service": core + "services", "ConfigMap": core + "configmaps",
+		"ServiceAccount": core + "serviceaccounts", "Role": rbac + "roles", "RoleBinding": rbac + "rolebindings",
 	}
+	for _, name := range []string{"flux-webhook.yaml", "argo-accounts.yaml"} {
+		for manifest := range strings.SplitSeq(string(must(os.ReadFile(examples+name))(t)), "---\n") {
+			var object struct {
+				Kind string
+				Data map[string]string
+			}
+			noError(t, yaml.Unmarshal([]byte(manifest), &object))
+			contains(t, call(http.MethodPost, paths[object.Kind]+"?dryRun=All&fieldValidation=Strict", manifest), "201 Created")
+			if object.Kind == "ConfigMap" {
+				s.write("../policy.hcl", object.Data["policy.hcl"])
+			}
+		}
+	}
+	equal(t, "in_state", s.ok("plan", "--terraform", "tofu", "--policy", "../policy.hcl").count(match.StatusInState), 88)
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden reviews")
@@ -23,16 +22,7 @@ var update = flag.Bool("update", false, "rewrite the golden reviews")
 // adoptedRecording is a recorded cluster after `import --pin all`.
 func adoptedRecording(t *testing.T, name string) *site {
 	t.Helper()
-	files := once(t, "the adopted "+name, func() map[string]string {
-		first := recorded(t, name, "tf").initialised()
-		first.ok("import", "--yes", "--pin", "all")
-		return map[string]string{stateFile: first.read(stateFile), tfconfig.OverrideFile: first.read(tfconfig.OverrideFile)}
-	})
-	s := recorded(t, name, "tf").initialised()
-	for name, content := range files {
-		s.write(name, content)
-	}
-	return s
+	return adoptedOnce(t, "the adopted "+name, func() *site { return recorded(t, name, "tf").initialised() })
 }
 
 // requireReview compares what check says of the site's plan, before and after its own suggestion is pasted into the

@@ -50,7 +50,8 @@ func shortTempDir(t *testing.T) string {
 	return dir
 }
 
-// initialised saves the seconds of `terraform init` by copying its result.
+// initialised saves the seconds of `terraform init` by copying its result. The lock file loses its checksums, which
+// cost each command a second; the tests that start from nothing have them.
 func (s *site) initialised() *site {
 	s.t.Helper()
 	template := once(s.t, "an initialised directory", func() string {
@@ -58,6 +59,7 @@ func (s *site) initialised() *site {
 		first.dir = filepath.Join(suiteDir, "initialised")
 		first.write("main.tf", `provider "aws" {}`)
 		first.terraform("init")
+		first.replace(".terraform.lock.hcl", `hashes = \[[^]]*\]`, "")
 		return first.dir
 	})
 	s.write(".terraform.lock.hcl", string(must(os.ReadFile(filepath.Join(template, ".terraform.lock.hcl")))(s.t)))
@@ -81,12 +83,18 @@ func ownFixture(t *testing.T) *site {
 // adoptedFixture is the fixture after `import --pin all`, whose plan has no changes.
 func adoptedFixture(t *testing.T) *site {
 	t.Helper()
-	files := once(t, "the adopted fixture", func() map[string]string {
-		first := fixture(t)
+	return adoptedOnce(t, "the adopted fixture", func() *site { return fixture(t) })
+}
+
+// adoptedOnce returns a fresh site with the state and the pins of the one `import --pin all` that goes by a key.
+func adoptedOnce(t *testing.T, key string, fresh func() *site) *site {
+	t.Helper()
+	files := once(t, key, func() map[string]string {
+		first := fresh()
 		first.ok("import", "--yes", "--pin", "all")
 		return map[string]string{stateFile: first.read(stateFile), tfconfig.OverrideFile: first.read(tfconfig.OverrideFile)}
 	})
-	s := fixture(t)
+	s := fresh()
 	for name, content := range files {
 		s.write(name, content)
 	}
@@ -290,4 +298,26 @@ exec terraform "$@"
 func (s *site) requireNoWorkingCopies() {
 	s.t.Helper()
 	equal(s.t, "working copies left behind", len(must(filepath.Glob(filepath.Join(s.temp, "kops-adopt*")))(s.t)), 0)
+}
+
+// addToPath puts a directory first on the site's PATH.
+func (s *site) addToPath(dir string) {
+	for _, pair := range slices.Backward(s.env) {
+		if rest, isPath := strings.CutPrefix(pair, "PATH="); isPath {
+			s.setenv("PATH=" + dir + string(os.PathListSeparator) + rest)
+			return
+		}
+	}
+}
+
+// sh runs a script as a user's shell would, with kops-adopt on its PATH.
+func (s *site) sh(status int, script string) outcome {
+	s.t.Helper()
+	user := *s
+	user.addToPath(filepath.Dir(s.binary))
+	o := s.finish(user.command("bash", "-eo", "pipefail", "-c", script))
+	if o.status != status {
+		s.t.Fatalf("%s\nexited with %d, want %d\n%s\n%s", script, o.status, status, o.stdout, o.stderr)
+	}
+	return o
 }

@@ -116,7 +116,7 @@ func (l *Lab) Close() {
 // Environ leads AWS clients to the emulator and Terraform to the providers of a set of tools, and nowhere else.
 func (l *Lab) Environ(tools string) []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return slices.ContainsFunc([]string{"AWS_", "TF_", "KUBE", "GITHUB_", "NO_COLOR"}, func(prefix string) bool { return strings.HasPrefix(pair, prefix) })
+		return slices.ContainsFunc([]string{"AWS_", "TF_", "TG_", "KUBE", "GITHUB_", "NO_COLOR"}, func(prefix string) bool { return strings.HasPrefix(pair, prefix) })
 	})
 	return append(inherited,
 		"AWS_ENDPOINT_URL="+l.Endpoint, "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test", "AWS_EC2_METADATA_DISABLED=true",

@@ -28,9 +28,9 @@ func annotations(r *report.Report, style Style, label string) string {
 			properties = fmt.Sprintf("line=%d,%s", f.Line, properties)
 		}
 		if file := fileOf(f, style); file != "" {
-			properties = "file=" + githubProperty.Replace(file) + "," + properties
+			properties = "file=" + githubProperty.Replace(Printable(file)) + "," + properties
 		}
-		fmt.Fprintf(&out, "::%s %s::%s\n", commands[f.Severity], properties, githubData.Replace(label+sentence(f)))
+		fmt.Fprintf(&out, "::%s %s::%s\n", commands[f.Severity], properties, githubMessage(label+sentence(f)))
 	}
 	for _, skipped := range r.Skipped {
 		out.WriteString(notice(label + "Not checked: " + skipped))
@@ -39,5 +39,14 @@ func annotations(r *report.Report, style Style, label string) string {
 }
 
 func notice(text string) string {
-	return withoutLogCommands("::notice title=kops-adopt::"+githubData.Replace(text)+"\n", `\[`)
+	return withoutLogCommands("::notice title=kops-adopt::"+githubMessage(text)+"\n", `\[`)
+}
+
+// githubMessage keeps the line breaks, and no other control character: the log shows a terminal's escapes.
+func githubMessage(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return githubData.Replace(strings.Join(lines, "\n"))
 }

@@ -64,7 +64,7 @@ func (p *page) outcome(r *report.Report) {
 	colour := map[bool]string{true: green, false: red}[r.OK()]
 	if r.Command == "check" { // its verdict is the last line, whole
 		p.gap()
-		p.WriteString(p.paint(colour, conclusion(r)) + "\n")
+		p.WriteString(p.paint(colour, logSafe(Printable(conclusion(r)))) + "\n")
 		return
 	}
 	p.heading(colour, conclusion(r))

@@ -40,7 +40,7 @@ func (p *Program) failure(doing, output string) *port.Failure {
 	cause := causeOf(output)
 	if cause == port.LockHeld {
 		held := diag.Errorf(diag.CodeStateLocked, "The state lock cannot be had, so nothing was written:\n%s", excerpt(lockDetails(output))).
-			Fixf("Wait for its holder, with --lock-timeout if you like. For a lock that was left behind, see docs/recovery.md.")
+			Fixf("Wait for its holder, with --lock-timeout if you like. For a lock that was left behind, see docs/recover.md.")
 		return &port.Failure{Cause: cause, Finding: held}
 	}
 	finding := diag.Errorf(diag.CodeTerraform, "%s stopped on an error while %s:\n%s", p.tool.Name(), doing, excerpt(output))

@@ -107,7 +107,7 @@ func (d *Directory) Providers() []port.Provider {
 func (d *Directory) checksumsMatch() bool {
 	for _, provider := range d.lockedProviders() {
 		dir, err := filepath.EvalSymlinks(d.packageDir(provider))
-		if err != nil {
+		if err != nil || len(provider.hashes) == 0 {
 			return false
 		}
 		sum, err := dirhash.HashDir(dir, "", dirhash.Hash1)

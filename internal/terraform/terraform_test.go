@@ -225,3 +225,15 @@ func TestOutputLosesItsColoursAndSecrets(t *testing.T) {
 		t.Errorf("got:\n%s", got)
 	}
 }
+
+func TestConsulLocksUnlessToldNotTo(t *testing.T) {
+	for lock, want := range map[string]bool{"null": true, "true": true, "false": false} {
+		info := newStub(t, Files{
+			"main.tf":                      "terraform {\n backend \"consul\" {}\n}\n",
+			".terraform/terraform.tfstate": `{"backend": {"type": "consul", "config": {"path": "prod", "lock": ` + lock + `}}}`,
+		}, "").backend().Info()
+		if info.Locks != want || info.Location != "prod" {
+			t.Errorf("with lock = %s: %+v", lock, info)
+		}
+	}
+}

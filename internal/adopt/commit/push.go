@@ -69,13 +69,13 @@ func afterFailedPush(ctx context.Context, proof prove.Proof, backend port.Backen
 		unknown := diag.Errorf(diag.CodeTerraform,
 			"%v\nThe state cannot be read either, so it is not known whether the push wrote it.", pushErr).
 			Fixf("Once it can be read, run `kops-adopt import` again, which finishes either way. "+
-				"If it is damaged, restore the backup as docs/recovery.md says:\n  %s", backup)
+				"If it is damaged, restore the backup as docs/recover.md says:\n  %s", backup)
 		return pushResult{outcome: Unknown}, errors.Join(unknown, err)
 	case current.State.Revision() == proof.Pulled().State.Revision():
 		return pushResult{}, pushErr
 	case mayHaveWritten && current.State.Digest() == proof.State().Digest():
 		warning := diag.Warnf(diag.CodeTerraform, "The state was written, but %v", pushErr).
-			Fixf("Check that no lock was left behind; see docs/recovery.md.")
+			Fixf("Check that no lock was left behind; see docs/recover.md.")
 		return pushResult{outcome: Written, warnings: diag.Findings{warning}}, nil
 	default:
 		return stateChanged(proof, current.State)

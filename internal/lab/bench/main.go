@@ -15,6 +15,7 @@ import (
 
 type settings struct {
 	runs, sample int
+	planMB       int
 	latency      time.Duration
 }
 
@@ -27,6 +28,7 @@ func main() {
 	})
 	flag.IntVar(&s.runs, "runs", 3, "runs of each command")
 	flag.IntVar(&s.sample, "sample", 3, "resources to import one by one")
+	flag.IntVar(&s.planMB, "plan-mb", 100, "the size of the largest plan for check --plan-json; 0 for none")
 	flag.DurationVar(&s.latency, "latency", 0, "added to every AWS call")
 	flag.Parse()
 	if s.runs < 1 || s.sample < 1 {
@@ -75,4 +77,13 @@ func (r results) print(s settings) {
 			scale*median(samples, func(s sample) float64 { return float64(s.calls) }), scale*median(samples, func(s sample) float64 { return float64(s.processes) }), own)
 	}
 	fmt.Printf("\nimport is %.0f times as fast as the loop.\n", float64(r.resources)*median(r.samples[importLoop], seconds)/median(r.samples[ourImport], seconds))
+
+	if len(r.plans) > 0 {
+		fmt.Println("\n| `check --plan-json`, MB | Seconds | Seconds per 100 MB | Peak memory over its size |\n|--:|--:|--:|--:|")
+	}
+	for _, plan := range r.plans {
+		size, took := float64(plan.bytes), median(plan.samples, seconds)
+		peak := median(plan.samples, func(s sample) float64 { return s.peakMiB * (1 << 20) })
+		fmt.Printf("| %.0f | %.1f | %.1f | %.2f |\n", size/1e6, took, took/size*1e8, peak/size)
+	}
 }

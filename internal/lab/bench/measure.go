@@ -2,12 +2,15 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -16,13 +19,16 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
+// The first two words of each are the command.
 const (
-	ourPlan    = "kops-adopt plan"
-	ourImport  = "kops-adopt import"
-	ourRebind  = "kops-adopt import (from Terraformer's state)"
-	ourCheck   = "kops-adopt check"
-	plainPlan  = "terraform plan"
-	importLoop = "terraform import"
+	ourPlan      = "kops-adopt plan"
+	ourImport    = "kops-adopt import"
+	ourPinAll    = "kops-adopt import --pin all"
+	ourRebind    = "kops-adopt import (from Terraformer's state)"
+	quietCheck   = "kops-adopt check (quiet)"
+	changedCheck = "kops-adopt check (with changes)"
+	plainPlan    = "terraform plan"
+	importLoop   = "terraform import"
 )
 
 type sample struct {
@@ -34,6 +40,13 @@ type sample struct {
 type results struct {
 	resources int
 	samples   map[string][]sample // by command
+	plans     []largePlan
+}
+
+// largePlan is `check --plan-json` of one size.
+type largePlan struct {
+	bytes   int
+	samples []sample
 }
 
 // runner runs commands in an initialised copy of a cluster's directory. It keeps the first error.
@@ -51,16 +64,25 @@ func measureCluster(cluster lab.Cluster, s settings) (results, error) {
 	if err != nil {
 		return results{}, err
 	}
-	l, err := lab.Start(cluster)
-	if err != nil {
-		return results{}, err
-	}
-	defer l.Close()
 	temp, err := os.MkdirTemp("", "kops-adopt-bench-")
 	if err != nil {
 		return results{}, err
 	}
 	defer os.RemoveAll(temp)
+	terraformer, _ := os.ReadFile(filepath.Join(cluster.Recording, "terraformer.tfstate"))
+	if cluster.Recording != "" {
+		padded := filepath.Join(temp, "recording")
+		script := filepath.Join(lab.Root(), "testdata", "lab", "real_sizes.py")
+		if output, err := exec.Command(filepath.Join(tools, "bin", "python"), script, cluster.Recording, padded).CombinedOutput(); err != nil {
+			return results{}, fmt.Errorf("%w\n%s", err, output)
+		}
+		cluster.Recording = padded
+	}
+	l, err := lab.Start(cluster)
+	if err != nil {
+		return results{}, err
+	}
+	defer l.Close()
 
 	counting := filepath.Join(temp, "terraform")
 	r := &runner{
@@ -69,33 +91,80 @@ func measureCluster(cluster lab.Cluster, s settings) (results, error) {
 	}
 	r.err = errors.Join(os.CopyFS(r.dir, os.DirFS(l.Config)), l.SetFaults(lab.Faults{LatencyMS: int(s.latency.Milliseconds())}),
 		os.WriteFile(counting, []byte("#!/bin/sh\necho >>\"$0.count\"\nexec terraform \"$@\"\n"), 0o755))
-	r.run("terraform init")
-	delete(r.samples, "terraform init")
-
+	r.prepare("terraform init")
 	var mapping report.Report
+	if output := r.prepare(ourPlan, "--format", "json"); r.err == nil {
+		r.err = json.Unmarshal(output, &mapping)
+	}
+	r.resources = len(mapping.Resources)
+
 	for range s.runs {
-		r.forgetState()
-		if report := r.run(ourPlan, "--terraform", counting, "--format", "json"); r.err == nil {
-			r.err = json.Unmarshal(report, &mapping)
-		}
-		r.run(ourImport, "--terraform", counting, "--yes")
-		r.run(plainPlan, "-input=false")
-		r.run(ourCheck, "--terraform", counting)
-		if terraformer, err := os.ReadFile(filepath.Join(cluster.Recording, "terraformer.tfstate")); err == nil {
-			r.forgetState()
-			r.err = errors.Join(r.err, os.WriteFile(filepath.Join(r.dir, "terraform.tfstate"), terraformer, 0o600))
-			r.run(ourRebind, "--terraform", counting, "--yes", "--forget", "*")
-		}
+		r.measureCommands(terraformer)
+	}
+	if s.planMB > 0 {
+		r.measureLargePlans(s)
 	}
 
 	// From an empty state, which flatters the loop: a real one slows down as its state grows.
 	r.forgetState()
-	r.resources = len(mapping.Resources)
 	for i := range min(s.sample, r.resources) {
 		resource := mapping.Resources[i*r.resources/min(s.sample, r.resources)]
 		r.run(importLoop, "-input=false", resource.Address.String(), resource.ID)
 	}
 	return r.results, r.err
+}
+
+// measureCommands runs each once, so that a slow minute of the machine's falls on all of them. It leaves a quiet cluster.
+func (r *runner) measureCommands(terraformer []byte) {
+	if terraformer != nil {
+		r.forgetState()
+		r.write("terraform.tfstate", terraformer)
+		r.run(ourRebind, "--yes", "--forget", "*")
+	}
+	r.forgetState()
+	r.run(ourPlan)
+	r.run(ourImport, "--yes")
+	r.forgetState()
+	r.run(ourPinAll, "--yes", "--pin", "all")
+	r.run(plainPlan, "-input=false", "-detailed-exitcode") // which fails unless there are no changes
+	r.run(quietCheck)
+	r.withAnEdit(func() { r.run(changedCheck) })
+}
+
+// withAnEdit gives one instance group another instance type for a while.
+func (r *runner) withAnEdit(do func()) {
+	generated, err := os.ReadFile(filepath.Join(r.dir, "kubernetes.tf"))
+	r.err = errors.Join(r.err, err)
+	r.write("kubernetes.tf", regexp.MustCompile(`(?s)^(.*?instance_type += ")[^"]*`).ReplaceAll(generated, []byte("${1}m7i.large")))
+	do()
+	r.write("kubernetes.tf", generated)
+}
+
+func (r *runner) measureLargePlans(s settings) {
+	const name = "kops-adopt check --plan-json"
+	r.withAnEdit(func() { r.prepare(plainPlan, "-out=tfplan") })
+	plan := r.prepare("terraform show", "-json", "tfplan")
+	for _, part := range []int{4, 2, 1} {
+		large, err := enlarge(plan, s.planMB*1_000_000/part)
+		r.err = cmp.Or(r.err, err)
+		r.write("plan.json", large)
+		for range s.runs {
+			r.run(name, "--plan-json", "plan.json")
+		}
+		r.plans = append(r.plans, largePlan{len(large), r.samples[name]})
+		delete(r.samples, name)
+	}
+}
+
+func (r *runner) write(name string, content []byte) {
+	r.err = errors.Join(r.err, os.WriteFile(filepath.Join(r.dir, name), content, 0o600))
+}
+
+// prepare runs a command without measuring it.
+func (r *runner) prepare(name string, args ...string) []byte {
+	before := maps.Clone(r.samples)
+	defer func() { r.samples = before }()
+	return r.run(name, args...)
 }
 
 func (r *runner) forgetState() {
@@ -110,6 +179,9 @@ func (r *runner) run(name string, args ...string) []byte {
 	}
 	program, verb := strings.Fields(name)[0], strings.Fields(name)[1]
 	counter := r.programs["terraform"] + ".count"
+	if program == "kops-adopt" {
+		args = append(args, "--terraform", r.programs["terraform"])
+	}
 	var stdout, stderr bytes.Buffer
 	command := exec.Command(r.programs[program], append([]string{verb}, args...)...)
 	command.Dir, command.Env, command.Stdout, command.Stderr = r.dir, r.env, &stdout, &stderr
@@ -132,29 +204,4 @@ func (r *runner) run(name string, args ...string) []byte {
 	measured.took, measured.calls, measured.processes, r.err = took, calls.Total, len(processes), err
 	r.samples[name] = append(r.samples[name], measured)
 	return stdout.Bytes()
-}
-
-// watch reads a process's own usage from Linux's /proc until it ends; what wait(2) reports includes its children.
-func watch(pid int) <-chan sample {
-	const tick = 10 * time.Millisecond // the unit of /proc/PID/stat
-	done := make(chan sample, 1)
-	go func() {
-		var last sample
-		defer func() { done <- last }()
-		for ; ; time.Sleep(2 * tick) {
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-			stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-			_, peak, _ := strings.Cut(string(status), "VmHWM:")
-			fields := strings.Fields(string(stat))
-			var kiB, user, system int
-			if len(fields) < 15 {
-				return
-			}
-			if _, err := fmt.Sscan(fields[13]+" "+fields[14]+" "+peak, &user, &system, &kiB); err != nil {
-				return
-			}
-			last.peakMiB, last.cpu = float64(kiB)/1024, time.Duration(user+system)*tick
-		}
-	}()
-	return done
 }

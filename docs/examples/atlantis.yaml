@@ -1,0 +1,16 @@
+# The server's repos.yaml, which a pull request cannot edit. See docs/pipelines.md.
+repos:
+  - id: git.example.com/platform/infrastructure
+    workflow: kops
+
+workflows:
+  kops:
+    plan:
+      steps:
+        - init
+        - plan
+        # A refused plan is deleted, so that `atlantis apply` has nothing to apply.
+        - run: |
+            "terraform$ATLANTIS_TERRAFORM_VERSION" show -json "$PLANFILE" >"$SHOWFILE" &&
+              kops-adopt check --plan-json "$SHOWFILE" ||
+              { rm -f "$PLANFILE"; exit 1; }

@@ -1,0 +1,55 @@
+//go:build shared
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+)
+
+// Two clusters that share a VPC, and the fixture in another region.
+func TestSharedFleetOfThree(t *testing.T) {
+	t.Parallel()
+	l := ownLab(t, recording("shared-vpc-1.36"))
+	top := newSite(t, l, shared("clusters", "shared-vpc-1.36"))
+	must(l.Python("../../testdata/cluster/create.py", top.path("demo")))(t)
+	noError(t, l.ResetCalls())
+	in := func(dir string) *site {
+		s := *top
+		s.dir = top.path(dir)
+		return &s
+	}
+	dirs := []string{"demo", "tf", "tf-next"}
+	for _, dir := range dirs {
+		in(dir).initialised()
+	}
+
+	demo := in("demo")
+	generated := demo.read("kubernetes.tf")
+	demo.set(etcdMain, `"k8s.io/etcd/main"`, `"a/a,b,c"`)
+	first := top.run(2, append([]string{"import", "--yes", "--pin", "all"}, dirs...)...)
+	equal(t, "the results", first.results(), "demo refused, tf ok, tf-next ok")
+	equal(t, "the refused cluster has a state", demo.exists(stateFile), false)
+	demo.write("kubernetes.tf", generated)
+	demo.ok("import", "--yes")
+	demo.requireAdopted()
+
+	for dir, other := range map[string]string{"tf": "tf-next", "tf-next": "tf"} {
+		equal(t, dir+" has no changes", in(dir).requireAdopted().noChanges, true)
+		ids := in(dir).state().ids()
+		equal(t, "in the state of "+dir, len(ids), 84)
+		for _, id := range ids {
+			equal(t, id+" is in its neighbour's state", strings.Contains(in(other).read(stateFile), `"id": "`+id+`"`), false)
+		}
+	}
+
+	demo.undeclare(hook)
+	checked := top.run(2, append([]string{"check"}, dirs...)...)
+	equal(t, "the results", checked.results(), "demo refused, tf ok, tf-next ok")
+	equal(t, "why", checked.Clusters[0].Findings.Errors()[0].Code, diag.CodeDestroy)
+	equal(t, "findings of the others", len(checked.Clusters[1].Findings)+len(checked.Clusters[2].Findings), 0)
+	contains(t, strings.Join(strings.Fields(checked.stdout), " "), "demo demo.example.com refused 0", "2 of 3 ok, 1 refused.")
+	t.Log(checked.stdout, checked.stderr)
+}
