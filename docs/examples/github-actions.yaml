@@ -99,7 +99,7 @@ jobs:
 
       - name: Show the rolling update that is due
         run: |
-          jq -r '.review.rolling_update // ["No node needs replacing."] | .[]' "$RUNNER_TEMP/report.json" |
+          jq -r '.review.rolling_update // ["This change replaces no node."] | .[]' "$RUNNER_TEMP/report.json" |
             sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
 
   drift:

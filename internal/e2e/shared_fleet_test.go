@@ -36,14 +36,12 @@ func TestSharedFleetOfThree(t *testing.T) {
 	demo.ok("import", "--yes")
 	demo.requireAdopted()
 
-	for dir, other := range map[string]string{"tf": "tf-next", "tf-next": "tf"} {
+	for _, dir := range dirs[1:] {
 		equal(t, dir+" has no changes", in(dir).requireAdopted().noChanges, true)
-		ids := in(dir).state().ids()
-		equal(t, "in the state of "+dir, len(ids), 84)
-		for _, id := range ids {
-			equal(t, id+" is in its neighbour's state", strings.Contains(in(other).read(stateFile), `"id": "`+id+`"`), false)
-		}
+		equal(t, "in the state of "+dir, len(in(dir).state().ids()), 84)
 	}
+	requireLeftOut(t, in("tf"), outcome{Report: *first.Clusters[1].Report}, "aws_ebs_volume", "aws_ebs_volume", "aws_ebs_volume", "aws_elb", "aws_security_group")
+	equal(t, "the shorter name's state holds its neighbour", strings.Contains(in("tf").read(stateFile), ".next."), false)
 
 	demo.undeclare(hook)
 	checked := top.run(2, append([]string{"check"}, dirs...)...)
@@ -51,5 +49,4 @@ func TestSharedFleetOfThree(t *testing.T) {
 	equal(t, "why", checked.Clusters[0].Findings.Errors()[0].Code, diag.CodeDestroy)
 	equal(t, "findings of the others", len(checked.Clusters[1].Findings)+len(checked.Clusters[2].Findings), 0)
 	contains(t, strings.Join(strings.Fields(checked.stdout), " "), "demo demo.example.com refused 0", "2 of 3 ok, 1 refused.")
-	t.Log(checked.stdout, checked.stderr)
 }

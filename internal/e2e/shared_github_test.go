@@ -96,7 +96,7 @@ client("s3", "us-east-1").upload_file("` + s.path(stateFile) + `", "states", "de
 
 	passed, summary := repo.runJob(workflow, "apply")
 	equal(t, "the apply passed", passed, true)
-	equal(t, "its summary", strings.TrimSpace(summary), "No node needs replacing.")
+	equal(t, "its summary", strings.TrimSpace(summary), "This change replaces no node.")
 	equal(t, "the manifest exists after the apply", hasManifest(), false)
 
 	repo.sh(0, "git revert --no-edit HEAD~3..")

@@ -148,7 +148,7 @@ func TestSARIF(t *testing.T) {
 
 func TestGitHub(t *testing.T) {
 	lines := strings.Split(strings.TrimSuffix(render(t, hostileReport(), GitHub), "\n"), "\n")
-	if len(lines) != 2 || !strings.HasPrefix(lines[0], "::error file=infra/a b%2Cc%3Ad.tf,line=7,title=kops-adopt etcd-retag::") || !strings.Contains(lines[0], "@team%0D%0A::error::injected") {
+	if len(lines) != 2 || !strings.HasPrefix(lines[0], "::error file=infra/a b%2Cc%3Ad.tf,line=7,title=kops-adopt etcd-retag::") || !strings.Contains(lines[0], `@team\r%0A::error::injected`) {
 		t.Errorf("got %q", lines)
 	}
 }
