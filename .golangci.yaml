@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [shared]
+  build-tags: [shared, matrix]
   timeout: 15m
 
 formatters:
@@ -12,6 +12,10 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    errcheck:
+      exclude-functions: # these return their receiver, which is an error
+        - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).At
+        - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).Fixf
     revive:
       rules:
         - name: exported

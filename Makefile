@@ -6,7 +6,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X main.version=$(VERSION)
 TOOLS   := testdata/lab/install-tools
 
-.PHONY: build install demo test test-unit test-shared lint docs bench snapshot tools
+.PHONY: build install demo test test-unit test-shared test-matrix lint docs bench snapshot tools
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/kops-adopt ./cmd/kops-adopt
@@ -25,18 +25,23 @@ demo: tools build
 test: tools test-unit
 	go test -count=1 -timeout 30m ./internal/e2e
 
-# The race detector needs cgo, and so a C compiler.
+# The race detector needs cgo, and so a C compiler. The AWS SDK is not ours to test, and compiles in half the
+# time without it.
 test-unit:
-	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v /e2e)
+	CGO_ENABLED=1 go test -race -gcflags='github.com/aws/aws-sdk-go-v2/service/...=-race=false -l -dwarf=false' $$(go list ./... | grep -v /e2e)
 
 # Needs recorded clusters and schemas in ../shared; docs/architecture.md describes them.
 test-shared: tools
 	go test -count=1 -timeout 30m -tags shared -run '^TestShared' ./internal/e2e
 
+# The remaining recordings, on both providers. It takes too long for CI; run it before a release.
+test-matrix: tools
+	go test -count=1 -timeout 30m -tags shared,matrix -run '^TestMatrix' ./internal/e2e
+
 # The linter's cache holds absolute paths, so each checkout has its own.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint-cache
 lint:
-	go vet -tags shared ./...
+	go vet -tags shared,matrix ./...
 	tools=$$($(TOOLS) lint) && "$$tools/bin/golangci-lint" run
 
 docs:

@@ -56,10 +56,10 @@ func TestBadFileIsAnErrorWithItsLine(t *testing.T) {
 		rule("reason = \" \"\naddresses = [\"a.b\"]"): "3: not empty",
 		rule("reason = \"r\"\naddresses = [\"vpc\"]"): "4: not a resource address",
 		rule("reason = \"r\"\naddresses = [a.b]"):     "4: plain text",
-		rule("reason = \"r\"\naddresses = [\"a.b\"]\ninstance_group = \"g\""):   "2: not both",
-		rule("reason = \"r\"\ninstance_group = \"g\"\nuntil = \"31.1.2027\""):   "5: must be a date",
-		rule("reason = \"r\"\ninstance_group = \"g\"\nuntil = 2027-01-31"):      "5: plain text",
-		rule("reason = \"r\"\ninstance_group = \"g\"\nuntill = \"2020-01-01\""): "5: untill",
+		rule("reason = \"r\"\naddresses = [\"a.b\"]\ninstance_group = \"g\""):    "2: not both",
+		rule("reason = \"r\"\ninstance_group = \"g\"\nuntil = \"31.1.2027\""):    "5: must be a date",
+		rule("reason = \"r\"\ninstance_group = \"g\"\nuntil = 2027-01-31"):       "5: plain text",
+		rule("reason = \"r\"\ninstance_group = \"g\"\nexpires = \"2020-01-01\""): "5: expires",
 	} {
 		policy, err := ParseFile("p.hcl", []byte(text), time.Time{})
 		if err == nil {

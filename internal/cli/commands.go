@@ -92,7 +92,8 @@ func (in invocation) stillApplies(given report.Flag, own string) bool {
 		return !hasOwn("mapping") && !strings.Contains(own+" ", " --"+given.Name+" "+words.ShellQuote(given.Value)+" ")
 	case "bind":
 		address := given.Value[:max(0, strings.LastIndex(given.Value, "="))]
-		return !hasOwn("mapping") && !(hasOwn("bind") && strings.Contains(own, address+"="))
+		isBoundAnew := hasOwn("bind") && strings.Contains(own, address+"=")
+		return !hasOwn("mapping") && !isBoundAnew
 	case "pin":
 		return !hasOwn("mapping") && !hasOwn("pin")
 	case "mapping", "yes":

@@ -178,6 +178,6 @@ func (c *Config) parseVariable(root *module, argument Argument) (cty.Value, erro
 
 // MayRepeat reports whether a report may hold the value that a --var gave.
 func (c *Config) MayRepeat(argument Argument) bool {
-	declared := c.root.tree.blocks[blockKey{"variable", argument.Name, ""}]
+	declared := c.root.blocks[blockKey{"variable", argument.Name, ""}]
 	return declared != nil && !isSecret(declared) && c.Secrets.Hider()(argument.Value) == argument.Value
 }

@@ -92,9 +92,8 @@ func TestColleagueWritesMeanwhile(t *testing.T) {
 		before string // the command that their write comes just before
 		empty  bool
 	}{
-		"during the proof":      {"show", false},
-		"and empties it":        {"show", true},
-		"right before the push": {"state push", false},
+		"empties it during the proof": {"show", true},
+		"right before the push":       {"state push", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

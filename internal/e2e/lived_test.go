@@ -33,7 +33,7 @@ client("iam").update_role(RoleName="nodes.demo.example.com", Description="by han
 
 	s.ok("import", "--yes").finding(diag.CodeSharedRule, httpsRule, "revokes the rule for both")
 	plan := s.requireAdopted()
-	equal(t, "templates that get a new version", plan.updated("aws_launch_template"), "")
+	equal(t, "templates that get a new version", plan.updatedTemplates(), "")
 	equal(t, "the role, without --pin all", plan.actions["aws_iam_role.nodes-demo-example-com"], "update")
 	contains(t, strings.Join(strings.Fields(s.read(tfconfig.OverrideFile)), " "), "iops = null")
 

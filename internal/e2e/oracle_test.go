@@ -87,10 +87,10 @@ func (s *site) requireAdopted(args ...string) planned {
 	return plan
 }
 
-// updated lists the resources of a type that the plan changes, sorted.
-func (p planned) updated(resourceType string) string {
+// updatedTemplates lists the launch templates that the plan changes, sorted.
+func (p planned) updatedTemplates() string {
 	addresses := slices.Sorted(maps.Keys(p.actions))
-	return strings.Join(slices.DeleteFunc(addresses, func(address string) bool { return !strings.HasPrefix(address, resourceType+".") }), " ")
+	return strings.Join(slices.DeleteFunc(addresses, func(address string) bool { return !strings.HasPrefix(address, "aws_launch_template.") }), " ")
 }
 
 func (s *site) requireNoChanges() {

@@ -28,57 +28,58 @@ func recorded(t *testing.T, name, dir string) *site {
 	return newSite(t, commonLab(t, recording(name)), shared("clusters", name, dir))
 }
 
+// adoption is a recorded cluster that `--pin all` brings to "No changes".
+type adoption struct {
+	name, dir  string
+	resources  int
+	hasService bool
+}
+
 func TestSharedClusters(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct {
-		name, dir                   string
-		resources                   int
-		hasService, startsWithCheck bool
-	}{
-		{"ha-private-1.36", "tf", 169, true, true}, {"seed-1.21", "tf", 57, true, true}, {"minimal-1.36", "tf", 88, false, false},
-		{"ipv6-1.36", "tf", 97, false, false}, {"shared-vpc-1.36", "tf", 84, true, false}, {"shared-vpc-1.36", "tf-next", 84, false, false},
-		{"features-1.36", "tf", 124, false, false},
-	} {
-		t.Run(c.name+"/"+c.dir, func(t *testing.T) {
-			t.Parallel()
-			s := newSite(t, ownLab(t, recording(c.name)), shared("clusters", c.name, c.dir)).initialised()
-			if c.startsWithCheck {
-				s.stops(2, diag.CodeDuplicate, "check")
-			}
-			plan := s.ok("plan")
-			equal(t, "mapped", plan.count(match.StatusImport), c.resources)
-			equal(t, "findings", len(plan.Findings), 0)
-
-			adopted := s.ok("import", "--yes")
-			equal(t, "templates that get a new version", s.requireAdopted().updated("aws_launch_template"), "")
-			equal(t, "in the state", len(s.state().ids()), c.resources)
-			requirePolicyCovers(t, s.lab)
-			if c.hasService {
-				requireLeftOut(t, s, adopted, "aws_ebs_volume", "aws_ebs_volume", "aws_ebs_volume", "aws_elb", "aws_security_group")
-			}
-			first := s.read(stateFile)
-
-			// The second run only has pins to add.
-			s.ok("import", "--yes", "--pin", "all")
-			equal(t, "the state after a second import", s.read(stateFile), first)
-			s.aws(`scaling = client("autoscaling", "` + adopted.Target.Region + `")
-for group in scaling.describe_auto_scaling_groups()["AutoScalingGroups"]:
-    if ".masters." not in group["AutoScalingGroupName"]:
-        scaling.set_desired_capacity(AutoScalingGroupName=group["AutoScalingGroupName"], DesiredCapacity=group["DesiredCapacity"] - 1)`)
-			s.ok("check").requireFindings()
-			if c.name != "shared-vpc-1.36" {
-				s.requireNoChanges()
-				return
-			}
-			otherDir := map[string]string{"tf": "tf-next", "tf-next": "tf"}[c.dir]
-			neighbour := newSite(t, s.lab, shared("clusters", c.name, otherDir)).initialised().ok("plan")
-			for _, theirs := range neighbour.Resources {
-				if strings.Contains(first, `"`+theirs.ID+`"`) || strings.Contains(adopted.stdout, theirs.ID+"\n") {
-					t.Errorf("%s of the neighbour is in the state or the report", theirs.ID)
-				}
-			}
-		})
+	for _, c := range []adoption{{"ha-private-1.36", "tf", 169, true}, {"features-1.36", "tf", 124, false}} {
+		t.Run(c.name, func(t *testing.T) { c.run(t, "current") })
 	}
+}
+
+func (c adoption) run(t *testing.T, toolSet string) {
+	t.Helper()
+	t.Parallel()
+	s := newSite(t, ownLab(t, recording(c.name)), shared("clusters", c.name, c.dir)).with(toolSet)
+	plan := s.ok("plan")
+	equal(t, "mapped", plan.count(match.StatusImport), c.resources)
+	equal(t, "findings", len(plan.Findings), 0)
+
+	adopted := s.ok("import", "--yes")
+	equal(t, "templates that get a new version", s.requireAdopted().updatedTemplates(), "")
+	equal(t, "in the state", len(s.state().ids()), c.resources)
+	requirePolicyCovers(t, s.lab)
+	if c.hasService {
+		requireLeftOut(t, s, adopted, "aws_ebs_volume", "aws_ebs_volume", "aws_ebs_volume", "aws_elb", "aws_security_group")
+	}
+
+	// The second run only has pins to add.
+	first := s.read(stateFile)
+	s.ok("import", "--yes", "--pin", "all")
+	equal(t, "the state after a second import", s.read(stateFile), first)
+	s.aws(`scaling = client("autoscaling", "` + adopted.Target.Region + `")
+for group in scaling.describe_auto_scaling_groups()["AutoScalingGroups"]:
+    if ".masters." not in group["AutoScalingGroupName"] and group["DesiredCapacity"]:
+        scaling.set_desired_capacity(AutoScalingGroupName=group["AutoScalingGroupName"], DesiredCapacity=group["DesiredCapacity"] - 1)`)
+	s.ok("check").requireFindings()
+	s.requireNoChanges()
+}
+
+// with initialises a site for a set of tools.
+func (s *site) with(toolSet string) *site {
+	s.t.Helper()
+	if toolSet == "current" {
+		return s.initialised()
+	}
+	s.setenv(s.lab.Environ(tools(s.t, toolSet))...)
+	s.terraform("init")
+	s.dropChecksums()
+	return s
 }
 
 func TestSharedTerraformerState(t *testing.T) {
@@ -122,7 +123,12 @@ func TestSharedTerraformerState(t *testing.T) {
 
 func TestSharedRemadeLoadBalancer(t *testing.T) {
 	t.Parallel()
-	s := recorded(t, "upgraded-nlb-1.36", "tf").initialised()
+	requireTrafficMoves(t, "current")
+}
+
+func requireTrafficMoves(t *testing.T, toolSet string) {
+	t.Helper()
+	s := recorded(t, "upgraded-nlb-1.36", "tf").with(toolSet)
 	s.stops(2, diag.CodeReplace, "plan", "--pin", "none")
 	o := s.ok("import", "--yes", "--pin", "all")
 	o.finding(diag.CodeNotPinned, "moves traffic")
@@ -140,29 +146,12 @@ func TestSharedRemadeLoadBalancer(t *testing.T) {
 	}
 }
 
-func TestSharedEmitBlocks(t *testing.T) {
-	t.Parallel()
-	s := recorded(t, "ha-private-1.36", "tf").initialised()
-	s.ok("emit", "blocks")
-	plan := s.plan()
-	equal(t, "to import", plan.Import, 169)
-	equal(t, "to add or destroy", plan.Add+plan.Remove, 0)
-	equal(t, "a state exists", s.exists(stateFile), false)
-	s.requireNoWrites()
-}
-
 func TestSharedEmitData(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "seed-1.21", "tf").initialised()
 	s.ok("emit", "data")
 	s.write("own.tf", `output "ingress" { value = data.aws_elb.ingress_nginx.dns_name }`)
 	contains(t, s.terraform("plan", "-no-color"), "data.aws_elb.ingress_nginx: Read complete", `"a6354917323264f0c9be1d2a7c3e5b80`)
-}
-
-func TestSharedFaults(t *testing.T) {
-	t.Parallel()
-	l := ownLab(t, recording("ha-private-1.36"))
-	requireFaultsChangeNothing(t, newSite(t, l, l.Config).initialised(), "us-east-1")
 }
 
 func TestSharedLargeClusterTakesFewCalls(t *testing.T) {

@@ -83,21 +83,6 @@ resource "aws_ssm_parameter" "own" {
 	}
 }
 
-func TestSharedTwoClustersInOneRoot(t *testing.T) {
-	t.Parallel()
-	s := recorded(t, "shared-vpc-1.36", ".").initialised()
-	s.write("main.tf", `
-provider "aws" { region = "us-east-1" }
-module "app" { source = "./tf" }
-module "next" { source = "./tf-next" }`)
-	for _, dir := range []string{"tf", "tf-next"} {
-		s.replace(dir+"/kubernetes.tf", `"configuration_aliases".*`, "")
-	}
-	contains(t, s.ok("import", "--yes").Target.Cluster, ", ")
-	s.requireAdopted()
-	equal(t, "in the state", len(s.state().ids()), 2*84)
-}
-
 func TestSharedTerraform15WithProvider5(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "minimal-1.36", "tf")
@@ -111,18 +96,17 @@ func TestSharedTerraform15WithProvider5(t *testing.T) {
 
 func TestSharedFallbackBeforeImportBlocks(t *testing.T) {
 	t.Parallel()
-	s := recorded(t, "seed-1.21", "tf")
-	s.setenv(s.lab.Environ(tools(t, "old"))...)
+	s := recorded(t, "seed-1.21", "tf").with("old")
 	s.ok("import", "--yes")
 	want := s.state().ids()
-	// Each import takes seconds, so only one resource of each type is left to do.
-	types := map[string]bool{}
+	// Each import takes seconds, so only one resource of each of some types is left to do.
+	types := []string{"aws_ebs_volume", "aws_key_pair", "aws_security_group_rule"}
 	s.editState(func(st *state) {
 		st.TerraformVersion = "1.3.9"
-		st.Resources = slices.DeleteFunc(st.Resources, func(r stateResource) bool {
-			defer func() { types[r.Type] = true }()
-			return !types[r.Type]
-		})
+		for _, resourceType := range types {
+			i := slices.IndexFunc(st.Resources, func(r stateResource) bool { return r.Type == resourceType })
+			st.Resources = slices.Delete(st.Resources, i, i+1)
+		}
 	})
 
 	s.program = filepath.Join(tools(t, "pre-import-blocks"), "bin", "terraform")

@@ -33,9 +33,9 @@ func TestSharedReleasedBinaries(t *testing.T) {
 	contains(t, sh(`unpacked/kops-adopt --version`), "snapshot")
 
 	for _, name := range []string{"unpacked/kops-adopt", "installed/bin/kops-adopt"} {
-		s := recorded(t, "seed-1.21", "tf").initialised()
+		s := fixture(t)
 		s.binary = build.path(name)
-		s.ok("import", "--yes")
+		s.ok("import", "--yes", "--pin", "all")
 		s.requireAdopted()
 	}
 }

@@ -100,10 +100,10 @@ const (
 	bastionEgress = "aws_security_group_rule.from-bastion-elb-prod-example-com-egress-all-0to0-"
 )
 
-func (s *site) resize(group string, low, high int) {
+func (s *site) scaleDown(group string, maxSize int) {
 	s.t.Helper()
-	s.set(scaling+group, "min_size", fmt.Sprint(low))
-	s.set(scaling+group, "max_size", fmt.Sprint(high))
+	s.set(scaling+group, "min_size", "0")
+	s.set(scaling+group, "max_size", fmt.Sprint(maxSize))
 }
 
 func (s *site) admitToEtcd(cidr string) {
@@ -137,11 +137,11 @@ func TestSharedPlanThatTakesTheClusterDown(t *testing.T) {
 	t.Parallel()
 	s := adoptedRecording(t, "ha-private-1.36")
 	for _, zone := range []string{"a", "b", "c"} {
-		s.resize(zoneGroup("nodes", zone), 0, 0)
+		s.scaleDown(zoneGroup("nodes", zone), 0)
 		s.set(scaling+zoneGroup("control-plane", zone), "target_group_arns", "[]")
 	}
-	s.resize(zoneGroup("control-plane", "a"), 0, 0)
-	s.resize(zoneGroup("control-plane", "b"), 0, 0)
+	s.scaleDown(zoneGroup("control-plane", "a"), 0)
+	s.scaleDown(zoneGroup("control-plane", "b"), 0)
 	s.replace("kubernetes.tf", "("+blockPattern(scaling+"bastions-prod-example-com")+` +key += )"KubernetesCluster"`, `${1}"Other"`)
 	s.undeclare(privateRoute, bastionEgress+"0-0-0-0--0", bastionEgress+"__--0")
 	s.set(mastersPolicy, "policy", policyOf("Deny", "*"))
@@ -178,7 +178,7 @@ func TestSharedPlanOfNearMisses(t *testing.T) {
 	s := adoptedRecording(t, "ha-private-1.36")
 	s.set(scaling+zoneGroup("control-plane", "a"), "name", `"renamed.masters.prod.example.com"`)
 	s.set(scaling+zoneGroup("control-plane", "b"), "target_group_arns", "[]")
-	s.resize(zoneGroup("nodes", "a"), 0, 2)
+	s.scaleDown(zoneGroup("nodes", "a"), 2)
 	s.undeclare(bastionEgress+"__--0", "aws_route.route-__--0")
 	s.replace("kubernetes.tf", "("+blockPattern(scaling+"bastions-prod-example-com")+` +key += )"Team"`, `${1}"Other"`)
 	s.set(mastersPolicy, "policy", policyOf("Allow", "ec2:DescribeInstances"))

@@ -72,7 +72,7 @@ func TestSignalBeforeThePush(t *testing.T) {
 
 func TestSignalDuringThePush(t *testing.T) {
 	t.Parallel()
-	for _, signal := range signals {
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} { // SIGINT takes the same way as SIGTERM
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
 			s := adoptedFixture(t)

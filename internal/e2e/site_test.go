@@ -59,12 +59,17 @@ func (s *site) initialised() *site {
 		first.dir = filepath.Join(suiteDir, "initialised")
 		first.write("main.tf", `provider "aws" {}`)
 		first.terraform("init")
-		first.replace(".terraform.lock.hcl", `hashes = \[[^]]*\]`, "")
+		first.dropChecksums()
 		return first.dir
 	})
 	s.write(".terraform.lock.hcl", string(must(os.ReadFile(filepath.Join(template, ".terraform.lock.hcl")))(s.t)))
 	noError(s.t, os.CopyFS(s.path(".terraform"), os.DirFS(filepath.Join(template, ".terraform"))))
 	return s
+}
+
+func (s *site) dropChecksums() {
+	s.t.Helper()
+	s.replace(".terraform.lock.hcl", `hashes = \[[^]]*\]`, "")
 }
 
 func fixture(t *testing.T) *site {

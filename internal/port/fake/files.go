@@ -7,6 +7,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/config"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
@@ -18,6 +21,26 @@ type Disk struct {
 	Files   tfconfig.Files // ours
 	Backups map[string][]byte
 	Locked  bool
+
+	evaluated map[*config.Config]generatedValues
+}
+
+// generatedValues are what a configuration says of the attributes that can be pinned.
+type generatedValues map[addrs.Address]map[addrs.Path]cty.Value
+
+// generated evaluates a configuration once, before a use case gets it: one may plan and evaluate side by side.
+func (d *Disk) generated() generatedValues {
+	if d.evaluated[d.Config] == nil {
+		values := generatedValues{}
+		for _, declared := range d.Config.Resources {
+			values[declared.Address] = map[addrs.Path]cty.Value{}
+			for _, pinnable := range pinnableOf(declared) {
+				values[declared.Address][pinnable.Path], _ = d.Config.Static().Value(declared.Address, pinnable.Path)
+			}
+		}
+		d.evaluated = map[*config.Config]generatedValues{d.Config: values}
+	}
+	return d.evaluated[d.Config]
 }
 
 type filesPort struct{ *Run }
@@ -26,6 +49,7 @@ func (f filesPort) Configuration(context.Context, config.Options) (*config.Confi
 	if err := f.call("Files.Configuration"); err != nil {
 		return nil, err
 	}
+	f.Disk.generated()
 	return f.Disk.Config, nil
 }
 

@@ -57,16 +57,21 @@ func (c *Checkout) Plan(state *tfstate.State, files tfconfig.Files) (port.Planne
 
 func (c *Checkout) differences(declared tfconfig.Declared, held attrs.Attributes, pins override.Block) []tfplan.Diff {
 	diffs := slices.Clone(c.Differences[declared.Address])
-	if kind := catalog.Lookup(declared.Address.Type); kind != nil {
-		for _, pinnable := range kind.Pins {
-			wanted, _ := c.Disk.Config.Static().Value(declared.Address, pinnable.Path)
-			live, isHeld := held.Lookup(string(pinnable.Path))
-			if text, isSet := attrs.AsText(wanted); isSet && isHeld && text != live {
-				diffs = append(diffs, tfplan.Diff{Path: pinnable.Path, Before: cty.StringVal(live), After: wanted, Replaces: pinnable.Replaces})
-			}
+	for _, pinnable := range pinnableOf(declared) {
+		wanted := c.Disk.generated()[declared.Address][pinnable.Path]
+		live, isHeld := held.Lookup(string(pinnable.Path))
+		if text, isSet := attrs.AsText(wanted); isSet && isHeld && text != live {
+			diffs = append(diffs, tfplan.Diff{Path: pinnable.Path, Before: cty.StringVal(live), After: wanted, Replaces: pinnable.Replaces})
 		}
 	}
 	return slices.DeleteFunc(diffs, func(diff tfplan.Diff) bool { return pins.Covers(diff.Path) })
+}
+
+func pinnableOf(declared tfconfig.Declared) []catalog.Pinnable {
+	if kind := catalog.Lookup(declared.Address.Type); kind != nil {
+		return kind.Pins
+	}
+	return nil
 }
 
 func actionFor(diffs []tfplan.Diff) tfplan.Action {

@@ -1,0 +1,67 @@
+//go:build shared && matrix
+
+package e2e
+
+import (
+	"testing"
+)
+
+// These repeat, on the other recordings and the other provider, what the rest of the tests do on some.
+
+func TestMatrixClusters(t *testing.T) {
+	t.Parallel()
+	for toolSet, clusters := range map[string][]adoption{
+		"current": {},
+		"old":     {{"ha-private-1.36", "tf", 169, true}, {"features-1.36", "tf", 124, false}, {"base-1.28", "tf", 120, false}, {"base-gossip-1.28", "tf", 85, false}},
+	} {
+		clusters = append(clusters,
+			adoption{"seed-1.21", "tf", 57, true}, adoption{"minimal-1.36", "tf", 88, false}, adoption{"ipv6-1.36", "tf", 97, false},
+			adoption{"shared-vpc-1.36", "tf", 84, true}, adoption{"shared-vpc-1.36", "tf-next", 84, false}, adoption{"day2-1.36", "tf", 95, false})
+		for _, c := range clusters {
+			t.Run(toolSet+"/"+c.name+"/"+c.dir, func(t *testing.T) { c.run(t, toolSet) })
+		}
+	}
+}
+
+func TestMatrixRemadeLoadBalancersOnProvider5(t *testing.T) {
+	t.Parallel()
+	requireTrafficMoves(t, "old")
+	requireLeftovers(t, "old")
+}
+
+func TestMatrixUpgrade(t *testing.T) {
+	t.Parallel()
+	requireUpgrade(t, "base-1.28", "all")
+}
+
+func TestMatrixFaults(t *testing.T) {
+	t.Parallel()
+	l := ownLab(t, recording("ha-private-1.36"))
+	requireFaultsChangeNothing(t, newSite(t, l, l.Config).initialised(), "us-east-1")
+}
+
+func TestMatrixEmitBlocks(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "ha-private-1.36", "tf").initialised()
+	s.ok("emit", "blocks")
+	plan := s.plan()
+	equal(t, "to import", plan.Import, 169)
+	equal(t, "to add or destroy", plan.Add+plan.Remove, 0)
+	equal(t, "a state exists", s.exists(stateFile), false)
+	s.requireNoWrites()
+}
+
+func TestMatrixTwoClustersInOneRoot(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "shared-vpc-1.36", ".").initialised()
+	s.write("main.tf", `
+provider "aws" { region = "us-east-1" }
+module "app" { source = "./tf" }
+module "next" { source = "./tf-next" }`)
+	for _, dir := range []string{"tf", "tf-next"} {
+		s.replace(dir+"/kubernetes.tf", `"configuration_aliases".*`, "")
+	}
+	contains(t, s.ok("import", "--yes").Target.Cluster, ", ")
+	s.requireAdopted()
+	equal(t, "in the state", len(s.state().ids()), 2*84)
+}
