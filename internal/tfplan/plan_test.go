@@ -117,3 +117,21 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// The plan is read as a stream, so nothing may depend on the order of its members or hide behind one that is skipped.
+func TestEveryChangeIsReadWhereverItStands(t *testing.T) {
+	const (
+		version = `"format_version": "1.2"`
+		changes = `"resource_changes": [{"address": "a.b", "change": {"actions": ["delete"]}}]`
+		skipped = `"prior_state": {"values": {"root_module": {"resources": null, "child_modules": [{"resources": [{"a": ["}"]}]}]}}}`
+	)
+	for _, members := range [][]string{{version, changes, skipped}, {skipped, changes, version}, {changes, version, `"resource_changes": []`}} {
+		document := "{" + strings.Join(members, ",") + "}"
+		if plan, err := Parse([]byte(document)); err != nil || len(plan.Changes) != 1 || plan.Changes[0].Action != Delete {
+			t.Errorf("%s: got %+v, %v", document, plan, err)
+		}
+		if _, err := Parse([]byte(document + document)); err == nil {
+			t.Errorf("%s passes twice over", document)
+		}
+	}
+}
