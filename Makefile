@@ -6,6 +6,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X main.version=$(VERSION)
 TOOLS   := testdata/lab/install-tools
 
+# The end-to-end tests build the binary themselves, which the test cache cannot see. One more than there are
+# processors runs at once, as some wait for the provider's own delays.
+E2E = go test -count=1 -timeout 40m -parallel $$(($$(getconf _NPROCESSORS_ONLN) + 1))
+
 .PHONY: build install demo test test-unit test-shared test-matrix lint docs bench snapshot tools
 
 build:
@@ -21,9 +25,8 @@ tools:
 demo: tools build
 	@testdata/lab/with-cluster fixture '$(CURDIR)/testdata/lab/demo' '$(CURDIR)/bin/kops-adopt'
 
-# The end-to-end tests build the binary themselves, which the test cache cannot see.
 test: tools test-unit
-	go test -count=1 -timeout 30m ./internal/e2e
+	$(E2E) ./internal/e2e
 
 # The race detector needs cgo, and so a C compiler. The AWS SDK is not ours to test, and compiles in half the
 # time without it.
@@ -32,11 +35,11 @@ test-unit:
 
 # Needs recorded clusters and schemas in ../shared; docs/architecture.md describes them.
 test-shared: tools
-	go test -count=1 -timeout 30m -tags shared -run '^TestShared' ./internal/e2e
+	$(E2E) -tags shared -run '^TestShared' ./internal/e2e
 
 # The remaining recordings, on both providers. It takes too long for CI; run it before a release.
 test-matrix: tools
-	go test -count=1 -timeout 30m -tags shared,matrix -run '^TestMatrix' ./internal/e2e
+	$(E2E) -tags shared,matrix -run '^TestMatrix' ./internal/e2e
 
 # The linter's cache holds absolute paths, so each checkout has its own.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint-cache

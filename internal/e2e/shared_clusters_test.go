@@ -35,11 +35,8 @@ type adoption struct {
 	hasService bool
 }
 
-func TestSharedClusters(t *testing.T) {
-	t.Parallel()
-	for _, c := range []adoption{{"ha-private-1.36", "tf", 169, true}, {"features-1.36", "tf", 124, false}} {
-		t.Run(c.name, func(t *testing.T) { c.run(t, "current") })
-	}
+func TestSharedPrivateClusterInThreeZones(t *testing.T) {
+	adoption{"ha-private-1.36", "tf", 169, true}.run(t, "current")
 }
 
 func (c adoption) run(t *testing.T, toolSet string) {

@@ -45,8 +45,10 @@ func (repo *site) runJob(workflow githubWorkflow, name string) (passed bool, sum
 	for _, step := range steps[credentials+1:] {
 		if passed || strings.Contains(step.If, "!cancelled()") {
 			o := runner.finish(runner.command("bash", "-e", "-c", step.Run))
-			repo.t.Logf("%s: exit status %d\n%s%s", name, o.status, o.stdout, o.stderr)
-			passed = passed && o.status == 0
+			if o.status != 0 {
+				repo.t.Logf("%s: exit status %d\n%s%s", name, o.status, o.stdout, o.stderr)
+				passed = false
+			}
 		}
 	}
 	return passed, runner.read("../summary.md")

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
@@ -47,20 +46,6 @@ module "kops" {
 	s.ok("check", "--terraform", "tofu", "--var", "files_region=us-east-1")
 }
 
-func TestSharedSplitBesideOtherResources(t *testing.T) {
-	t.Parallel()
-	l := ownLab(t, recording("minimal-1.36"))
-	s := newSite(t, l, l.Config).initialised()
-	generated := s.read("kubernetes.tf")
-	s.remove("kubernetes.tf")
-	s.write("own.tf", `
-data "aws_caller_identity" "me" {}
-resource "terraform_data" "names" { input = ["a", "b"] }
-resource "aws_iam_role" "own" {
-  for_each           = toset(terraform_data.names.input)
-  name               = "own-${each.key}-${substr(sha1(data.aws_caller_identity.me.account_id), 0, 6)}"
-  assume_role_policy = file("data/aws_iam_role_nodes.dev.k8s.local_policy")
-}
 resource "aws_ssm_parameter" "own" {
   for_each = { for name in ["a", "b"] : name => upper(name) }
   name     = each.key

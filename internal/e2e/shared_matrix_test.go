@@ -3,7 +3,11 @@
 package e2e
 
 import (
+	"fmt"
+	"strings"
 	"testing"
+
+	"github.com/kops-adopt/kops-adopt/internal/match"
 )
 
 // These repeat, on the other recordings and the other provider, what the rest of the tests do on some.
@@ -11,12 +15,13 @@ import (
 func TestMatrixClusters(t *testing.T) {
 	t.Parallel()
 	for toolSet, clusters := range map[string][]adoption{
-		"current": {},
-		"old":     {{"ha-private-1.36", "tf", 169, true}, {"features-1.36", "tf", 124, false}, {"base-1.28", "tf", 120, false}, {"base-gossip-1.28", "tf", 85, false}},
+		"current": nil,
+		"old":     {{"ha-private-1.36", "tf", 169, true}, {"base-1.28", "tf", 120, false}, {"base-gossip-1.28", "tf", 85, false}},
 	} {
 		clusters = append(clusters,
 			adoption{"seed-1.21", "tf", 57, true}, adoption{"minimal-1.36", "tf", 88, false}, adoption{"ipv6-1.36", "tf", 97, false},
-			adoption{"shared-vpc-1.36", "tf", 84, true}, adoption{"shared-vpc-1.36", "tf-next", 84, false}, adoption{"day2-1.36", "tf", 95, false})
+			adoption{"shared-vpc-1.36", "tf", 84, true}, adoption{"shared-vpc-1.36", "tf-next", 84, false}, adoption{"day2-1.36", "tf", 95, false},
+			adoption{"features-1.36", "tf", 124, false})
 		for _, c := range clusters {
 			t.Run(toolSet+"/"+c.name+"/"+c.dir, func(t *testing.T) { c.run(t, toolSet) })
 		}
@@ -64,4 +69,19 @@ module "next" { source = "./tf-next" }`)
 	contains(t, s.ok("import", "--yes").Target.Cluster, ", ")
 	s.requireAdopted()
 	equal(t, "in the state", len(s.state().ids()), 2*84)
+}
+
+func TestMatrixSplitBesideOtherResources(t *testing.T) {
+	t.Parallel()
+	l := ownLab(t, recording("minimal-1.36"))
+	s := newSite(t, l, l.Config).initialised()
+	generated := s.read("kubernetes.tf")
+	s.remove("kubernetes.tf")
+	s.write("own.tf", `
+data "aws_caller_identity" "me" {}
+resource "terraform_data" "names" { input = ["a", "b"] }
+resource "aws_iam_role" "own" {
+  for_each           = toset(terraform_data.names.input)
+  name               = "own-${each.key}-${substr(sha1(data.aws_caller_identity.me.account_id), 0, 6)}"
+  assume_role_policy = file("data/aws_iam_role_nodes.dev.k8s.local_policy")
 }
