@@ -46,28 +46,6 @@ module "kops" {
 	s.ok("check", "--terraform", "tofu", "--var", "files_region=us-east-1")
 }
 
-resource "aws_ssm_parameter" "own" {
-  for_each = { for name in ["a", "b"] : name => upper(name) }
-  name     = each.key
-  type     = "String"
-  value    = each.value
-}`)
-	s.write("provider.tf", `provider "aws" { region = "us-east-1" }`)
-	s.terraform("apply", "-auto-approve")
-	noError(t, l.ResetCalls())
-	s.remove("provider.tf")
-	own := s.state()
-	for i, block := range strings.SplitAfter(generated, "\n}\n") {
-		s.write(fmt.Sprintf("part-%03d.tf", i), block)
-	}
-
-	equal(t, "in_state", s.ok("import", "--yes").count(match.StatusInState), 5)
-	s.requireAdopted()
-	for _, resource := range own.Resources {
-		equal(t, resource.address(), fmt.Sprintf("%s", s.state().resource(resource.address()).Instances), fmt.Sprintf("%s", resource.Instances))
-	}
-}
-
 func TestSharedTerraform15WithProvider5(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "minimal-1.36", "tf")

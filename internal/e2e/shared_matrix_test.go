@@ -85,3 +85,24 @@ resource "aws_iam_role" "own" {
   name               = "own-${each.key}-${substr(sha1(data.aws_caller_identity.me.account_id), 0, 6)}"
   assume_role_policy = file("data/aws_iam_role_nodes.dev.k8s.local_policy")
 }
+resource "aws_ssm_parameter" "own" {
+  for_each = { for name in ["a", "b"] : name => upper(name) }
+  name     = each.key
+  type     = "String"
+  value    = each.value
+}`)
+	s.write("provider.tf", `provider "aws" { region = "us-east-1" }`)
+	s.terraform("apply", "-auto-approve")
+	noError(t, l.ResetCalls())
+	s.remove("provider.tf")
+	own := s.state()
+	for i, block := range strings.SplitAfter(generated, "\n}\n") {
+		s.write(fmt.Sprintf("part-%03d.tf", i), block)
+	}
+
+	equal(t, "in_state", s.ok("import", "--yes").count(match.StatusInState), 5)
+	s.requireAdopted()
+	for _, resource := range own.Resources {
+		equal(t, resource.address(), fmt.Sprintf("%s", s.state().resource(resource.address()).Instances), fmt.Sprintf("%s", resource.Instances))
+	}
+}
