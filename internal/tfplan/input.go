@@ -19,7 +19,9 @@ const MaxSize = 256 << 20
 const eventStream = "the event stream of `terraform plan -json`"
 
 // Read parses a plan as pipelines store it: plain or gzipped, in UTF-8 or, with a byte order mark, UTF-16.
-func Read(r io.Reader) (*Plan, error) {
+func Read(r io.Reader) (*Plan, error) { return readAtMost(r, MaxSize) }
+
+func readAtMost(r io.Reader, maxSize int64) (*Plan, error) {
 	buffered := bufio.NewReader(r)
 	r = buffered
 	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
@@ -29,10 +31,10 @@ func Read(r io.Reader) (*Plan, error) {
 		}
 		r = unzipped
 	}
-	limited := &io.LimitedReader{R: textfile.NewReader(r), N: MaxSize + 1}
+	limited := &io.LimitedReader{R: textfile.NewReader(r), N: maxSize + 1}
 	plan, err := parse(limited)
 	if limited.N == 0 {
-		return nil, diag.Errorf(diag.CodeLimit, "The plan is larger than the limit of %d MiB.", MaxSize>>20).
+		return nil, diag.Errorf(diag.CodeLimit, "The plan is larger than the limit of %d MiB.", maxSize>>20).
 			Fixf("Check that it is one plan's JSON. If so, split the configuration.")
 	}
 	return plan, err

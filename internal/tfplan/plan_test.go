@@ -72,14 +72,14 @@ func TestWhatIsNoPlanIsNamed(t *testing.T) {
 	}
 }
 
-type spaces struct{}
-
-func (spaces) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte(" "), len(p))), nil }
-
 func TestSizeIsBoundedAfterDecompression(t *testing.T) {
-	_, err := Read(strings.NewReader(gzipped(io.LimitReader(spaces{}, MaxSize+1))))
-	if err == nil || diag.AsFinding(err, "").Code != diag.CodeLimit {
-		t.Errorf("got %v", err)
+	const limit = 1 << 20
+	for size, fits := range map[int]bool{limit: true, limit + 1: false} {
+		padded := sample + strings.Repeat(" ", size-len(sample))
+		_, err := readAtMost(strings.NewReader(gzipped(strings.NewReader(padded))), limit)
+		if (err == nil) != fits || diag.HasCode(err, diag.CodeLimit) == fits {
+			t.Errorf("%d bytes: got %v", size, err)
+		}
 	}
 }
 
