@@ -17,9 +17,7 @@ const stateFile = "terraform.tfstate"
 
 func (s *site) tryTerraform(args ...string) outcome {
 	s.t.Helper()
-	command := s.command(s.program, args...)
-	command.Env = append([]string{"GOGC=300"}, command.Env...)
-	return s.finish(command)
+	return s.finish(s.command(s.program, args...))
 }
 
 func (s *site) terraform(args ...string) string {

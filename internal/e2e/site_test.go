@@ -38,6 +38,8 @@ func newSite(t *testing.T, l *lab.Lab, config string) *site {
 	s := &site{t: t, lab: l, dir: filepath.Join(t.TempDir(), "tf"), program: "terraform", binary: binary}
 	s.temp = shortTempDir(t)
 	s.env = append(l.Environ(tools(t, "current")), "TMPDIR="+s.temp)
+	// Much of these tests' time is Terraform and the provider collecting garbage, and writing logs that nobody reads.
+	s.setenv("GOGC=400", "GOMEMLIMIT=1GiB", "TF_LOG_SDK=off", "TF_LOG_PROVIDER_AWS=off")
 	noError(t, os.CopyFS(s.dir, os.DirFS(config)))
 	return s
 }
