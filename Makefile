@@ -37,7 +37,7 @@ test-unit:
 test-shared: tools
 	$(E2E) -tags shared -run '^TestShared' ./internal/e2e
 
-# The remaining recordings, on both providers. It takes too long for CI; run it before a release.
+# The remaining recordings on both providers, and two whole upgrades. It takes too long for CI; run it before a release.
 test-matrix: tools
 	$(E2E) -tags shared,matrix -run '^TestMatrix' ./internal/e2e
 

@@ -34,11 +34,6 @@ func TestMatrixRemadeLoadBalancersOnProvider5(t *testing.T) {
 	requireLeftovers(t, "old")
 }
 
-func TestMatrixUpgrade(t *testing.T) {
-	t.Parallel()
-	requireUpgrade(t, "base-1.28", "all")
-}
-
 func TestMatrixFaults(t *testing.T) {
 	t.Parallel()
 	l := ownLab(t, recording("ha-private-1.36"))
