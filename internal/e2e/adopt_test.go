@@ -62,10 +62,7 @@ func TestAdoptFromNothing(t *testing.T) {
 			}
 		}
 	}
-	temp := strings.TrimPrefix(s.env[len(s.env)-1], "TMPDIR=")
-	for _, entry := range must(os.ReadDir(temp))(t) {
-		equal(t, entry.Name()+" is a working copy that was left behind", strings.HasPrefix(entry.Name(), "kops-adopt"), false)
-	}
+	s.requireNoWorkingCopies()
 }
 
 func requireLeftOut(t *testing.T, s *site, o outcome, types ...string) {
