@@ -66,7 +66,7 @@ func TestDiagnoses(t *testing.T) {
 func TestProviderWithAnotherChecksumIsNotRun(t *testing.T) {
 	t.Parallel()
 	s := fixture(t)
-	s.replace(".terraform.lock.hcl", `\n\}`, "\n  hashes = [\"h1:"+strings.Repeat("A", 43)+"=\"]\n}")
+	s.replace(".terraform.lock.hcl", `"h1:[^"]*"`, `"h1:`+strings.Repeat("A", 43)+`="`)
 	s.stops(1, diag.CodeTerraform, "import", "--yes").finding(diag.CodeTerraform, "checksums")
 }
 

@@ -73,9 +73,8 @@ func (s *site) with(toolSet string) *site {
 	if toolSet == "current" {
 		return s.initialised()
 	}
-	s.setenv(s.lab.Environ(tools(s.t, toolSet))...)
+	s.setenv(environ(s.t, s.lab, toolSet)...)
 	s.terraform("init")
-	s.dropChecksums()
 	return s
 }
 

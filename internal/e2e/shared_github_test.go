@@ -117,6 +117,6 @@ client("s3", "us-east-1").upload_file("` + s.path(stateFile) + `", "states", "de
 func (s *site) onOwnLab(name string) *site {
 	s.t.Helper()
 	s.lab = ownLab(s.t, recording(name))
-	s.setenv(s.lab.Environ(tools(s.t, "current"))...)
+	s.setenv(environ(s.t, s.lab, "current")...)
 	return s
 }

@@ -49,7 +49,7 @@ module "kops" {
 func TestSharedTerraform15WithProvider5(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "minimal-1.36", "tf")
-	s.setenv(s.lab.Environ(tools(t, "old"))...)
+	s.setenv(environ(t, s.lab, "old")...)
 	s.ok("import", "--yes", "--pin", "all")
 	equal(t, "the state's version", s.state().TerraformVersion, "1.5.7")
 	contains(t, s.read(".terraform.lock.hcl"), "5.100.0")

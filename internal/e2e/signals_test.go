@@ -50,13 +50,13 @@ func TestSignalBeforeThePush(t *testing.T) {
 	s := adoptedFixture(t)
 	s.editState(func(st *state) { st.resource(etcdMain).Name = "old" })
 	s.remove(tfconfig.OverrideFile)
-	s.remove(".terraform")
 	before := s.read(stateFile)
 
 	for _, phase := range []string{"Reading the configuration", "Installing", "Reading the state", "Matching", "Importing", "Proving"} {
 		for _, signal := range signals {
 			// The wait lands the signal inside Terraform's work, where there is any.
-			wait := map[string]time.Duration{"Installing": 500 * time.Millisecond, "Importing": 1500 * time.Millisecond, "Proving": time.Second}[phase]
+			wait := map[string]time.Duration{"Importing": 1500 * time.Millisecond, "Proving": time.Second}[phase]
+			s.remove(".terraform")
 			status := s.interrupt(signal, phase, func() { time.Sleep(wait) })
 			if signal != syscall.SIGKILL {
 				equal(t, signal.String()+" in "+phase+": exit status", status, 1)

@@ -37,7 +37,7 @@ func newSite(t *testing.T, l *lab.Lab, config string) *site {
 	t.Helper()
 	s := &site{t: t, lab: l, dir: filepath.Join(t.TempDir(), "tf"), program: "terraform", binary: binary}
 	s.temp = shortTempDir(t)
-	s.env = append(l.Environ(tools(t, "current")), "TMPDIR="+s.temp)
+	s.env = append(environ(t, l, "current"), "TMPDIR="+s.temp)
 	// Much of these tests' time is Terraform and the provider collecting garbage, and writing logs that nobody reads.
 	s.setenv("GOGC=400", "GOMEMLIMIT=1GiB", "TF_LOG_SDK=off", "TF_LOG_PROVIDER_AWS=off")
 	noError(t, os.CopyFS(s.dir, os.DirFS(config)))
@@ -52,8 +52,7 @@ func shortTempDir(t *testing.T) string {
 	return dir
 }
 
-// initialised saves the seconds of `terraform init` by copying its result. The lock file loses its checksums, which
-// cost each command a second; the tests that start from nothing have them.
+// initialised gives the site the provider and a lock file, as `terraform init` would, whatever else it declares.
 func (s *site) initialised() *site {
 	s.t.Helper()
 	template := once(s.t, "an initialised directory", func() string {
@@ -61,17 +60,11 @@ func (s *site) initialised() *site {
 		first.dir = filepath.Join(suiteDir, "initialised")
 		first.write("main.tf", `provider "aws" {}`)
 		first.terraform("init")
-		first.dropChecksums()
 		return first.dir
 	})
 	s.write(".terraform.lock.hcl", string(must(os.ReadFile(filepath.Join(template, ".terraform.lock.hcl")))(s.t)))
 	noError(s.t, os.CopyFS(s.path(".terraform"), os.DirFS(filepath.Join(template, ".terraform"))))
 	return s
-}
-
-func (s *site) dropChecksums() {
-	s.t.Helper()
-	s.replace(".terraform.lock.hcl", `hashes = \[[^]]*\]`, "")
 }
 
 func fixture(t *testing.T) *site {

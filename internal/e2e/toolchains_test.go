@@ -52,8 +52,7 @@ func serveHCP(t *testing.T, state string) string {
 func TestHCPTerraformInAFreshCheckout(t *testing.T) {
 	t.Parallel()
 	s := adoptedVolumes(t)
-	mirror := string(must(os.ReadFile(filepath.Join(tools(t, "current"), "terraformrc")))(t))
-	s.write("../terraformrc", mirror+fmt.Sprintf(`host "localhost" { services = { "tfe.v2" = "%s/api/v2/" } }`, serveHCP(t, s.read(stateFile))))
+	s.write("../terraformrc", installFrom(mirror(t, "current"))+fmt.Sprintf(`host "localhost" { services = { "tfe.v2" = "%s/api/v2/" } }`, serveHCP(t, s.read(stateFile))))
 	s.setenv("TF_CLI_CONFIG_FILE="+s.path("../terraformrc"), "TF_TOKEN_localhost=test")
 	s.write("cloud.tf", `terraform {
   cloud {
@@ -139,13 +138,13 @@ func TestProviderThatOnlyTheStateNames(t *testing.T) {
 	t.Parallel()
 	s := adoptedVolumes(t)
 	// The lab has one provider, which here goes by a second name too.
-	installed := must(filepath.Glob(filepath.Join(tools(t, "current"), "plugins/*terraform*/hashicorp/aws")))(t)[0]
+	installed := must(filepath.Glob(filepath.Join(mirror(t, "current"), "*terraform*/hashicorp/aws")))(t)[0]
 	registry := filepath.Base(filepath.Dir(filepath.Dir(installed)))
 	for _, namespace := range []string{"hashicorp", "example"} {
 		noError(t, os.MkdirAll(s.path(filepath.Join("../mirror", registry, namespace)), 0o755))
 		s.sh(0, fmt.Sprintf("cp -Rs %s ../mirror/%s/%s/", installed, registry, namespace))
 	}
-	s.write("../terraformrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}", s.path("../mirror")))
+	s.write("../terraformrc", installFrom(s.path("../mirror")))
 	s.setenv("TF_CLI_CONFIG_FILE="+s.path("../terraformrc"), "AWS_REGION=eu-west-1")
 	s.editState(func(st *state) {
 		events := st.resource(etcdEvents)
