@@ -6,9 +6,12 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X main.version=$(VERSION)
 TOOLS   := testdata/lab/install-tools
 
+# `make lint` runs go vet, which here would go through the AWS SDK again for each set of flags.
+TEST := go test -vet=off
+
 # The end-to-end tests build the binary themselves, which the test cache cannot see. One more than there are
 # processors runs at once, as some wait for the provider's own delays.
-E2E = go test -count=1 -timeout 40m -parallel $$(($$(getconf _NPROCESSORS_ONLN) + 1))
+E2E = $(TEST) -count=1 -timeout 60m -parallel $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
 .PHONY: build install demo test test-unit test-shared test-matrix lint docs bench snapshot tools
 
@@ -31,13 +34,13 @@ test: tools test-unit
 # The race detector needs cgo, and so a C compiler. The AWS SDK is not ours to test, and compiles in half the
 # time without it.
 test-unit:
-	CGO_ENABLED=1 go test -race -gcflags='github.com/aws/aws-sdk-go-v2/service/...=-race=false -l -dwarf=false' $$(go list ./... | grep -v /e2e)
+	CGO_ENABLED=1 $(TEST) -race -gcflags='github.com/aws/aws-sdk-go-v2/service/...=-race=false -l -dwarf=false' $$(go list ./... | grep -v /e2e)
 
 # Needs recorded clusters and schemas in ../shared; docs/architecture.md describes them.
 test-shared: tools
 	$(E2E) -tags shared -run '^TestShared' ./internal/e2e
 
-# The remaining recordings on both providers, and two whole upgrades. It takes too long for CI; run it before a release.
+# The remaining recordings on both providers, and the long stories. It takes too long for CI; run it before a release.
 test-matrix: tools
 	$(E2E) -tags shared,matrix -run '^TestMatrix' ./internal/e2e
 

@@ -2,7 +2,8 @@
 // An adoption is judged by Terraform's own plan and the emulator's call counts, never by our report.
 //
 // The tests that need recorded clusters, which are not part of the repository, have the build tag "shared". Those
-// that repeat a test on further recordings also have the tag "matrix", and CI does not run them.
+// that repeat a test on further recordings, or play a long story through, also have the tag "matrix", and CI does not
+// run them.
 package e2e
 
 import (

@@ -78,6 +78,17 @@ func (s *site) with(toolSet string) *site {
 	return s
 }
 
+func TestSharedTerraform15WithProvider5(t *testing.T) {
+	t.Parallel()
+	s := recorded(t, "minimal-1.36", "tf")
+	s.setenv(environ(t, s.lab, "old")...)
+	s.ok("import", "--yes", "--pin", "all")
+	equal(t, "the state's version", s.state().TerraformVersion, "1.5.7")
+	contains(t, s.read(".terraform.lock.hcl"), "5.100.0")
+	equal(t, "the plan has no changes", s.requireAdopted().noChanges, true)
+	requirePolicyCovers(t, s.lab)
+}
+
 func TestSharedTerraformerState(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "seed-1.21", "tf")
@@ -148,21 +159,6 @@ func TestSharedEmitData(t *testing.T) {
 	s.ok("emit", "data")
 	s.write("own.tf", `output "ingress" { value = data.aws_elb.ingress_nginx.dns_name }`)
 	contains(t, s.terraform("plan", "-no-color"), "data.aws_elb.ingress_nginx: Read complete", `"a6354917323264f0c9be1d2a7c3e5b80`)
-}
-
-func TestSharedLargeClusterTakesFewCalls(t *testing.T) {
-	t.Parallel()
-	l := ownLab(t, recording("large-1.36"))
-	s := newSite(t, l, l.Config).initialised()
-	calls := func() int {
-		noError(t, l.ResetCalls())
-		equal(t, "mapped", s.ok("plan").count(match.StatusImport), 1014)
-		return must(l.Calls())(t).Total
-	}
-	alone := calls()
-	equal(t, "fewer calls than resources", alone < 1014, true)
-	noError(t, l.AddVolumes("us-east-1", 10_000))
-	equal(t, "calls among unrelated volumes", calls(), alone)
 }
 
 func TestSharedCorpus(t *testing.T) {

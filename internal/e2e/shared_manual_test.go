@@ -43,3 +43,11 @@ git add . && git commit -qm "Turn cert-manager off" && terraform apply -auto-app
 	s.sh(0, `git commit -qam "Grow etcd"`)
 	page.follow(s, "What cannot be rolled back")
 }
+
+// onOwnLab moves a site to a replay of its recording that it may change. A replay has the same IDs.
+func (s *site) onOwnLab(name string) *site {
+	s.t.Helper()
+	s.lab = ownLab(s.t, recording(name))
+	s.setenv(environ(s.t, s.lab, "current")...)
+	return s
+}

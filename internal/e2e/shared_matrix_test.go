@@ -10,7 +10,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/match"
 )
 
-// These repeat, on the other recordings and the other provider, what the rest of the tests do on some.
+// These repeat, on the other recordings and the other provider, what the tests in CI do on some.
 
 func TestMatrixClusters(t *testing.T) {
 	t.Parallel()
@@ -100,4 +100,19 @@ resource "aws_ssm_parameter" "own" {
 	for _, resource := range own.Resources {
 		equal(t, resource.address(), fmt.Sprintf("%s", s.state().resource(resource.address()).Instances), fmt.Sprintf("%s", resource.Instances))
 	}
+}
+
+func TestMatrixLargeClusterTakesFewCalls(t *testing.T) {
+	t.Parallel()
+	l := ownLab(t, recording("large-1.36"))
+	s := newSite(t, l, l.Config).initialised()
+	calls := func() int {
+		noError(t, l.ResetCalls())
+		equal(t, "mapped", s.ok("plan").count(match.StatusImport), 1014)
+		return must(l.Calls())(t).Total
+	}
+	alone := calls()
+	equal(t, "fewer calls than resources", alone < 1014, true)
+	noError(t, l.AddVolumes("us-east-1", 10_000))
+	equal(t, "calls among unrelated volumes", calls(), alone)
 }

@@ -1,4 +1,4 @@
-//go:build shared
+//go:build shared && matrix
 
 package e2e
 
@@ -10,7 +10,7 @@ import (
 )
 
 // Two clusters that share a VPC, and the fixture in another region.
-func TestSharedFleetOfThree(t *testing.T) {
+func TestMatrixFleetOfThree(t *testing.T) {
 	t.Parallel()
 	l := ownLab(t, recording("shared-vpc-1.36"))
 	top := newSite(t, l, shared("clusters", "shared-vpc-1.36"))

@@ -1,4 +1,4 @@
-//go:build shared
+//go:build shared && matrix
 
 package e2e
 
@@ -15,7 +15,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 
-func TestSharedChildModuleUnderOpenTofu(t *testing.T) {
+func TestMatrixChildModuleUnderOpenTofu(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "minimal-1.36", "tf")
 	s.replace("kubernetes.tf", `provider "aws" \{[^}]*\}\n`, "")
@@ -46,18 +46,7 @@ module "kops" {
 	s.ok("check", "--terraform", "tofu", "--var", "files_region=us-east-1")
 }
 
-func TestSharedTerraform15WithProvider5(t *testing.T) {
-	t.Parallel()
-	s := recorded(t, "minimal-1.36", "tf")
-	s.setenv(environ(t, s.lab, "old")...)
-	s.ok("import", "--yes", "--pin", "all")
-	equal(t, "the state's version", s.state().TerraformVersion, "1.5.7")
-	contains(t, s.read(".terraform.lock.hcl"), "5.100.0")
-	equal(t, "the plan has no changes", s.requireAdopted().noChanges, true)
-	requirePolicyCovers(t, s.lab)
-}
-
-func TestSharedFallbackBeforeImportBlocks(t *testing.T) {
+func TestMatrixFallbackBeforeImportBlocks(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "seed-1.21", "tf").with("old")
 	s.ok("import", "--yes")

@@ -1,4 +1,4 @@
-//go:build shared
+//go:build shared && matrix
 
 package e2e
 
@@ -54,7 +54,7 @@ func (repo *site) runJob(workflow githubWorkflow, name string) (passed bool, sum
 	return passed, runner.read("../summary.md")
 }
 
-func TestSharedGitHubLoop(t *testing.T) {
+func TestMatrixGitHubLoop(t *testing.T) {
 	t.Parallel()
 	workflow := readExample[githubWorkflow](t, "github-actions.yaml")
 	s := adoptedRecording(t, "day2-1.36").onOwnLab("day2-1.36")
@@ -111,12 +111,4 @@ client("s3", "us-east-1").upload_file("` + s.path(stateFile) + `", "states", "de
 	contains(t, summary, "0 to add, 0 to change, 0 to destroy")
 	s.terraform("init")
 	s.requireNoChanges()
-}
-
-// onOwnLab moves a site to a replay of its recording that it may change. A replay has the same IDs.
-func (s *site) onOwnLab(name string) *site {
-	s.t.Helper()
-	s.lab = ownLab(s.t, recording(name))
-	s.setenv(environ(s.t, s.lab, "current")...)
-	return s
 }

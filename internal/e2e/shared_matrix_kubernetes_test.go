@@ -1,4 +1,4 @@
-//go:build shared
+//go:build shared && matrix
 
 package e2e
 
@@ -67,7 +67,7 @@ func (s *site) startAPIServer() func(method, path, body string) string {
 }
 
 // It follows the hand-over that docs/flux.md describes.
-func TestSharedKubernetesBackend(t *testing.T) {
+func TestMatrixKubernetesBackend(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "minimal-1.36", "tf")
 	call := s.startAPIServer()
