@@ -28,45 +28,6 @@ func recorded(t *testing.T, name, dir string) *site {
 	return newSite(t, commonLab(t, recording(name)), shared("clusters", name, dir))
 }
 
-// adoption is a recorded cluster that `--pin all` brings to "No changes".
-type adoption struct {
-	name, dir  string
-	resources  int
-	hasService bool
-}
-
-func TestSharedPrivateClusterInThreeZones(t *testing.T) {
-	adoption{"ha-private-1.36", "tf", 169, true}.run(t, "current")
-}
-
-func (c adoption) run(t *testing.T, toolSet string) {
-	t.Helper()
-	t.Parallel()
-	s := newSite(t, ownLab(t, recording(c.name)), shared("clusters", c.name, c.dir)).with(toolSet)
-	plan := s.ok("plan")
-	equal(t, "mapped", plan.count(match.StatusImport), c.resources)
-	equal(t, "findings", len(plan.Findings), 0)
-
-	adopted := s.ok("import", "--yes")
-	equal(t, "templates that get a new version", s.requireAdopted().updatedTemplates(), "")
-	equal(t, "in the state", len(s.state().ids()), c.resources)
-	requirePolicyCovers(t, s.lab)
-	if c.hasService {
-		requireLeftOut(t, s, adopted, "aws_ebs_volume", "aws_ebs_volume", "aws_ebs_volume", "aws_elb", "aws_security_group")
-	}
-
-	// The second run only has pins to add.
-	first := s.read(stateFile)
-	s.ok("import", "--yes", "--pin", "all")
-	equal(t, "the state after a second import", s.read(stateFile), first)
-	s.aws(`scaling = client("autoscaling", "` + adopted.Target.Region + `")
-for group in scaling.describe_auto_scaling_groups()["AutoScalingGroups"]:
-    if ".masters." not in group["AutoScalingGroupName"] and group["DesiredCapacity"]:
-        scaling.set_desired_capacity(AutoScalingGroupName=group["AutoScalingGroupName"], DesiredCapacity=group["DesiredCapacity"] - 1)`)
-	s.ok("check").requireFindings()
-	s.requireNoChanges()
-}
-
 // with initialises a site for a set of tools.
 func (s *site) with(toolSet string) *site {
 	s.t.Helper()

@@ -12,16 +12,51 @@ import (
 
 // These repeat, on the other recordings and the other provider, what the tests in CI do on some.
 
+// adoption is a recorded cluster that `--pin all` brings to "No changes".
+type adoption struct {
+	name, dir  string
+	resources  int
+	hasService bool
+}
+
+func (c adoption) run(t *testing.T, toolSet string) {
+	t.Helper()
+	t.Parallel()
+	s := newSite(t, ownLab(t, recording(c.name)), shared("clusters", c.name, c.dir)).with(toolSet)
+	plan := s.ok("plan")
+	equal(t, "mapped", plan.count(match.StatusImport), c.resources)
+	equal(t, "findings", len(plan.Findings), 0)
+
+	adopted := s.ok("import", "--yes")
+	equal(t, "templates that get a new version", s.requireAdopted().updatedTemplates(), "")
+	equal(t, "in the state", len(s.state().ids()), c.resources)
+	requirePolicyCovers(t, s.lab)
+	if c.hasService {
+		requireLeftOut(t, s, adopted, "aws_ebs_volume", "aws_ebs_volume", "aws_ebs_volume", "aws_elb", "aws_security_group")
+	}
+
+	// The second run only has pins to add.
+	first := s.read(stateFile)
+	s.ok("import", "--yes", "--pin", "all")
+	equal(t, "the state after a second import", s.read(stateFile), first)
+	s.aws(`scaling = client("autoscaling", "` + adopted.Target.Region + `")
+for group in scaling.describe_auto_scaling_groups()["AutoScalingGroups"]:
+    if ".masters." not in group["AutoScalingGroupName"] and group["DesiredCapacity"]:
+        scaling.set_desired_capacity(AutoScalingGroupName=group["AutoScalingGroupName"], DesiredCapacity=group["DesiredCapacity"] - 1)`)
+	s.ok("check").requireFindings()
+	s.requireNoChanges()
+}
+
 func TestMatrixClusters(t *testing.T) {
 	t.Parallel()
 	for toolSet, clusters := range map[string][]adoption{
 		"current": nil,
-		"old":     {{"ha-private-1.36", "tf", 169, true}, {"base-1.28", "tf", 120, false}, {"base-gossip-1.28", "tf", 85, false}},
+		"old":     {{"base-1.28", "tf", 120, false}, {"base-gossip-1.28", "tf", 85, false}},
 	} {
 		clusters = append(clusters,
 			adoption{"seed-1.21", "tf", 57, true}, adoption{"minimal-1.36", "tf", 88, false}, adoption{"ipv6-1.36", "tf", 97, false},
 			adoption{"shared-vpc-1.36", "tf", 84, true}, adoption{"shared-vpc-1.36", "tf-next", 84, false}, adoption{"day2-1.36", "tf", 95, false},
-			adoption{"features-1.36", "tf", 124, false})
+			adoption{"features-1.36", "tf", 124, false}, adoption{"ha-private-1.36", "tf", 169, true})
 		for _, c := range clusters {
 			t.Run(toolSet+"/"+c.name+"/"+c.dir, func(t *testing.T) { c.run(t, toolSet) })
 		}
