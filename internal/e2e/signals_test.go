@@ -36,6 +36,20 @@ func (s *site) interrupt(signal syscall.Signal, phase string, ready func(), args
 	return command.ProcessState.ExitCode()
 }
 
+// interruptDuring lands the signal inside Terraform's work in a phase, where there is any.
+func (s *site) interruptDuring(signal syscall.Signal, phase string) int {
+	s.t.Helper()
+	if phase == "Installing" {
+		// From a mirror, init would be over before the signal came.
+		s.remove("installing")
+		slow := s.intercept("init", 1, "touch installing && sleep 2")
+		began := func() { eventually(s.t, "init began", func() bool { return s.exists("installing") }) }
+		return s.interrupt(signal, phase, began, "--terraform", slow)
+	}
+	wait := map[string]time.Duration{"Importing": 1500 * time.Millisecond, "Proving": time.Second}[phase]
+	return s.interrupt(signal, phase, func() { time.Sleep(wait) })
+}
+
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
@@ -54,10 +68,8 @@ func TestSignalBeforeThePush(t *testing.T) {
 
 	for _, phase := range []string{"Reading the configuration", "Installing", "Reading the state", "Matching", "Importing", "Proving"} {
 		for _, signal := range signals {
-			// The wait lands the signal inside Terraform's work, where there is any.
-			wait := map[string]time.Duration{"Importing": 1500 * time.Millisecond, "Proving": time.Second}[phase]
 			s.remove(".terraform")
-			status := s.interrupt(signal, phase, func() { time.Sleep(wait) })
+			status := s.interruptDuring(signal, phase)
 			if signal != syscall.SIGKILL {
 				equal(t, signal.String()+" in "+phase+": exit status", status, 1)
 			}
