@@ -36,15 +36,21 @@ func (s *site) interrupt(signal syscall.Signal, phase string, ready func(), args
 	return command.ProcessState.ExitCode()
 }
 
+// interruptCommand is interrupt with the signal inside one Terraform command, which is held until well after it.
+func (s *site) interruptCommand(signal syscall.Signal, phase, command string, args ...string) int {
+	s.t.Helper()
+	s.remove("began")
+	slow := s.intercept(command, 1, "touch began && sleep 2")
+	began := func() { eventually(s.t, command+" began", func() bool { return s.exists("began") }) }
+	return s.interrupt(signal, phase, began, append(args, "--terraform", slow)...)
+}
+
 // interruptDuring lands the signal inside Terraform's work in a phase, where there is any.
 func (s *site) interruptDuring(signal syscall.Signal, phase string) int {
 	s.t.Helper()
 	if phase == "Installing" {
 		// From a mirror, init would be over before the signal came.
-		s.remove("installing")
-		slow := s.intercept("init", 1, "touch installing && sleep 2")
-		began := func() { eventually(s.t, "init began", func() bool { return s.exists("installing") }) }
-		return s.interrupt(signal, phase, began, "--terraform", slow)
+		return s.interruptCommand(signal, phase, "init")
 	}
 	wait := map[string]time.Duration{"Importing": 1500 * time.Millisecond, "Proving": time.Second}[phase]
 	return s.interrupt(signal, phase, func() { time.Sleep(wait) })
@@ -90,10 +96,7 @@ func TestSignalDuringThePush(t *testing.T) {
 			s := adoptedFixture(t)
 			s.addOrphan()
 			s.remove(tfconfig.OverrideFile)
-			// The push has begun, and lasts until well after the signal.
-			slow := s.intercept("state push", 1, "touch pushing && sleep 2")
-			status := s.interrupt(signal, "Writing", func() { eventually(t, "the push began", func() bool { return s.exists("pushing") }) },
-				"--forget", orphan, "--terraform", slow)
+			status := s.interruptCommand(signal, "Writing", "state push", "--forget", orphan)
 			if signal != syscall.SIGKILL {
 				equal(t, "exit status", status, 0)
 			}
