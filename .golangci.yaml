@@ -23,7 +23,7 @@ linters:
         - name: unused-parameter
         - name: var-naming
     staticcheck:
-      dot-import-whitelist: [github.com/kops-adopt/kops-adopt/internal/config/configtest]
+      dot-import-whitelist: [github.com/kops-adopt/kops-adopt/internal/testing/configtest]
     # Imports run one way; docs/architecture.md lists the layers.
     depguard:
       rules:
@@ -60,6 +60,6 @@ linters:
         product:
           files: ["!**/internal/{lab,lab/bench}/*.go", "!$test"]
           deny:
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/lab, desc: the product knows nothing of the emulator }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/config/configtest, desc: it is for tests }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/port/fake, desc: it is for tests }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/testing/lab, desc: the product knows nothing of the emulator }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/testing/configtest, desc: it is for tests }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/testing/fake, desc: it is for tests }

@@ -3,7 +3,7 @@ project_name: kops-adopt
 
 before:
   hooks:
-    - go run ./internal/docsgen -extras .build
+    - go run ./internal/testing/docsgen -extras .build
 
 builds:
   - main: ./cmd/kops-adopt

@@ -29,7 +29,7 @@ demo: tools build
 	@testdata/lab/with-cluster fixture '$(CURDIR)/testdata/lab/demo' '$(CURDIR)/bin/kops-adopt'
 
 test: tools test-unit
-	$(E2E) ./internal/e2e
+	$(E2E) ./internal/testing/e2e
 
 # The race detector needs cgo, and so a C compiler. The AWS SDK is not ours to test, and compiles in half the
 # time without it.
@@ -38,11 +38,11 @@ test-unit:
 
 # Needs recorded clusters and schemas in ../shared; docs/architecture.md describes them.
 test-shared: tools
-	$(E2E) -tags shared -run '^TestShared' ./internal/e2e
+	$(E2E) -tags shared -run '^TestShared' ./internal/testing/e2e
 
 # The remaining recordings on both providers, and the long stories. It takes too long for CI; run it before a release.
 test-matrix: tools
-	$(E2E) -tags shared,matrix -run '^TestMatrix' ./internal/e2e
+	$(E2E) -tags shared,matrix -run '^TestMatrix' ./internal/testing/e2e
 
 # The linter's cache holds absolute paths, so each checkout has its own.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint-cache
@@ -51,11 +51,11 @@ lint:
 	tools=$$($(TOOLS) lint) && "$$tools/bin/golangci-lint" run
 
 docs:
-	go run ./internal/docsgen
+	go run ./internal/testing/docsgen
 
-# BENCH takes the flags of internal/lab/bench, such as BENCH='-cluster DIR -latency 50ms'.
+# BENCH takes the flags of internal/testing/bench, such as BENCH='-cluster DIR -latency 50ms'.
 bench: tools build
-	go run ./internal/lab/bench $(BENCH)
+	go run ./internal/testing/bench $(BENCH)
 
 # All six targets, or one with TARGET=linux/amd64.
 snapshot:

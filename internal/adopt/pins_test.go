@@ -13,11 +13,11 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/override"
-	"github.com/kops-adopt/kops-adopt/internal/port/fake"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
+	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
 

@@ -12,10 +12,10 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/config"
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/override"
-	"github.com/kops-adopt/kops-adopt/internal/port/fake"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
+	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"

@@ -12,8 +12,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/port/fake"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 )
 
 // racer is an import that only makes a port call when it is given its turn.

@@ -12,8 +12,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/config"
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 

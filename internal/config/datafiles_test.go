@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 )
 
 func TestAlteredDataFiles(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/config"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 )
 
 // doubling nests loops, each of which has its variable twice in the next one's.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/config"
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 )
 
 func TestEnvironmentCountsAsForTheProvider(t *testing.T) {

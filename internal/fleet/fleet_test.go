@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 )
 
 // stub answers by the directory's name, and says how many of it are running.

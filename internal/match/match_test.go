@@ -15,11 +15,11 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/config"
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
-	"github.com/kops-adopt/kops-adopt/internal/port/fake"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
+	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
-	"github.com/kops-adopt/kops-adopt/internal/port/fake"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
+	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 

@@ -12,11 +12,11 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/cloud"
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/tfstate"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/hashicorp/hcl/v2/gohcl"
 
 	"github.com/kops-adopt/kops-adopt/internal/config"
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/hclfile"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 )
 
 func settingsOf(t *testing.T, blocks string) (read settings) {

@@ -8,8 +8,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
-	. "github.com/kops-adopt/kops-adopt/internal/config/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/tfplan"
 )
 

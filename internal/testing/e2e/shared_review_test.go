@@ -38,7 +38,7 @@ func (s *site) requireReview(name string, status int) outcome {
 		got += "\n" + first.SuggestedPolicy + "\n" + lastLine(s.judge(0, plan).stdout)
 	}
 
-	golden := filepath.Join("..", "..", "testdata", "reviews", name+".txt")
+	golden := filepath.Join("..", "..", "..", "testdata", "reviews", name+".txt")
 	if *update {
 		noError(s.t, os.WriteFile(golden, []byte(got), 0o644))
 	}

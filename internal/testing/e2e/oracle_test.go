@@ -197,7 +197,7 @@ func instanceOf(attributes string) []map[string]json.RawMessage {
 }
 
 var fixtureSize = func() int {
-	content, _ := os.ReadFile("../../testdata/cluster/kubernetes.tf")
+	content, _ := os.ReadFile("../../../testdata/cluster/kubernetes.tf")
 	return strings.Count(string(content), "\nresource ")
 }()
 

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/lab"
+	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 )
 
 // It builds what is committed, not the working tree.

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/lab"
 	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 )
 
 func (o outcome) mapping() string { return string(must(json.Marshal(o.Resources))(o.t)) }
@@ -63,7 +63,7 @@ func requireFaultsChangeNothing(t *testing.T, s *site, region string) {
 // documentedPolicy returns the actions of docs/iam.md.
 func documentedPolicy(t *testing.T) []string {
 	t.Helper()
-	page := string(must(os.ReadFile("../../docs/iam.md"))(t))
+	page := string(must(os.ReadFile("../../../docs/iam.md"))(t))
 	var actions []string
 	for _, found := range regexp.MustCompile(`"(\w+:\w+)"`).FindAllStringSubmatch(page, -1) {
 		actions = append(actions, found[1])

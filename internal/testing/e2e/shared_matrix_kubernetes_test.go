@@ -71,7 +71,7 @@ func TestMatrixKubernetesBackend(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "minimal-1.36", "tf")
 	call := s.startAPIServer()
-	page := string(must(os.ReadFile("../../docs/flux.md"))(t))
+	page := string(must(os.ReadFile("../../../docs/flux.md"))(t))
 	_, backend, _ := strings.Cut(page, "```hcl\n")
 	backend, _, _ = strings.Cut(backend, "```")
 	s.write("backend_override.tf", strings.Replace(backend, "~/.kube/config", "../kubeconfig", 1))

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kops-adopt/kops-adopt/internal/lab"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kops-adopt/kops-adopt/internal/lab"
+	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 )
 
 type settings struct {

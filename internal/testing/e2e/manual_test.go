@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/lab"
+	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 )
 
 // withStubs gives a site stand-ins for kops and gh, and a Git that has no settings of the machine's.
@@ -173,7 +173,7 @@ func TestRecoveryPage(t *testing.T) {
 		equal(t, write+" is a write to the backend", strings.HasPrefix(write, "s3:"), true)
 	}
 
-	ignored := regexp.MustCompile("(?s)# .gitignore\n.*?```").Find(must(os.ReadFile("../../docs/adopt.md"))(t))
+	ignored := regexp.MustCompile("(?s)# .gitignore\n.*?```").Find(must(os.ReadFile("../../../docs/adopt.md"))(t))
 	s.write(".gitignore", string(ignored))
 	equal(t, "states that Git would take", s.sh(0, "git init -q && git ls-files -o --exclude-standard '*tfstate*'").stdout, "")
 	equal(t, "states that others can read", s.sh(0, "find . -maxdepth 1 -name '*tfstate*' -perm /077").stdout, "")

@@ -9,9 +9,9 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/lab"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
 )
 

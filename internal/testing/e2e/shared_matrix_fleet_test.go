@@ -14,7 +14,7 @@ func TestMatrixFleetOfThree(t *testing.T) {
 	t.Parallel()
 	l := ownLab(t, recording("shared-vpc-1.36"))
 	top := newSite(t, l, shared("clusters", "shared-vpc-1.36"))
-	must(l.Python("../../testdata/cluster/create.py", top.path("demo")))(t)
+	must(l.Python("../../../testdata/cluster/create.py", top.path("demo")))(t)
 	noError(t, l.ResetCalls())
 	in := func(dir string) *site {
 		s := *top

@@ -12,8 +12,8 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/lab"
 	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 )
 
 func shared(parts ...string) string {

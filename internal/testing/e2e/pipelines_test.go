@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-const examples = "../../docs/examples/"
+const examples = "../../../docs/examples/"
 
 func readExample[T any](t *testing.T, name string) (example T) {
 	t.Helper()

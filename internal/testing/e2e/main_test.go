@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/lab"
+	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 )
 
 var (
@@ -36,7 +36,7 @@ func runSuite(m *testing.M) int {
 	}
 	defer os.RemoveAll(suiteDir)
 	binary = filepath.Join(suiteDir, "bin", "kops-adopt")
-	if output, err := exec.Command("go", "build", "-o", binary, "../../cmd/kops-adopt").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", binary, "../../../cmd/kops-adopt").CombinedOutput(); err != nil {
 		fmt.Printf("%v\n%s", err, output)
 		return 1
 	}

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/lab"
+	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
