@@ -37,17 +37,17 @@ linters:
             - { pkg: os, desc: this package does no I/O }
             - { pkg: net/http, desc: this package does no I/O }
             - { pkg: github.com/kops-adopt/kops-adopt/internal/adopt, desc: it is in a higher layer }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/config, desc: it is in a higher layer }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/tf/config, desc: it is in a higher layer }
             - { pkg: github.com/kops-adopt/kops-adopt/internal/files, desc: it is in a higher layer }
             - { pkg: github.com/kops-adopt/kops-adopt/internal/port, desc: it is in a higher layer }
         use-cases:
           files: ["**/internal/adopt/*.go", "**/internal/adopt/*/*.go", "!$test"]
           deny:
             - { pkg: os, desc: use a port }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/discover, desc: use a port }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/aws/discover, desc: use a port }
             - { pkg: github.com/kops-adopt/kops-adopt/internal/files, desc: use a port }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/terraform, desc: use a port }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/terragrunt, desc: use a port }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/tf/terraform, desc: use a port }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/tf/terragrunt, desc: use a port }
         aws:
           files: ["!**/internal/discover/*.go"]
           deny:

@@ -11,7 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 // EmitBlocks writes the adoption as HCL, once a real plan with it has passed check.

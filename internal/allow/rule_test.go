@@ -3,8 +3,8 @@ package allow
 import (
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
 func TestCovers(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/render"
 	"github.com/kops-adopt/kops-adopt/internal/report"
-	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 func (a *app) checkCommand() *cobra.Command {

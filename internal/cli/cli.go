@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kops-adopt/kops-adopt/internal/aws/discover"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/discover"
 	"github.com/kops-adopt/kops-adopt/internal/report"
-	"github.com/kops-adopt/kops-adopt/internal/terraform"
+	"github.com/kops-adopt/kops-adopt/internal/tf/terraform"
 )
 
 // Streams are the standard streams.

@@ -9,7 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 func (a *app) pinsCommand() *cobra.Command {

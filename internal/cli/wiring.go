@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/config"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
-	"github.com/kops-adopt/kops-adopt/internal/terraform"
-	"github.com/kops-adopt/kops-adopt/internal/terragrunt"
+	"github.com/kops-adopt/kops-adopt/internal/tf/config"
+	"github.com/kops-adopt/kops-adopt/internal/tf/terraform"
+	"github.com/kops-adopt/kops-adopt/internal/tf/terragrunt"
 )
 
 // use says what a command does in its directory, which decides how a Terragrunt unit is entered.

@@ -7,7 +7,7 @@ package diag
 import (
 	"fmt"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
 // Severity says what a finding does to the result: only an error changes it.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/terragrunt"
+	"github.com/kops-adopt/kops-adopt/internal/tf/terragrunt"
 )
 
 // deepest bounds the search, which may start in a home directory.

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/cloud"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
 // placeEntries sorts the state's entries into those that Terraform keeps and the undeclared ones, which it would destroy.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/attrs"
-	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 )
 
 // wantKubernetesObjects asks for the types that others make too, so that the report can say what stays outside.

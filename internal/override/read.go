@@ -11,11 +11,11 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/hclfile"
-	"github.com/kops-adopt/kops-adopt/internal/hclgen"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 var (

@@ -3,8 +3,8 @@ package override
 import (
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 // Reduction is override files that have lost some pins, and no guard. Only Without makes one.

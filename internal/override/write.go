@@ -6,8 +6,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/hclgen"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 // format is stored with users' files: every later version must read this one.

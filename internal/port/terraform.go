@@ -3,10 +3,10 @@ package port
 import (
 	"errors"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
 // Tool is a version of Terraform or OpenTofu.

@@ -14,12 +14,12 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/report"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )

@@ -6,13 +6,13 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/attrs"
-	"github.com/kops-adopt/kops-adopt/internal/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
 // Evidence lists what Fills has to read from AWS.

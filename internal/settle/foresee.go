@@ -6,14 +6,14 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/attrs"
-	"github.com/kops-adopt/kops-adopt/internal/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
-	"github.com/kops-adopt/kops-adopt/internal/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
 // Foresee returns as much of Terraform's plan, without pins, as can be told without Terraform: the harmless

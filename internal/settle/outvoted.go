@@ -3,7 +3,7 @@ package settle
 import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/override"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 // Outvoted finds the pins that are not in the merged configuration. Terraform reads override files in the order of

@@ -6,14 +6,14 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/attrs"
-	"github.com/kops-adopt/kops-adopt/internal/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/override"
-	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 const unwrittenReason = "kOps does not write this argument, and the provider's default is not the live value"

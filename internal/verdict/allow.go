@@ -5,9 +5,9 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/review"
-	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 // applyRules has the policy decide on the findings, and offers a rule for each error that could be accepted.

@@ -2,7 +2,7 @@ package verdict
 
 import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 // drift finds what a change undoes of somebody's work outside Terraform. It is nil if nothing.

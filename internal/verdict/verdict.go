@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/allow"
-	"github.com/kops-adopt/kops-adopt/internal/attrs"
-	"github.com/kops-adopt/kops-adopt/internal/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/review"
-	"github.com/kops-adopt/kops-adopt/internal/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 

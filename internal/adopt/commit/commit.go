@@ -14,7 +14,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
 // Options say how to write.

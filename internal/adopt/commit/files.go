@@ -7,10 +7,10 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/hclgen"
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/port"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 // pinFiles are the override files, and what they hold at this moment.

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/cloud"
-	"github.com/kops-adopt/kops-adopt/internal/config"
+	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 

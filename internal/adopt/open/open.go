@@ -10,14 +10,14 @@ import (
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/allow"
-	"github.com/kops-adopt/kops-adopt/internal/cloud"
-	"github.com/kops-adopt/kops-adopt/internal/config"
+	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/config"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
 // Options are those that all commands share.

@@ -3,15 +3,15 @@ package rehearse
 import (
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/hclgen"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 

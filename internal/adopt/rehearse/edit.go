@@ -3,10 +3,10 @@ package rehearse
 import (
 	"context"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
 // removeAndMove has Terraform do `state rm` and `state mv`. It may edit the state that it is given.

@@ -7,15 +7,15 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
-	"github.com/kops-adopt/kops-adopt/internal/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -12,6 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/settle"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
 // Require refuses if anything has moved since the mapping was saved, unless all that happened is that it was

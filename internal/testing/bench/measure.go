@@ -16,7 +16,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 // The first two words of each are the command.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 func TestS3BackendWithLockAndWorkspace(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
 // The oracle asks Terraform itself, and shares no code with the product.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/allow"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 // savedPlan is the JSON of Terraform's plan, for a state that is fresh.

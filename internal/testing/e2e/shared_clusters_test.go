@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
+	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 )
 
 func shared(parts ...string) string {

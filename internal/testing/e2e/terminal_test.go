@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 // atTerminal runs kops-adopt on a pseudo-terminal, with the answers typed ahead. Both streams come back as stdout.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/config"
 	"github.com/kops-adopt/kops-adopt/internal/port"
-	"github.com/kops-adopt/kops-adopt/internal/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/config"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 // Disk is the user's directory.

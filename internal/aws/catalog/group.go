@@ -1,0 +1,216 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// GroupType is the resource type of an instance group.
+const GroupType = "aws_autoscaling_group"
+
+const mixedTemplate = "mixed_instances_policy[0].launch_template[0].launch_template_specification[0]"
+
+// The two places where a group may name its launch template's version.
+const (
+	TemplateVersion      addrs.Path = "launch_template[0].version"
+	MixedTemplateVersion addrs.Path = mixedTemplate + ".version"
+)
+
+func latestVersion(path addrs.Path) Harmless {
+	latest := cty.StringVal("$Latest")
+	return Harmless{
+		Path: path, Reason: "kOps's direct mode says $Latest, and its Terraform output the version's number",
+		Holds: func(live, wanted cty.Value) bool {
+			return live.RawEquals(latest) && !wanted.RawEquals(latest) && !wanted.IsNull()
+		},
+	}
+}
+
+var group = &Kind{
+	Type: GroupType, Identity: "name", ImportID: "NAME",
+	Find:          findByName("name"),
+	AlwaysListed:  true,
+	Survey:        ClusterGroups,
+	Leftover:      undeclaredGroup,
+	InstanceGroup: func(group attrs.Attributes) string { return groupName(GroupTags(group), group.Text("name")) },
+	Judge:         judgeGroup,
+	Phrases: map[addrs.Path]Phrase{
+		"min_size":               phraseSizes,
+		"max_size":               phraseSizes,
+		"launch_template":        says(""), // it follows from its template
+		"launch_configuration":   says("new launch configuration"),
+		"mixed_instances_policy": phraseMixedPolicy,
+		"load_balancers":         phraseAttachments,
+		"target_group_arns":      phraseAttachments,
+		"vpc_zone_identifier":    says("its subnets change"),
+		"warm_pool":              says("its warm pool changes"),
+	},
+	Defaults: map[string]cty.Value{
+		"wait_for_capacity_timeout":        cty.StringVal("10m"),
+		"force_delete":                     cty.False,
+		"force_delete_warm_pool":           cty.False,
+		"ignore_failed_scaling_activities": cty.False,
+	},
+	Harmless: []Harmless{
+		latestVersion(TemplateVersion),
+		latestVersion(MixedTemplateVersion),
+		providerDefault("health_check_grace_period", 300, "kOps sets no grace period, and the provider's default is not AWS's"),
+	},
+	SetBlocks: []addrs.Path{"tag", "initial_lifecycle_hook", "traffic_source"},
+	Traffic:   []addrs.Path{"load_balancers", "target_group_arns", "traffic_source"},
+	Shown: strings.Fields(`min_size max_size desired_capacity launch_template launch_configuration
+			mixed_instances_policy vpc_zone_identifier availability_zones load_balancers
+			target_group_arns traffic_source health_check_type health_check_grace_period
+			default_cooldown default_instance_warmup capacity_rebalance max_instance_lifetime
+			protect_from_scale_in suspended_processes termination_policies enabled_metrics
+			metrics_granularity warm_pool instance_refresh instance_maintenance_policy
+			service_linked_role_arn tag wait_for_capacity_timeout force_delete
+			force_delete_warm_pool ignore_failed_scaling_activities`),
+	Lists: of("autoscaling", "DescribeAutoScalingGroups"),
+	Reads: of("autoscaling", "DescribeWarmPool"),
+}
+
+// GroupTags returns the tags of an autoscaling group, which has them as blocks.
+func GroupTags(group attrs.Attributes) attrs.Tags {
+	tags := attrs.Tags{}
+	for _, tag := range attrs.Blocks(group.Get("tag")) {
+		tags[tag.Text("key")] = tag.Text("value")
+	}
+	return tags
+}
+
+// TemplateID returns the ID of the launch template that an autoscaling group uses, if it is known.
+func TemplateID(group attrs.Attributes) string {
+	plain, _ := attrs.AsText(addrs.Path("launch_template[0].id").In(group))
+	mixed, _ := attrs.AsText(addrs.Path(mixedTemplate + ".launch_template_id").In(group))
+	return cmp.Or(plain, mixed)
+}
+
+// groupName takes kOps's NAME.CLUSTER or NAME.masters.CLUSTER where the tag is missing.
+func groupName(tags attrs.Tags, fullName string) string {
+	if tags[attrs.ClusterTag] == "" {
+		return ""
+	}
+	return cmp.Or(tags[attrs.GroupTag], strings.TrimSuffix(strings.TrimSuffix(fullName, "."+tags[attrs.ClusterTag]), ".masters"))
+}
+
+func groupOfHook(hook attrs.Attributes) string {
+	if name, isNamedAfterIt := strings.CutSuffix(hook.Text("name"), TerminationHookSuffix); isNamedAfterIt {
+		return name
+	}
+	name, _, _ := strings.Cut(hook.Text("autoscaling_group_name"), ".")
+	return name
+}
+
+// TerminationHookSuffix ends the names of the hooks that kOps makes for the node termination handler.
+const TerminationHookSuffix = "-NTHLifecycleHook"
+
+// Sizes words the bounds of an autoscaling group.
+func Sizes(group attrs.Attributes) string {
+	low, high := cmp.Or(group.Text("min_size"), "?"), cmp.Or(group.Text("max_size"), "?")
+	if low == high {
+		return low
+	}
+	return low + " to " + high
+}
+
+// MixedTypes lists the instance types of a group that has several.
+func MixedTypes(group attrs.Attributes) []string {
+	var types []string
+	for _, override := range attrs.Blocks(addrs.Path("mixed_instances_policy[0].launch_template[0].override").In(group)) {
+		types = append(types, cmp.Or(override.Text("instance_type"), "any that meets its requirements"))
+	}
+	return types
+}
+
+// Attachments names a group's load balancers and target groups, and reports whether they are all known.
+func Attachments(group attrs.Attributes) (names []string, areKnown bool) {
+	for _, attachment := range slices.Concat(group.List("load_balancers"), group.List("target_group_arns")) {
+		names = append(names, words.NameInARN(attachment))
+	}
+	return names, group.Get("load_balancers").IsWhollyKnown() && group.Get("target_group_arns").IsWhollyKnown()
+}
+
+func phraseSizes(change tfplan.Change) string {
+	return "size " + Sizes(change.After) + " (was " + Sizes(change.Before) + ")"
+}
+
+func phraseAttachments(change tfplan.Change) string {
+	before, _ := Attachments(change.Before)
+	after, areKnown := Attachments(change.After)
+	joined, left := words.Compare(before, after)
+	switch {
+	case !areKnown:
+		return "its load balancers change"
+	case len(left) == 0:
+		return "joins " + words.List(joined, 3)
+	case len(joined) == 0:
+		return "leaves " + words.List(left, 3)
+	default:
+		return "leaves " + words.List(left, 3) + " for " + words.List(joined, 3)
+	}
+}
+
+func phraseMixedPolicy(change tfplan.Change) string {
+	if before, after := MixedTypes(change.Before), MixedTypes(change.After); !slices.Equal(before, after) {
+		return cmp.Or(strings.Join(before, ", "), "one type") + " -> " + cmp.Or(strings.Join(after, ", "), "one type")
+	}
+	if slices.ContainsFunc(change.Diffs, func(diff tfplan.Diff) bool {
+		return diff.Path.Root() == "mixed_instances_policy" && diff.Path != MixedTemplateVersion
+	}) {
+		return "its mix of instances changes"
+	}
+	return "" // the version follows from its template
+}
+
+func judgeGroup(change tfplan.Change) diag.Findings {
+	if change.Action != tfplan.Update {
+		return nil
+	}
+	var findings diag.Findings
+	running, _ := change.Before.Int("desired_capacity")
+	if most, isKnown := change.After.Int("max_size"); isKnown && most < running {
+		findings = append(findings,
+			diag.Warnf(diag.CodeScaleDown, "The plan lowers max_size below the %s running, so AWS terminates %d at once, with no drain.",
+				words.Count(running, "instance"), running-most).
+				Fixf("Drain the nodes and scale the group down first, or raise maxSize in its spec."))
+	}
+	if tag := lostClusterTag(change); tag != "" {
+		findings = append(findings,
+			diag.Errorf(diag.CodeOutage, "The plan takes the cluster's tag %s off the group, so its new instances could not join.", tag).
+				Fixf("Generate the configuration again, and look for an override file that sets `tag`."))
+	}
+	return findings
+}
+
+func lostClusterTag(change tfplan.Change) string {
+	if !change.After.Get("tag").IsKnown() {
+		return ""
+	}
+	before, after := GroupTags(change.Before), GroupTags(change.After)
+	for _, key := range []string{attrs.ClusterTag, attrs.OwnerTag(before[attrs.ClusterTag])} {
+		value, isKept := after[key]
+		isUnknown := isKept && value == "" && !change.After.Get("tag").IsWhollyKnown()
+		if before[key] != "" && value != before[key] && !isUnknown {
+			return key
+		}
+	}
+	return ""
+}
+
+func undeclaredGroup(object, _ cloud.Object) (reason string, warning *diag.Finding) {
+	name := groupName(object.Tags, object.ID)
+	return "an instance group that the configuration does not declare",
+		diag.Warnf(diag.CodeUnmanaged, "Instance group %s (%s) runs in this cluster, and Terraform does not know it.", name, object.ID).
+			Fixf("If it is in the cluster spec, generate the configuration again and run `kops-adopt import`. Otherwise delete it.")
+}

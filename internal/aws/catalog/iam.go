@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/aws/iampolicy"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// RolePolicyType is the resource type of a role's inline policy.
+const RolePolicyType = "aws_iam_role_policy"
+
+var iam = []*Kind{
+	{
+		Type: "aws_iam_role", Identity: "name", ImportID: "NAME",
+		Find:      findByName("name"),
+		Files:     []addrs.Path{"assume_role_policy"},
+		SetBlocks: []addrs.Path{"inline_policy"},
+		Policies:  []addrs.Path{"assume_role_policy"},
+		Phrases:   map[addrs.Path]Phrase{"assume_role_policy": says("who may assume it changes")},
+		Shown: strings.Fields(`path permissions_boundary max_session_duration managed_policy_arns
+			force_detach_policies`),
+		Lists: of("iam", "GetRole"),
+		Reads: of("iam", "ListRolePolicies", "GetRolePolicy", "ListAttachedRolePolicies"),
+	},
+	{
+		Type: RolePolicyType, Identity: "its role and name", ImportID: "ROLE:NAME",
+		Find:         findInParent("role", "name"),
+		ID:           joined(":", "role", "name"),
+		Files:        []addrs.Path{"policy"},
+		Policies:     []addrs.Path{"policy"},
+		ListedInside: "aws_iam_role",
+		Leftover:     undeclaredPolicy,
+		Judge:        judgePolicy,
+		Shown:        strings.Fields("role"),
+		Lists:        of("iam", "ListRolePolicies"),
+		Reads:        of("iam", "GetRolePolicy"),
+	},
+	{
+		Type: "aws_iam_role_policy_attachment", Identity: "its role and policy", ImportID: "ROLE/POLICY_ARN",
+		Find:  findInParent("role", "policy_arn"),
+		ID:    joined("/", "role", "policy_arn"),
+		Judge: judgeAttachment,
+		Shown: strings.Fields("role policy_arn"),
+		Lists: of("iam", "ListAttachedRolePolicies"),
+	},
+	{
+		Type: "aws_iam_instance_profile", Identity: "name", ImportID: "NAME",
+		Find:  findByName("name"),
+		Shown: strings.Fields("role path"),
+		Lists: of("iam", "GetInstanceProfile"),
+	},
+	{
+		Type: "aws_iam_openid_connect_provider", Identity: "URL", ImportID: "ARN",
+		Find: func(s Subject) []Search {
+			return []Search{{Scope: cloud.Scope{Name: strings.TrimPrefix(s.Text("url"), "https://")}}}
+		},
+		Shown: strings.Fields("url client_id_list thumbprint_list"),
+		Lists: of("iam", "ListOpenIDConnectProviders"),
+		Reads: of("iam", "GetOpenIDConnectProvider"),
+	},
+}
+
+// Grants returns those of an inline policy, and whether its document is known and can be read.
+func Grants(policy attrs.Attributes) ([]iampolicy.Grant, bool) {
+	grants, isPolicy := iampolicy.Parse(policy.Text("policy"))
+	return grants, isPolicy && policy.Get("policy").IsKnown()
+}
+
+func judgePolicy(change tfplan.Change) diag.Findings {
+	before, _ := Grants(change.Before)
+	after, _ := Grants(change.After)
+	isNewAndTotal := func(grant iampolicy.Grant) bool { return grant.AllowsEverything() && !slices.Contains(before, grant) }
+	if !slices.ContainsFunc(after, isNewAndTotal) {
+		return nil
+	}
+	return grantsEverything(change)
+}
+
+func judgeAttachment(change tfplan.Change) diag.Findings {
+	if !strings.HasSuffix(change.After.Text("policy_arn"), ":aws:policy/AdministratorAccess") {
+		return nil
+	}
+	return grantsEverything(change)
+}
+
+func grantsEverything(change tfplan.Change) diag.Findings {
+	return diag.Findings{
+		diag.Warnf(diag.CodeExposure, "The plan grants role %s every action (*), or the means to grant itself that.",
+			cmp.Or(change.After.Redacted().Text("role"), "(known after apply)")).
+			Fixf("Name the actions that it needs: every pod that reaches the role gets them."),
+	}
+}
+
+func undeclaredPolicy(policy, _ cloud.Object) (reason string, warning *diag.Finding) {
+	role, name := policy.Attributes.Text("role"), policy.Attributes.Text("name")
+	return "an inline policy of one of kOps's roles that the configuration does not declare",
+		diag.Warnf(diag.CodeUnmanaged, "Role %s has the inline policy %s, which Terraform does not know.", role, name).
+			Fixf("Move what it grants into additionalPolicies in the cluster spec, and delete it:\n"+
+				"  aws iam delete-role-policy --role-name %s --policy-name %s", words.ShellQuote(role), words.ShellQuote(name))
+}
