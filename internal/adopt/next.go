@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
-	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
-	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
 // recorder copies what each stage returns into the report. No stage sees it.

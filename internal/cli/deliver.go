@@ -16,8 +16,8 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/files"
-	"github.com/kops-adopt/kops-adopt/internal/render"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/report/render"
 )
 
 // deliver writes the report to its file and to stdout, and says on stderr why a command could not run.

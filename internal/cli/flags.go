@@ -13,13 +13,13 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
-	"github.com/kops-adopt/kops-adopt/internal/allow"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/render"
-	"github.com/kops-adopt/kops-adopt/internal/settle"
+	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/report/render"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
-	"github.com/kops-adopt/kops-adopt/internal/verdict"
 )
 
 // flags are those that several commands share.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
-	"github.com/kops-adopt/kops-adopt/internal/render"
+	"github.com/kops-adopt/kops-adopt/internal/report/render"
 )
 
 func isTerminal(stream any) bool {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/match"
-	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
-	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 

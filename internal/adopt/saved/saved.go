@@ -7,13 +7,13 @@ import (
 	"io"
 	"slices"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/match"
-	"github.com/kops-adopt/kops-adopt/internal/override"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
-	"github.com/kops-adopt/kops-adopt/internal/settle"
 	"github.com/kops-adopt/kops-adopt/internal/textfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )

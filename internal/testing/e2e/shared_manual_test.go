@@ -5,7 +5,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/allow"
+	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 )
 
 func TestSharedChangePage(t *testing.T) {

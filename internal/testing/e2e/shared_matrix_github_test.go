@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/allow"
+	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 )
 
 type githubWorkflow struct {

@@ -1,0 +1,278 @@
+package render
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+)
+
+// A GitHub comment holds 65,536 characters. Each table has a share of that, which leaves room for the rest.
+const (
+	findingsBudget = 18_000
+	codeBudget     = 6_000
+	tableBudget    = 6_000
+	longestCell    = 700
+)
+
+// Entities stay text in every renderer, where a backslash or a code span does not: a table cuts a span at |.
+var markdownEntities = func() *strings.Replacer {
+	var pairs []string
+	for _, c := range "&<>|`*_[]\\~$@#!:" {
+		pairs = append(pairs, string(c), "&#"+strconv.Itoa(int(c))+";")
+	}
+	return strings.NewReplacer(pairs...)
+}()
+
+func cell(text string) string {
+	if runes := []rune(text); len(runes) > longestCell {
+		text = string(runes[:longestCell]) + "…"
+	}
+	var lines []string
+	for line := range strings.SplitSeq(text, "\n") {
+		lines = append(lines, escapeMarkdown(Printable(line)))
+	}
+	return strings.Join(lines, "<br>")
+}
+
+// escapeMarkdown leaves alone what can have no meaning, so that the source stays legible:
+// an underscore inside a word, and a colon before a space.
+func escapeMarkdown(text string) string {
+	isWord := func(i int) bool {
+		return i >= 0 && i < len(text) && (text[i]|0x20 >= 'a' && text[i]|0x20 <= 'z' || text[i] >= '0' && text[i] <= '9')
+	}
+	var out strings.Builder
+	for i, r := range text {
+		if r == '_' && isWord(i-1) && isWord(i+1) || r == ':' && strings.HasPrefix(text[i:], ": ") {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(markdownEntities.Replace(string(r)))
+		}
+	}
+	return out.String()
+}
+
+func code(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "<code>" + cell(text) + "</code>"
+}
+
+// advice is a cell whose commands, indented or in backticks, are code.
+func advice(text string) string {
+	if len(text) > 2*longestCell {
+		return cell(text)
+	}
+	var lines []string
+	for line := range strings.SplitSeq(text, "\n") {
+		if isCommand(line) {
+			lines = append(lines, code(strings.TrimSpace(line)))
+			continue
+		}
+		parts := strings.Split(line, "`")
+		for i, part := range parts {
+			if parts[i] = cell(part); i%2 == 1 {
+				parts[i] = code(part)
+			}
+		}
+		lines = append(lines, strings.Join(parts, ""))
+	}
+	return strings.Join(lines, "<br>")
+}
+
+type markdown struct {
+	strings.Builder
+	inCode int // the bytes in fenced blocks so far
+}
+
+// table writes as many rows as the budget holds.
+func (m *markdown) table(title string, budget int, header []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	fmt.Fprintf(m, "\n#### %s\n\n| %s |\n|%s\n", title, strings.Join(header, " | "), strings.Repeat("---|", len(header)))
+	for i, row := range rows {
+		line := "| " + strings.Join(row, " | ") + " |\n"
+		if budget -= len(line); budget < 0 {
+			fmt.Fprintf(m, "\n%d more are in the JSON report.\n", len(rows)-i)
+			return
+		}
+		m.WriteString(line)
+	}
+}
+
+func rowsOf[T any](items []T, row func(T) []string) [][]string {
+	var rows [][]string
+	for _, item := range items {
+		if cells := row(item); cells != nil {
+			rows = append(rows, cells)
+		}
+	}
+	return rows
+}
+
+func renderMarkdown(r *report.Report, _ Style) string {
+	var m markdown
+	fmt.Fprintf(&m, "### kops-adopt %s: %s\n", r.Command, r.Result)
+	m.review(r.Review)
+	m.table("Findings", findingsBudget, []string{"Severity", "Code", "Resource", "Finding", "Fix"}, rowsOf(bySeverity(r.Findings), func(f *diag.Finding) []string {
+		place := f.Address.String()
+		if place == "" && f.Line > 0 {
+			place = fmt.Sprintf("%s:%d", f.File, f.Line)
+		}
+		return []string{string(f.Severity), code(string(f.Code)), code(place), advice(f.Message), advice(f.Fix)}
+	}))
+	if r.SuggestedPolicy != "" {
+		fmt.Fprintf(&m, "\n%s\n", cell(introducePolicy(r)))
+		m.fenced("hcl", r.SuggestedPolicy, hclSafe)
+	}
+	m.changes(foreseenTitle, r.Foreseen)
+	if r.Plan != nil {
+		m.changes(changesTitle(r), r.Plan.Changes)
+	}
+	m.table("Target", tableBudget/3, []string{"", ""}, rowsOf(r.Target.Rows(), func(row [2]string) []string { return []string{row[0], code(row[1])} }))
+	m.resources(r.Resources)
+	m.table("Left out", tableBudget/2, []string{"Type", "ID", "Why"}, rowsOf(r.LeftOut, func(o match.LeftOut) []string {
+		return []string{code(o.Type), code(o.ID), advice(o.Reason)}
+	}))
+	m.table("Pins", tableBudget/2, []string{"Resource", "Attribute", "Live", "Generated", "Why"}, rowsOf(r.Pins, func(p override.Pin) []string {
+		return []string{code(p.Address.String()), code(string(p.Path)), code(p.Live), code(p.Generated), cell(p.Reason)}
+	}))
+	m.table("Pins", 4*tableBudget, []string{"Pin", "Status", "Why"}, rowsOf(listedPins(r, false), func(pin settle.AuditedPin) []string {
+		return []string{code(pin.Name), cell(pinStatus(pin)), cell(pin.Reason)}
+	}))
+	m.table(fillsTitle, tableBudget/6, []string{"Resources", "Evidence"}, rowsOf(fillsByType(r.Fills), func(row [2]string) []string {
+		return []string{cell(row[0]), cell(row[1])}
+	}))
+	m.table("Not checked", tableBudget/3, []string{"Check"}, rowsOf(r.Skipped, func(skipped string) []string { return []string{cell(skipped)} }))
+	m.table("Written", tableBudget/6, []string{"File"}, rowsOf(append(slices.Clone(r.Written), r.Backup), func(name string) []string {
+		if name == "" {
+			return nil
+		}
+		return []string{code(name)}
+	}))
+	if r.Next != "" {
+		m.steps("Next: " + r.Next)
+	}
+	fmt.Fprintf(&m, "\n%s\n", logSafe(cell(conclusion(r))))
+	return m.String()
+}
+
+func (m *markdown) review(r *review.Review) {
+	if r == nil {
+		return
+	}
+	m.table(cell(strings.ReplaceAll(r.Title(), "   ", ", ")), tableBudget, []string{"", "", "What happens"}, rowsOf(r.Lines, func(line review.Line) []string {
+		return []string{string(line.Topic), code(line.Subject), cell(line.Said())}
+	}))
+	if len(r.RollingUpdate) > 0 {
+		m.steps("After the apply:\n  " + strings.Join(r.RollingUpdate, "\n  "))
+	}
+}
+
+// steps writes prose, with its commands as blocks of code.
+func (m *markdown) steps(text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		if isCommand(line) {
+			m.fenced("sh", strings.TrimSpace(line), func(command string) string { return logSafe(Printable(command)) })
+		} else {
+			fmt.Fprintf(m, "\n%s\n", advice(line))
+		}
+	}
+}
+
+var backticks = regexp.MustCompile("`{3,}")
+
+// fenced writes a block of code whole or not at all: half of it would do something else.
+func (m *markdown) fenced(language, text string, safe func(line string) string) {
+	var block strings.Builder
+	for line := range strings.Lines(text) {
+		block.WriteString(safe(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	if m.inCode += block.Len(); m.inCode > codeBudget {
+		m.inCode -= block.Len()
+		m.WriteString("\nThat is too long for a comment; it is in the JSON report.\n")
+		return
+	}
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
+	}
+	fmt.Fprintf(m, "\n%s%s\n%s%[1]s\n", fence, language, &block)
+}
+
+func (m *markdown) resources(resources []match.Resource) {
+	m.table("etcd volumes", tableBudget*2/3, []string{"Address", "Status", "ID", "Evidence"}, rowsOf(resources, func(v match.Resource) []string {
+		if !v.Etcd {
+			return nil
+		}
+		return []string{code(v.Address.String()), cell(string(v.Status)), code(v.ID), cell(evidenceOf(v))}
+	}))
+	m.counts(resources)
+	m.table("Other than a plain import", tableBudget/2, []string{"Address", "Status", "ID", "Evidence"}, rowsOf(resources, func(v match.Resource) []string {
+		if v.Etcd || particularTitles[v.Status] == "" && len(v.Candidates) == 0 {
+			return nil
+		}
+		return []string{code(v.Address.String()), string(v.Status), code(v.ID), cell(evidenceOf(v))}
+	}))
+}
+
+func evidenceOf(resource match.Resource) string {
+	lines := []string{resource.Evidence}
+	if !resource.From.IsZero() {
+		lines = append(lines, "from "+resource.From.String())
+	}
+	for _, candidate := range resource.Candidates {
+		lines = append(lines, strings.Join(strings.Fields(candidate.ID+" "+candidate.Zone+" "+candidate.Attachment), ", "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// changes has a row for the resources that change alike.
+func (m *markdown) changes(title string, changes []verdict.Change) {
+	m.table(cell(title), 2*tableBudget, []string{"Action", "Resources", "Attributes"}, rowsOf(alike(changes), func(group []verdict.Change) []string {
+		var addresses, attributes []string
+		for _, change := range group[:min(len(group), mostListed)] {
+			addresses = append(addresses, code(change.Address.String()))
+		}
+		if len(group) > mostListed {
+			addresses = append(addresses, fmt.Sprintf("and %d more", len(group)-mostListed))
+		}
+		for _, attribute := range group[0].Attributes {
+			first, details := describeAttribute(attribute)
+			attributes = append(attributes, code(first))
+			for _, detail := range details {
+				attributes = append(attributes, cell(detail))
+			}
+		}
+		return []string{cell(string(group[0].Action)), strings.Join(addresses, "<br>"), strings.Join(attributes, "<br>")}
+	}))
+}
+
+func (m *markdown) counts(resources []match.Resource) {
+	if len(resources) == 0 {
+		return
+	}
+	counts, total, statuses := countByType(resources)
+	header := []string{"Type"}
+	for _, status := range statuses {
+		header = append(header, string(status))
+	}
+	m.table("Resources", tableBudget/3, header, rowsOf(append(counts, total), func(count typeCount) []string {
+		row := []string{cell(count.resourceType)}
+		for _, status := range statuses {
+			row = append(row, strconv.Itoa(count.byStatus[status]))
+		}
+		return row
+	}))
+}

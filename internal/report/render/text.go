@@ -1,0 +1,124 @@
+package render
+
+import (
+	"fmt"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/report"
+)
+
+// renderText is for somebody about to touch production: what happens to the cluster first, and last the outcome.
+func renderText(r *report.Report, style Style) string {
+	p := &page{Style: style}
+	p.review(r.Review)
+	p.target(r.Target)
+	p.etcdVolumes(r.Resources)
+	p.counts(r.Resources)
+	p.particulars(r.Resources)
+	p.leftOut(r.LeftOut)
+	p.pins(r.Pins)
+	p.existingPins(r)
+	p.fills(r.Fills)
+	p.changes(foreseenTitle, r.Foreseen)
+	if r.Plan != nil {
+		p.changes(changesTitle(r), r.Plan.Changes)
+	}
+	p.findings(notInReview(r, p.Verbose), r.Next)
+	p.skipped(r.Skipped)
+	p.suggestedPolicy(r)
+
+	// A pipeline's log is read from its end, so a verdict comes last.
+	if r.Command == "check" {
+		p.next(r.Next)
+		p.outcome(r)
+	} else {
+		p.outcome(r)
+		p.next(r.Next)
+	}
+	return p.String()
+}
+
+// notInReview leaves out the notes of rolling updates, of which the review says all.
+func notInReview(r *report.Report, verbose bool) diag.Findings {
+	return r.Findings.Where(func(f *diag.Finding) bool {
+		return verbose || f.Code != diag.CodeRollingUpdate || f.Severity != diag.SeverityNote || f.AllowedBecause != ""
+	})
+}
+
+func (p *page) outcome(r *report.Report) {
+	colour := map[bool]string{true: green, false: red}[r.OK()]
+	if r.Command == "check" { // its verdict is the last line, whole
+		p.gap()
+		p.WriteString(p.paint(colour, logSafe(Printable(conclusion(r)))) + "\n")
+		return
+	}
+	p.heading(colour, conclusion(r))
+	if r.Backup != "" {
+		p.line(0, "Backup: "+r.Backup)
+	}
+	for _, name := range r.Written {
+		p.line(0, "Wrote:  "+name)
+	}
+}
+
+func (p *page) next(step string) {
+	if step != "" {
+		p.gap()
+		p.prose(0, "Next: "+step)
+	}
+}
+
+// Preview renders what somebody should know before agreeing to a write.
+func Preview(r *report.Report, style Style) string {
+	p := &page{Style: style}
+	p.review(r.Review)
+	p.target(r.Target)
+	p.pins(r.Pins)
+	p.changes(changesTitle(r), r.Plan.Changes)
+	p.findings(notInReview(r, false), "")
+	p.skipped(r.Skipped)
+	return p.String()
+}
+
+// Errors renders only what stopped a command, for stderr.
+func Errors(r *report.Report, style Style) string {
+	p := &page{Style: style}
+	p.findings(r.Findings.Errors(), "")
+	return p.String()
+}
+
+func (p *page) target(target report.Target) {
+	if len(target.Rows()) > 0 {
+		p.gap()
+	}
+	for _, row := range target.Rows() {
+		p.line(0, fmt.Sprintf("%-10s %s", row[0], row[1]))
+	}
+}
+
+func (p *page) skipped(checks []string) {
+	if len(checks) > 0 {
+		p.heading(bold, "Not checked")
+	}
+	for _, skipped := range checks {
+		p.prose(2, skipped)
+	}
+}
+
+// changes lists together the resources that change alike.
+func (p *page) changes(title string, changes []verdict.Change) {
+	if len(changes) > 0 {
+		p.heading(bold, title)
+	}
+	for _, group := range alike(changes) {
+		some(p, 2, group, func(c verdict.Change) { p.line(2, string(c.Action)+" "+c.Address.String()) })
+		for _, attribute := range group[0].Attributes {
+			first, details := describeAttribute(attribute)
+			p.prose(6, first)
+			for _, detail := range details {
+				p.prose(8, detail)
+			}
+		}
+	}
+}
