@@ -26,7 +26,7 @@ func Check(ctx context.Context, ports port.Ports, options open.Options, policy v
 			return err
 		}
 		ofSources := checkSources(workspace.Sources)
-		if stopsTerraform := len(workspace.Settler.Gone(workspace.Overrides.Blocks)) > 0; stopsTerraform {
+		if stopsTerraform := len(workspace.Pinner.Gone(workspace.Overrides.Blocks)) > 0; stopsTerraform {
 			r.Skipped = []string{"the plan and its changes: Terraform cannot make one with these pins"}
 			return ofSources.Err()
 		}
@@ -89,7 +89,7 @@ func CheckPlan(ctx context.Context, ports port.Ports, options open.Options, poli
 		case !isConfigurationOf(plan, sources):
 			r.Skipped = append(r.Skipped, "stale-pin, unguarded: the plan's configuration is not at hand; name it with --dir")
 		default:
-			ofSources = append(checkSources(sources), sources.Settler.Unguarded(plan, sources.Etcd, sources.Overrides)...)
+			ofSources = append(checkSources(sources), sources.Pinner.Unguarded(plan, sources.Etcd, sources.Overrides)...)
 			if err := sources.Config.Err(); err != nil {
 				return err
 			}
@@ -107,11 +107,11 @@ func requireCluster(expectations []open.Expectation, target report.Target) error
 
 // checkSources finds what is wrong with the files, whatever the plan says.
 func checkSources(sources open.Sources) diag.Findings {
-	return append(sources.Settler.Stale(sources.Overrides.Blocks), sources.Config.AlteredFiles()...)
+	return append(sources.Pinner.Stale(sources.Overrides.Blocks), sources.Config.AlteredFiles()...)
 }
 
 func isConfigurationOf(plan *tfplan.Plan, sources open.Sources) bool {
-	isDeclared := func(change tfplan.Change) bool { return sources.Settler.Declared(change.Address) != nil }
+	isDeclared := func(change tfplan.Change) bool { return sources.Pinner.Declared(change.Address) != nil }
 	return len(sources.Overrides.Blocks) > 0 || slices.ContainsFunc(plan.Changes, isDeclared)
 }
 

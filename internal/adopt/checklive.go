@@ -25,7 +25,7 @@ func judgeLivePlan(ctx context.Context, w open.Workspace, policy verdict.Policy,
 	progress("Planning, and reading the cluster meanwhile")
 	// With no state, matching asks nearly all that it will with one, and AWS's answers are kept.
 	reading := parallel.Start(func() (cloud.Inventory, error) {
-		return w.AWS.List(ctx, w.Settler.StoreEvidence(w.Match(ctx, nil, match.Choices{}))), nil
+		return w.AWS.List(ctx, w.Pinner.StoreEvidence(w.Match(ctx, nil, match.Choices{}))), nil
 	})
 	planned, err := planLive(ctx, w.Backend, toApply)
 	bodies, _ := reading.Wait()
@@ -42,8 +42,8 @@ func judgeLivePlan(ctx context.Context, w open.Workspace, policy verdict.Policy,
 	policy.Existing, policy.Etcd = mapping.LiveIDs(), w.Etcd.With(liveTags)
 	unseen := slices.Concat(
 		mapping.Findings.Where(isUnseenByTerraform),
-		w.Settler.CheckStore(mapping, bodies),
-		w.Settler.Unguarded(plan, policy.Etcd, w.Overrides),
+		w.Pinner.CheckStore(mapping, bodies),
+		w.Pinner.Unguarded(plan, policy.Etcd, w.Overrides),
 	)
 	findings, err := verdict.JudgeOurs(plan, planned.Stopped, policy, unseen...)
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
@@ -87,7 +87,7 @@ func addEntries(checkout *fake.Checkout, addresses ...string) {
 	checkout.Store.State = fake.StateOf(entries...)
 }
 
-var defaultChoices = propose.Choices{Pin: settle.PinNeeded}
+var defaultChoices = propose.Choices{Pin: pinning.PinNeeded}
 
 func runImport(ctx context.Context, run *fake.Run, edits ...func(*adopt.ImportOptions)) *report.Report {
 	options := adopt.ImportOptions{Choices: defaultChoices}

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -24,7 +24,7 @@ import (
 type ImportOptions struct {
 	open.Options
 	Choices     propose.Choices
-	Approved    *saved.Mapping // if set, its choices count, and any other outcome is refused
+	Approved    *mappingfile.Mapping // if set, its choices count, and any other outcome is refused
 	DryRun      bool
 	Backup      string // empty for a new file in the root module
 	LockTimeout time.Duration

@@ -10,7 +10,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
@@ -31,7 +31,7 @@ func Pins(ctx context.Context, ports port.Ports, options PinsOptions) *report.Re
 		if err := r.auditPins(ctx, ports, options); err != nil {
 			return err
 		}
-		for _, stale := range r.sources.Settler.Stale(r.sources.Overrides.Blocks) {
+		for _, stale := range r.sources.Pinner.Stale(r.sources.Overrides.Blocks) {
 			r.Add(stale.Warning())
 		}
 		useless := len(slices.DeleteFunc(slices.Clone(r.ExistingPins), isOfUse))
@@ -56,9 +56,9 @@ func TidyPins(ctx context.Context, ports port.Ports, options PinsOptions) *repor
 			return err
 		}
 		// What is left of these is an etcd volume's, and still stops Terraform.
-		gone := r.sources.Settler.Gone(r.sources.Overrides.Blocks)
+		gone := r.sources.Pinner.Gone(r.sources.Overrides.Blocks)
 		ofEtcd := slices.DeleteFunc(gone, func(block override.Block) bool { return !block.IsOfEtcd() })
-		return r.sources.Settler.Stale(ofEtcd).Err()
+		return r.sources.Pinner.Stale(ofEtcd).Err()
 	})
 }
 
@@ -70,27 +70,27 @@ func DropPins(ctx context.Context, ports port.Ports, options open.Options, patte
 		}
 		r.Skipped = nil // whether a pin is needed is not asked
 		for _, pattern := range patterns {
-			if err := markDropped(r.ExistingPins, pattern, r.sources.Settler); err != nil {
+			if err := markDropped(r.ExistingPins, pattern, r.sources.Pinner); err != nil {
 				r.ExistingPins = nil
 				return err
 			}
 		}
-		r.Add(settle.WithoutDropped(r.ExistingPins)...)
+		r.Add(pinning.WithoutDropped(r.ExistingPins)...)
 		return r.dropPins(ctx, ports)
 	})
 }
 
-func isOfUse(pin settle.AuditedPin) bool {
-	return pin.Need != settle.Gone && pin.Need != settle.Unneeded
+func isOfUse(pin pinning.AuditedPin) bool {
+	return pin.Need != pinning.Gone && pin.Need != pinning.Unneeded
 }
 
-func markDropped(pins []settle.AuditedPin, pattern string, settler *settle.Settler) error {
+func markDropped(pins []pinning.AuditedPin, pattern string, pinner *pinning.Pinner) error {
 	named, dropped := 0, 0
 	for i, pin := range pins {
-		if !settler.IsNamedBy(pin, addrs.Pattern(pattern)) {
+		if !pinner.IsNamedBy(pin, addrs.Pattern(pattern)) {
 			continue
 		}
-		if named++; pin.Need != settle.Guard {
+		if named++; pin.Need != pinning.Guard {
 			pins[i].Dropped = true
 			dropped++
 		}
@@ -121,8 +121,8 @@ func (r *recorder) auditPins(ctx context.Context, ports port.Ports, options Pins
 	}
 
 	blocks := r.sources.Overrides.Blocks
-	r.ExistingPins = r.sources.Settler.Audit(blocks, nil)
-	isUnchecked := func(pin settle.AuditedPin) bool { return pin.Need == settle.Unchecked }
+	r.ExistingPins = r.sources.Pinner.Audit(blocks, nil)
+	isUnchecked := func(pin pinning.AuditedPin) bool { return pin.Need == pinning.Unchecked }
 	if !slices.ContainsFunc(r.ExistingPins, isUnchecked) {
 		return r.sources.Config.Err()
 	}
@@ -133,7 +133,7 @@ func (r *recorder) auditPins(ctx context.Context, ports port.Ports, options Pins
 	case err != nil:
 		r.Skipped = append(r.Skipped, "whether AWS still differs from the configuration: "+err.Error())
 	default:
-		r.ExistingPins = r.sources.Settler.Audit(blocks, plan)
+		r.ExistingPins = r.sources.Pinner.Audit(blocks, plan)
 	}
 	return r.sources.Config.Err()
 }
@@ -161,14 +161,14 @@ func (r *recorder) dropPins(ctx context.Context, ports port.Ports) error {
 	if err := existing.Foreign.Err(); err != nil {
 		return err
 	}
-	reduction := r.sources.Settler.Dropping(existing, audited)
+	reduction := r.sources.Pinner.Dropping(existing, audited)
 	receipt, err := commit.Fewer(ctx, r.sources, reduction, ports.Files, commit.Options{Clock: ports.Clock, Progress: ports.Progress})
 	if r.committed(receipt); err != nil {
 		return err
 	}
 
 	r.ExistingPins = audited
-	dropped := len(slices.DeleteFunc(slices.Clone(audited), func(pin settle.AuditedPin) bool { return !pin.Dropped }))
+	dropped := len(slices.DeleteFunc(slices.Clone(audited), func(pin pinning.AuditedPin) bool { return !pin.Dropped }))
 	r.Summary = fmt.Sprintf("Dropped %s; %d left.", words.Count(dropped, "pin"), len(audited)-dropped)
 	if dropped > 0 || len(receipt.Files) > 0 {
 		r.Next = "See what Terraform would change now:\n  kops-adopt check"

@@ -11,7 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
@@ -31,7 +31,7 @@ func pinnedCheckout(t *testing.T) *fake.Checkout {
 	checkout.Differences = map[addrs.Address][]tfplan.Diff{
 		Address("aws_sqs_queue.q"): {{Path: "delay_seconds", Before: cty.NumberIntVal(5), After: cty.Zero}},
 	}
-	pinAll := func(options *adopt.ImportOptions) { options.Choices.Pin = settle.PinAll }
+	pinAll := func(options *adopt.ImportOptions) { options.Choices.Pin = pinning.PinAll }
 	requireResult(t, runImport(t.Context(), &fake.Run{Checkout: checkout}, pinAll), diag.ResultOK)
 	return checkout
 }

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -29,7 +29,7 @@ func Plan(ctx context.Context, ports port.Ports, options open.Options, choices p
 		r.foresaw(proposal)
 
 		if out != "" {
-			if err := ports.Files.Export(out, saved.Of(proposal).Bytes(), 0o644); err != nil {
+			if err := ports.Files.Export(out, mappingfile.Of(proposal).Bytes(), 0o644); err != nil {
 				return err
 			}
 			r.Written = []string{out}

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/report"
@@ -33,7 +33,7 @@ func TestOfflineExpectsOnlyWhatTheConfigurationSays(t *testing.T) {
 func TestApprovedMappingIsCarriedOutOnce(t *testing.T) {
 	run := &fake.Run{Checkout: newCheckout(t)}
 	requireResult(t, adopt.Plan(t.Context(), run.Ports(), open.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
-	approved, err := saved.Read(bytes.NewReader(run.Disk.Files["mapping.json"]))
+	approved, err := mappingfile.Read(bytes.NewReader(run.Disk.Files["mapping.json"]))
 	if err != nil || run.Store.Writes > 0 {
 		t.Fatal(err, run.Calls)
 	}

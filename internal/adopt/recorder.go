@@ -35,9 +35,9 @@ func (r *recorder) proposed(proposal propose.Proposal) {
 }
 
 func (r *recorder) foresaw(proposal propose.Proposal) {
-	foreseen := verdict.Summarise(proposal.Foreseen)
-	foreseen.Explain(proposal.Workspace.Settler.WhyLeft)
-	r.Foreseen = foreseen.Changes
+	predicted := verdict.Summarise(proposal.PredictedUpdates)
+	predicted.Explain(proposal.Workspace.Pinner.WhyLeft)
+	r.PredictedUpdates = predicted.Changes
 }
 
 func (r *recorder) rehearsed(rehearsal rehearse.Rehearsal) {
@@ -83,12 +83,12 @@ func (r *recorder) secrets() secret.Set {
 // hideSecrets leaves out the parts that hold only our own words and the user's paths.
 func (r *recorder) hideSecrets() {
 	r.secrets().HideIn(&r.Target, &r.Resources, &r.LeftOut, &r.Findings, &r.Pins, &r.Fills, &r.Plan, &r.Review,
-		&r.SuggestedPolicy, &r.Foreseen, &r.ExistingPins, &r.Skipped)
+		&r.SuggestedPolicy, &r.PredictedUpdates, &r.ExistingPins, &r.Skipped)
 }
 
 // locateFindings gives each finding about a declared resource its file and line. The others belong to the cluster's file.
 func (r *recorder) locateFindings() {
-	if r.sources.Settler == nil {
+	if r.sources.Pinner == nil {
 		return
 	}
 	for _, declared := range r.sources.Config.Resources {
@@ -97,7 +97,7 @@ func (r *recorder) locateFindings() {
 		}
 	}
 	for _, finding := range r.Findings {
-		if declared := r.sources.Settler.Declared(finding.Address); declared != nil && finding.File == "" {
+		if declared := r.sources.Pinner.Declared(finding.Address); declared != nil && finding.File == "" {
 			finding.Source = declared.Source
 		}
 	}

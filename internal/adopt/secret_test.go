@@ -12,10 +12,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
@@ -111,7 +111,7 @@ func everythingWritten(t *testing.T, options config.Options) (written string, of
 	}
 	reports := []*report.Report{
 		adopt.PlanOffline(t.Context(), run.Ports(), open.Options{}),
-		adopt.Plan(t.Context(), run.Ports(), open.Options{}, propose.Choices{Pin: settle.PinNone}, ""),
+		adopt.Plan(t.Context(), run.Ports(), open.Options{}, propose.Choices{Pin: pinning.PinNone}, ""),
 		adopt.Plan(t.Context(), run.Ports(), open.Options{}, defaultChoices, "mapping.json"),
 		adopt.EmitBlocks(t.Context(), run.Ports(), open.Options{}, defaultChoices),
 	}
@@ -136,7 +136,7 @@ func TestSensitivePinStillNoticesAChange(t *testing.T) {
 	requireResult(t, adopt.Plan(t.Context(), run.Ports(), open.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
 
 	// A mapping and an override file as the first release wrote them, with the values in the clear.
-	approved, _ := saved.Read(bytes.NewReader(bytes.ReplaceAll(run.Disk.Files["mapping.json"], []byte(`"live": "(sensitive)"`), []byte(`"live": "\"arn:key\""`))))
+	approved, _ := mappingfile.Read(bytes.NewReader(bytes.ReplaceAll(run.Disk.Files["mapping.json"], []byte(`"live": "(sensitive)"`), []byte(`"live": "\"arn:key\""`))))
 	requireResult(t, runImport(t.Context(), run, func(options *adopt.ImportOptions) { options.Approved = approved }), diag.ResultOK)
 	hidden := run.Disk.Files[tfconfig.OverrideFile]
 	inTheClear := regexp.MustCompile(`\(sensitive\) .*`).ReplaceAll(hidden, []byte(`"alias/one"`))

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
@@ -117,7 +117,7 @@ func outputFile(into *string) parsed {
 func (f *flags) addChoices(command *cobra.Command) {
 	command.Flags().Var(parsed{"ADDR=ID", f.addBind}, "bind", "pick one of an address's candidates; repeatable")
 	command.Flags().StringArrayVar(&f.choices.Forget, "forget", nil, "drop the orphans that match `PATTERN` from the state and leave them running; * is a wildcard; repeatable")
-	oneOf(command, &f.choices.Pin, "pin", "which live values to pin", settle.PinNeeded, settle.PinAll, settle.PinNone)
+	oneOf(command, &f.choices.Pin, "pin", "which live values to pin", pinning.PinNeeded, pinning.PinAll, pinning.PinNone)
 	addAllow(command, &f.choices.Allow)
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/saved"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
@@ -72,13 +72,13 @@ func (a *app) willAsk(command *cobra.Command) (bool, error) {
 }
 
 // readMapping also refuses flags that would make other choices than the saved ones.
-func (a *app) readMapping(command *cobra.Command, name string) (*saved.Mapping, error) {
+func (a *app) readMapping(command *cobra.Command, name string) (*mappingfile.Mapping, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, diag.Errorf(diag.CodeBadMapping, "Cannot read the mapping: %v.", err).Fixf("Make one with:\n  kops-adopt plan --out mapping.json")
 	}
 	defer file.Close()
-	approved, err := saved.Read(file)
+	approved, err := mappingfile.Read(file)
 	if err != nil {
 		return nil, err
 	}

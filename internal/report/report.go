@@ -6,7 +6,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
@@ -15,28 +15,28 @@ import (
 
 // Report is also the schema of the JSON report. Add fields; never rename one.
 type Report struct {
-	FormatVersion   int                  `json:"format_version"`
-	Command         string               `json:"command"`
-	Result          diag.Result          `json:"result"`
-	StateWritten    bool                 `json:"state_written"`
-	Target          Target               `json:"target"`
-	Review          *review.Review       `json:"review,omitempty"`
-	Resources       []match.Resource     `json:"resources"`
-	LeftOut         []match.LeftOut      `json:"left_out"`
-	Findings        diag.Findings        `json:"findings"`
-	Pins            []override.Pin       `json:"pins,omitempty"`
-	Fills           []tfstate.Fill       `json:"fills,omitempty"`
-	Plan            *verdict.PlanSummary `json:"plan,omitempty"`
-	Foreseen        []verdict.Change     `json:"foreseen,omitempty"` // the updates that `plan` can tell without Terraform
-	ExistingPins    []settle.AuditedPin  `json:"existing_pins,omitempty"`
-	Skipped         []string             `json:"skipped,omitempty"`          // each "CHECK: why"
-	SuggestedPolicy string               `json:"suggested_policy,omitempty"` // the rules that would accept the errors
-	Backup          string               `json:"backup,omitempty"`
-	Written         []string             `json:"files_written,omitempty"`
-	Summary         string               `json:"summary,omitempty"`
-	Next            string               `json:"next,omitempty"`
-	ClusterFile     string               `json:"cluster_file,omitempty"` // where kOps's resources are declared
-	Clusters        []Cluster            `json:"clusters,omitempty"`     // for a command that was given several directories
+	FormatVersion    int                  `json:"format_version"`
+	Command          string               `json:"command"`
+	Result           diag.Result          `json:"result"`
+	StateWritten     bool                 `json:"state_written"`
+	Target           Target               `json:"target"`
+	Review           *review.Review       `json:"review,omitempty"`
+	Resources        []match.Resource     `json:"resources"`
+	LeftOut          []match.LeftOut      `json:"left_out"`
+	Findings         diag.Findings        `json:"findings"`
+	Pins             []override.Pin       `json:"pins,omitempty"`
+	Fills            []tfstate.Fill       `json:"fills,omitempty"`
+	Plan             *verdict.PlanSummary `json:"plan,omitempty"`
+	PredictedUpdates []verdict.Change     `json:"foreseen,omitempty"` // the updates that `plan` can tell without Terraform
+	ExistingPins     []pinning.AuditedPin `json:"existing_pins,omitempty"`
+	Skipped          []string             `json:"skipped,omitempty"`          // each "CHECK: why"
+	SuggestedPolicy  string               `json:"suggested_policy,omitempty"` // the rules that would accept the errors
+	Backup           string               `json:"backup,omitempty"`
+	Written          []string             `json:"files_written,omitempty"`
+	Summary          string               `json:"summary,omitempty"`
+	Next             string               `json:"next,omitempty"`
+	ClusterFile      string               `json:"cluster_file,omitempty"` // where kOps's resources are declared
+	Clusters         []Cluster            `json:"clusters,omitempty"`     // for a command that was given several directories
 
 	// These are for completing the commands in Next and in the fixes.
 	PlainVariables []string `json:"-"` // those of --var whose values may be repeated

@@ -6,7 +6,7 @@ import (
 	"maps"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -23,7 +23,7 @@ const installing = "Installing providers and modules"
 type Sources struct {
 	Config    *config.Config
 	Overrides override.Existing
-	Settler   *settle.Settler
+	Pinner    *pinning.Pinner
 	Etcd      etcd.Known // by the configuration and the guards
 
 	options config.Options
@@ -50,7 +50,7 @@ func ReadSources(ctx context.Context, files port.Files, options config.Options) 
 	return Sources{
 		Config:    loaded,
 		Overrides: overrides,
-		Settler:   settle.New(loaded.Configuration, loaded.Static()),
+		Pinner:    pinning.New(loaded.Configuration, loaded.Static()),
 		Etcd:      knownDisks(loaded.Configuration, overrides),
 		options:   options,
 	}, nil

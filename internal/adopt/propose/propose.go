@@ -9,7 +9,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -19,46 +19,46 @@ import (
 // Choices are the user's say in a proposal.
 type Choices struct {
 	match.Choices
-	Pin settle.PinMode `json:"pin"`
+	Pin pinning.PinMode `json:"pin"`
 }
 
 // Proposal is what adopting takes. After a refusal, it shows how far that is known.
 type Proposal struct {
-	Workspace open.Workspace
-	Choices   Choices
-	Mapping   match.Mapping
-	Pins      settle.PinSet
-	Foreseen  *tfplan.Plan // the updates that the pins leave, as far as they can be told without Terraform
-	Warnings  diag.Findings
-	Skipped   []string
+	Workspace        open.Workspace
+	Choices          Choices
+	Mapping          match.Mapping
+	Pins             pinning.PinSet
+	PredictedUpdates *tfplan.Plan // the updates that the pins leave, as far as they can be told without Terraform
+	Warnings         diag.Findings
+	Skipped          []string
 }
 
 // Adoption proposes the edits and the pins that bring the cluster into the state.
 func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress port.Progress) (Proposal, error) {
 	progress("Matching " + words.Count(len(w.Config.Resources), "resource") + " with AWS")
 	mapping := w.Match(ctx, w.Entries, choices.Choices)
-	needed, unmendable := w.Settler.PredictPins(mapping, w.Config.TagRules)
-	foreseen := w.Settler.Foresee(mapping, w.Entries, w.Config.TagRules)
-	pins := w.Settler.NewPinSet(choices.Pin, w.Overrides).With(needed).WithPinsFor(foreseen, mapping)
-	versionFiles, unread := w.AWS.ListFor(ctx, string(diag.CodeKopsVersion), w.Settler.VersionEvidence(mapping))
+	needed, unmendable := w.Pinner.PredictPins(mapping, w.Config.TagRules)
+	predicted := w.Pinner.PredictUpdates(mapping, w.Entries, w.Config.TagRules)
+	pins := w.Pinner.NewPinSet(choices.Pin, w.Overrides).With(needed).WithPinsFor(predicted, mapping)
+	versionFiles, unread := w.AWS.ListFor(ctx, string(diag.CodeKopsVersion), w.Pinner.VersionEvidence(mapping))
 
 	findings := slices.Concat(
 		w.Config.AlteredFiles(),
 		mapping.Findings,
 		unmendable,
 		pins.Objections(needed),
-		w.Settler.CheckVersion(mapping, versionFiles.Inventory),
+		w.Pinner.CheckVersion(mapping, versionFiles.Inventory),
 	)
 	w.Policy.With(choices.Allow).Apply(findings, nil)
 	warnings, refusal := findings.Split()
 	proposal := Proposal{
-		Workspace: w,
-		Choices:   choices,
-		Mapping:   mapping,
-		Pins:      pins,
-		Foreseen:  pins.Leaving(foreseen),
-		Warnings:  warnings,
-		Skipped:   versionFiles.Skipped,
+		Workspace:        w,
+		Choices:          choices,
+		Mapping:          mapping,
+		Pins:             pins,
+		PredictedUpdates: pins.Leaving(predicted),
+		Warnings:         warnings,
+		Skipped:          versionFiles.Skipped,
 	}
 	// Past a limit, values are unknown, and what they would have shown is missing without a word.
 	return proposal, cmp.Or(w.Config.Err(), errors.Join(refusal, unread))

@@ -9,8 +9,8 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
@@ -47,7 +47,7 @@ func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.S
 		return Proof{}, Verdict{Pins: rehearsal.Pins.List()}, err
 	}
 
-	planned, pins, err := planUntilSettled(ctx, rehearsal, sandbox, progress)
+	planned, pins, err := planUntilPinned(ctx, rehearsal, sandbox, progress)
 	result := Verdict{Pins: pins.List()}
 	if planned.Plan != nil {
 		result.Secrets = planned.Plan.Secrets
@@ -65,7 +65,7 @@ func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.S
 		findings = append(findings, pins.Unreached(planned.Plan)...)
 	}
 	result.Plan = verdict.Summarise(planned.Plan)
-	result.Plan.Explain(w.Settler.WhyLeft)
+	result.Plan.Explain(w.Pinner.WhyLeft)
 	result.Review = review.Of(planned.Plan, policy.Etcd, findings)
 	if result.Warnings, err = findings.Split(); err != nil {
 		return Proof{}, result, err
@@ -84,8 +84,8 @@ func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.S
 	return proof, result, nil
 }
 
-// planUntilSettled plans again for as long as a plan calls for another pin. The last plan was made with the pins.
-func planUntilSettled(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.Sandbox, progress port.Progress) (port.Planned, settle.PinSet, error) {
+// planUntilPinned plans again for as long as a plan calls for another pin. The last plan was made with the pins.
+func planUntilPinned(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.Sandbox, progress port.Progress) (port.Planned, pinning.PinSet, error) {
 	progress("Proving it with a full plan")
 	pins := rehearsal.Pins
 	for plans := 1; ; plans++ {

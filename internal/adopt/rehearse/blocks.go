@@ -39,7 +39,7 @@ func AsBlocks(proposal propose.Proposal) (Rehearsal, error) {
 	if !blocks.IsEmpty() {
 		files[tfconfig.BlocksFile] = blocks.Bytes()
 	}
-	pins := proposal.Pins.With(w.Settler.PinsInPlaceOfFills(proposal.Mapping))
+	pins := proposal.Pins.With(w.Pinner.PinsInPlaceOfFills(proposal.Mapping))
 	return Rehearsal{Proposal: proposal, State: copyOf(w), Pins: pins, Files: files}, nil
 }
 

@@ -8,8 +8,8 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -25,7 +25,7 @@ type Rehearsal struct {
 	State    *tfstate.State // the copy
 	Changed  bool           // it differs from the real state
 	Fills    []tfstate.Fill
-	Pins     settle.PinSet
+	Pins     pinning.PinSet
 	Files    tfconfig.Files // to add to the configuration, beside the pins
 	Warnings diag.Findings
 	Skipped  []string
@@ -49,7 +49,7 @@ func OnCopy(ctx context.Context, proposal propose.Proposal, sandbox port.Sandbox
 	hadLegacyProviders := state.ReplaceLegacyProviders(addressesOf(w.Directory.Providers()))
 
 	// The evidence for the fills is read while Terraform starts.
-	listings := w.Settler.Evidence(proposal.Mapping)
+	listings := w.Pinner.Evidence(proposal.Mapping)
 	job := importJob{sandbox, w.Tool, proposal.Pins.Files(), w.Config.Imported, progress}
 	reading := parallel.Start(func() (open.Evidence, error) {
 		return w.AWS.ListFor(ctx, "fills, so those objects stay updates", listings)
@@ -61,15 +61,15 @@ func OnCopy(ctx context.Context, proposal propose.Proposal, sandbox port.Sandbox
 	}
 
 	entries := state.Entries()
-	fills := w.Settler.Fills(proposal.Mapping, entries, evidence.Inventory)
+	fills := w.Pinner.Fills(proposal.Mapping, entries, evidence.Inventory)
 	// The imported entries show more than discovery did, which saves the proof a plan.
-	foreseen := w.Settler.Foresee(proposal.Mapping, entries, w.Config.TagRules)
+	predicted := w.Pinner.PredictUpdates(proposal.Mapping, entries, w.Config.TagRules)
 	return Rehearsal{
 		Proposal: proposal,
 		State:    state,
 		Changed:  !edits.IsEmpty() || hadLegacyProviders || len(fills) > 0,
 		Fills:    fills,
-		Pins:     proposal.Pins.WithPinsFor(foreseen, proposal.Mapping),
+		Pins:     proposal.Pins.WithPinsFor(predicted, proposal.Mapping),
 		Warnings: warnings,
 		Skipped:  evidence.Skipped,
 	}, state.Fill(fills)

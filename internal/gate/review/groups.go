@@ -214,7 +214,7 @@ func (g group) phrases() []string {
 // phraseOfPart is for what the group's own phrases do not cover.
 func phraseOfPart(change tfplan.Change) string {
 	switch {
-	case isTrifle(change) || change.Address.Type == catalog.GroupType:
+	case isCosmetic(change) || change.Address.Type == catalog.GroupType:
 		return ""
 	case catalog.IsObject(change.Address.Type):
 		return "its node configuration " + verbOf(change)

@@ -189,7 +189,7 @@ func powerlessControlPlane(plan *tfplan.Plan) diag.Findings {
 			allowed = append(allowed, grants...)
 		}
 		for _, policy := range policies[role] {
-			if how := cripples(policy, allowed); how != "" {
+			if how := lostPermissions(policy, allowed); how != "" {
 				findings = append(findings, outage(policy.Address, "The plan %s, so etcd-manager and the cloud controllers lose AWS.", how))
 			}
 		}
@@ -197,8 +197,8 @@ func powerlessControlPlane(plan *tfplan.Plan) diag.Findings {
 	return findings
 }
 
-// cripples says how a change of one policy takes away what the role's policies allowed.
-func cripples(policy tfplan.Change, allowed []iampolicy.Grant) string {
+// lostPermissions says how a change of one policy takes away what the role's policies allowed.
+func lostPermissions(policy tfplan.Change, allowed []iampolicy.Grant) string {
 	before, _ := catalog.Grants(policy.Before)
 	after, isKnown := catalog.Grants(policy.Outcome())
 	allows := func(grant iampolicy.Grant) bool { return !grant.Denies }

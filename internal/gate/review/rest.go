@@ -47,19 +47,19 @@ func shortName(change tfplan.Change) string {
 
 func isTagDiff(diff tfplan.Diff) bool { return catalog.IsTag(diff.Path) }
 
-// isTrifle reports whether an update changes nothing but tags, and what nobody asked for.
-func isTrifle(change tfplan.Change) bool {
+// isCosmetic reports whether an update changes nothing but tags, and what nobody asked for.
+func isCosmetic(change tfplan.Change) bool {
 	return change.Action == tfplan.Update && len(change.Diffs) > 0 && len(catalog.Describe(change)) == 0 && len(catalog.Judge(change)) == 0
 }
 
-func (r *reader) readTrifles() {
+func (r *reader) readCosmetic() {
 	tagged := r.take(func(change tfplan.Change) bool {
-		return isTrifle(change) && slices.ContainsFunc(change.Diffs, isTagDiff)
+		return isCosmetic(change) && slices.ContainsFunc(change.Diffs, isTagDiff)
 	})
 	if len(tagged) > 0 {
 		r.say(TagsOnly, "", []string{words.Count(len(tagged), "resource") + keysOf(tagged)}, tagged)
 	}
-	if harmless := r.take(isTrifle); len(harmless) > 0 {
+	if harmless := r.take(isCosmetic); len(harmless) > 0 {
 		r.say(Harmless, "", []string{words.Count(len(harmless), "resource") + ", where only kOps's two targets differ"}, harmless)
 	}
 }

@@ -81,7 +81,7 @@ func Of(plan *tfplan.Plan, known etcd.Known, findings diag.Findings) *Review {
 	r.readEtcd(known)
 	r.readAddons()
 	r.readGroups()
-	r.readTrifles()
+	r.readCosmetic()
 	r.readAPI()
 	r.readBastion()
 	r.readFirewall()

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
@@ -136,7 +136,7 @@ func renderMarkdown(r *report.Report, _ Style) string {
 		fmt.Fprintf(&m, "\n%s\n", cell(introducePolicy(r)))
 		m.fenced("hcl", r.SuggestedPolicy, hclSafe)
 	}
-	m.changes(foreseenTitle, r.Foreseen)
+	m.changes(predictedTitle, r.PredictedUpdates)
 	if r.Plan != nil {
 		m.changes(changesTitle(r), r.Plan.Changes)
 	}
@@ -148,7 +148,7 @@ func renderMarkdown(r *report.Report, _ Style) string {
 	m.table("Pins", tableBudget/2, []string{"Resource", "Attribute", "Live", "Generated", "Why"}, rowsOf(r.Pins, func(p override.Pin) []string {
 		return []string{code(p.Address.String()), code(string(p.Path)), code(p.Live), code(p.Generated), cell(p.Reason)}
 	}))
-	m.table("Pins", 4*tableBudget, []string{"Pin", "Status", "Why"}, rowsOf(listedPins(r, false), func(pin settle.AuditedPin) []string {
+	m.table("Pins", 4*tableBudget, []string{"Pin", "Status", "Why"}, rowsOf(listedPins(r, false), func(pin pinning.AuditedPin) []string {
 		return []string{code(pin.Name), cell(pinStatus(pin)), cell(pin.Reason)}
 	}))
 	m.table(fillsTitle, tableBudget/6, []string{"Resources", "Evidence"}, rowsOf(fillsByType(r.Fills), func(row [2]string) []string {

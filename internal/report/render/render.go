@@ -198,7 +198,7 @@ func changesTitle(r *report.Report) string {
 	return "The next apply would still change"
 }
 
-const foreseenTitle = "The first apply would still change these; import's plan may show more"
+const predictedTitle = "The first apply would still change these; import's plan may show more"
 
 // typeCount is how many resources of a type have each status.
 type typeCount struct {

@@ -20,7 +20,7 @@ func renderText(r *report.Report, style Style) string {
 	p.pins(r.Pins)
 	p.existingPins(r)
 	p.fills(r.Fills)
-	p.changes(foreseenTitle, r.Foreseen)
+	p.changes(predictedTitle, r.PredictedUpdates)
 	if r.Plan != nil {
 		p.changes(changesTitle(r), r.Plan.Changes)
 	}

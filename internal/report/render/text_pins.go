@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
@@ -41,15 +41,15 @@ func insteadOf(generated string) string {
 }
 
 // listedPins leaves out the pins that a command which drops some has left alone.
-func listedPins(r *report.Report, verbose bool) []settle.AuditedPin {
-	return slices.DeleteFunc(slices.Clone(r.ExistingPins), func(pin settle.AuditedPin) bool {
+func listedPins(r *report.Report, verbose bool) []pinning.AuditedPin {
+	return slices.DeleteFunc(slices.Clone(r.ExistingPins), func(pin pinning.AuditedPin) bool {
 		return r.Command != "pins" && !verbose && !pin.Dropped
 	})
 }
 
-func pinStatus(pin settle.AuditedPin) string {
+func pinStatus(pin pinning.AuditedPin) string {
 	switch {
-	case pin.Dropped && pin.Need == settle.Unchecked:
+	case pin.Dropped && pin.Need == pinning.Unchecked:
 		return "dropped"
 	case pin.Dropped:
 		return "dropped: " + pin.Detail
@@ -63,7 +63,7 @@ func pinStatus(pin settle.AuditedPin) string {
 func (p *page) existingPins(r *report.Report) {
 	for _, alike := range grouped(listedPins(r, p.Verbose), pinStatus) {
 		p.heading(bold, capitalised(pinStatus(alike[0])))
-		for _, group := range grouped(alike, func(pin settle.AuditedPin) string { return pin.Reason }) {
+		for _, group := range grouped(alike, func(pin pinning.AuditedPin) string { return pin.Reason }) {
 			for _, pin := range group {
 				p.line(2, pin.Name)
 			}

@@ -35,8 +35,8 @@ func TestAdoptFromNothing(t *testing.T) {
 	plan := s.requireAdopted()
 	equal(t, "the report's count of updates", adopted.Plan.Change, plan.Change)
 	equal(t, "templates that get a new version", plan.updatedTemplates(), "")
-	equal(t, "foreseen updates", len(preview.Foreseen), plan.Change)
-	for _, change := range preview.Foreseen {
+	equal(t, "foreseen updates", len(preview.PredictedUpdates), plan.Change)
+	for _, change := range preview.PredictedUpdates {
 		equal(t, "foreseen of "+change.Address.String(), plan.actions[change.Address.String()], "update")
 	}
 	equal(t, "a third plan was needed", strings.Contains(adopted.stderr, "Proving it again"), false)

@@ -17,16 +17,16 @@ func (b *Backend) Push(state *tfstate.State) error {
 	if !b.record.isLocal() {
 		return b.push(state)
 	}
-	spare, err := makeSpare(b.localState(b.record))
+	kept, err := makeSafetyCopy(b.localState(b.record))
 	if err != nil {
 		return err
 	}
 	if err = b.push(state); err != nil && port.CauseOf(err) == port.OtherCause {
-		if restoreErr := spare.restoreIfCutOff(); restoreErr != nil {
-			return errors.Join(err, restoreErr) // the spare stays, as a backup
+		if restoreErr := kept.restoreIfCutOff(); restoreErr != nil {
+			return errors.Join(err, restoreErr) // the copy stays, as a backup
 		}
 	}
-	spare.discard()
+	kept.discard()
 	return err
 }
 

@@ -1,4 +1,4 @@
-package saved
+package mappingfile
 
 import (
 	"fmt"
@@ -6,9 +6,9 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -99,7 +99,7 @@ func lines(resources []match.Resource, pins []override.Pin) []string {
 		all = append(all, line)
 	}
 	for _, pin := range pins {
-		if settle.IsEssential(pin) {
+		if pinning.IsEssential(pin) {
 			all = append(all, fmt.Sprintf("%s with %s pinned at %s", pin.Address, pin.Path, pin.Live))
 		}
 	}

@@ -1,5 +1,5 @@
-// Package saved holds the mapping that `plan --out` saves for approval, and that `import --mapping` is held to.
-package saved
+// Package mappingfile holds the mapping that `plan --out` saves for approval, and that `import --mapping` is held to.
+package mappingfile
 
 import (
 	"encoding/json"
@@ -9,8 +9,8 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
@@ -91,7 +91,7 @@ func Read(r io.Reader) (*Mapping, error) {
 }
 
 func (m *Mapping) isComplete() bool {
-	hasPinMode := slices.Contains([]settle.PinMode{settle.PinNeeded, settle.PinAll, settle.PinNone}, m.Pin)
+	hasPinMode := slices.Contains([]pinning.PinMode{pinning.PinNeeded, pinning.PinAll, pinning.PinNone}, m.Pin)
 	return m.FormatVersion == format && m.ConfigHash != "" && len(m.Resources) > 0 && hasPinMode
 }
 

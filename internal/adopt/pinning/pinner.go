@@ -1,6 +1,6 @@
-// Package settle works out what a correct import still needs before its plan is safe:
+// Package pinning works out what a correct import still needs before its plan is safe:
 // values to fill into the state, and live values to pin in the configuration. It does no I/O.
-package settle
+package pinning
 
 import (
 	"crypto/sha256"
@@ -18,17 +18,17 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// Settler reads the generated configuration, without any override file of ours.
-type Settler struct {
+// Pinner reads the generated configuration, without any override file of ours.
+type Pinner struct {
 	values    tfconfig.Evaluator
 	blocks    map[addrs.BlockID]bool
 	instances map[addrs.BlockID][]*tfconfig.Declared
 	declared  map[addrs.Address]*tfconfig.Declared
 }
 
-// New returns a Settler. The evaluator need not resolve references.
-func New(config tfconfig.Configuration, values tfconfig.Evaluator) *Settler {
-	s := &Settler{
+// New returns a Pinner. The evaluator need not resolve references.
+func New(config tfconfig.Configuration, values tfconfig.Evaluator) *Pinner {
+	p := &Pinner{
 		values:    values,
 		blocks:    config.Blocks,
 		instances: map[addrs.BlockID][]*tfconfig.Declared{},
@@ -36,17 +36,17 @@ func New(config tfconfig.Configuration, values tfconfig.Evaluator) *Settler {
 	}
 	for i := range config.Resources {
 		declared := &config.Resources[i]
-		s.instances[declared.BlockID()] = append(s.instances[declared.BlockID()], declared)
-		s.declared[declared.Address] = declared
+		p.instances[declared.BlockID()] = append(p.instances[declared.BlockID()], declared)
+		p.declared[declared.Address] = declared
 	}
-	return s
+	return p
 }
 
 // Declared returns the resource at an address, or nil.
-func (s *Settler) Declared(address addrs.Address) *tfconfig.Declared { return s.declared[address] }
+func (p *Pinner) Declared(address addrs.Address) *tfconfig.Declared { return p.declared[address] }
 
-// settleable lists the resources that may be pinned and filled.
-func settleable(mapping match.Mapping) []match.Resource {
+// pinnableResources lists the resources that may be pinned and filled.
+func pinnableResources(mapping match.Mapping) []match.Resource {
 	var resources []match.Resource
 	for _, resource := range mapping.Resources {
 		isOrdinaryVolume := resource.Address.Type == etcd.VolumeType && !resource.Etcd
@@ -68,26 +68,26 @@ func kindOf(resource match.Resource) *catalog.Kind { return catalog.Lookup(resou
 
 // spellGenerated spells what the configuration says at path, for all instances of the block.
 // Of a sensitive value it gives the start of a digest, which is enough to notice a change.
-func (s *Settler) spellGenerated(declared *tfconfig.Declared, path addrs.Path) string {
-	spelling := s.spellOpenly(declared, path)
-	if s.isSensitive(declared, path) {
+func (p *Pinner) spellGenerated(declared *tfconfig.Declared, path addrs.Path) string {
+	spelling := p.spellOpenly(declared, path)
+	if p.isSensitive(declared, path) {
 		return secret.Placeholder + " " + digest(spelling)[:len("sha256:")+8]
 	}
 	return spelling
 }
 
-func (s *Settler) isSensitive(declared *tfconfig.Declared, path addrs.Path) bool {
-	return slices.ContainsFunc(s.instances[declared.BlockID()], func(instance *tfconfig.Declared) bool {
-		return s.values.IsSensitive(instance.Address, path)
+func (p *Pinner) isSensitive(declared *tfconfig.Declared, path addrs.Path) bool {
+	return slices.ContainsFunc(p.instances[declared.BlockID()], func(instance *tfconfig.Declared) bool {
+		return p.values.IsSensitive(instance.Address, path)
 	})
 }
 
-func (s *Settler) spellOpenly(declared *tfconfig.Declared, path addrs.Path) string {
+func (p *Pinner) spellOpenly(declared *tfconfig.Declared, path addrs.Path) string {
 	kind := catalog.Lookup(declared.Address.Type)
 	var spellings []string
-	for _, instance := range s.instances[declared.BlockID()] {
-		spelling, _ := s.values.Expression(instance.Address, path)
-		if value, err := s.values.Value(instance.Address, path); err == nil {
+	for _, instance := range p.instances[declared.BlockID()] {
+		spelling, _ := p.values.Expression(instance.Address, path)
+		if value, err := p.values.Value(instance.Address, path); err == nil {
 			spelling = addrs.Literal(value)
 		}
 		if kind != nil && kind.IsFilled(path) {

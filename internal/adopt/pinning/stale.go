@@ -1,4 +1,4 @@
-package settle
+package pinning
 
 import (
 	"slices"
@@ -13,38 +13,38 @@ import (
 )
 
 // Gone returns the blocks whose resource is no longer declared. With one of those, Terraform cannot run at all.
-func (s *Settler) Gone(blocks []override.Block) []override.Block {
-	return slices.DeleteFunc(slices.Clone(blocks), func(block override.Block) bool { return s.blocks[block.ID] })
+func (p *Pinner) Gone(blocks []override.Block) []override.Block {
+	return slices.DeleteFunc(slices.Clone(blocks), func(block override.Block) bool { return p.blocks[block.ID] })
 }
 
 // Stale finds the pins that no longer fit the configuration, or that it outvotes.
-func (s *Settler) Stale(blocks []override.Block) diag.Findings {
+func (p *Pinner) Stale(blocks []override.Block) diag.Findings {
 	var findings diag.Findings
 	for _, block := range blocks {
-		if !s.blocks[block.ID] {
+		if !p.blocks[block.ID] {
 			findings = append(findings, resourceGone(block))
-		} else if instances := s.instances[block.ID]; len(instances) > 0 {
-			for _, finding := range s.hiddenChanges(block, instances[0]) {
+		} else if instances := p.instances[block.ID]; len(instances) > 0 {
+			for _, finding := range p.hiddenChanges(block, instances[0]) {
 				findings = append(findings, finding.At(instances[0].Address).In(block.Source))
 			}
 		}
 	}
-	return append(findings, s.Outvoted(blocks)...)
+	return append(findings, p.Outvoted(blocks)...)
 }
 
 // hiddenChanges finds the changes of the configuration that a block hides.
-func (s *Settler) hiddenChanges(block override.Block, declared *tfconfig.Declared) diag.Findings {
+func (p *Pinner) hiddenChanges(block override.Block, declared *tfconfig.Declared) diag.Findings {
 	var findings diag.Findings
 	for _, pin := range block.Pins {
 		if pin.Kind == override.PreventDestroy {
 			continue
 		}
-		now := s.spellGenerated(declared, pin.Path)
+		now := p.spellGenerated(declared, pin.Path)
 		hasCaughtUp := pin.Kind == override.KeepValue && now == pin.Live
 		// An earlier version recorded a sensitive value as it is.
-		isAsRecorded := now == pin.Generated || s.spellOpenly(declared, pin.Path) == pin.Generated
+		isAsRecorded := now == pin.Generated || p.spellOpenly(declared, pin.Path) == pin.Generated
 		if !isAsRecorded && !hasCaughtUp {
-			if s.isSensitive(declared, pin.Path) {
+			if p.isSensitive(declared, pin.Path) {
 				pin.Generated = "another value"
 			}
 			findings = append(findings, hidesChange(block, pin, now))
@@ -86,10 +86,10 @@ func sortedSet(paths []addrs.Path) []addrs.Path {
 }
 
 // Unguarded finds the etcd volumes of a plan that Terraform itself would not refuse to destroy.
-func (s *Settler) Unguarded(plan *tfplan.Plan, known etcd.Known, overrides override.Existing) diag.Findings {
+func (p *Pinner) Unguarded(plan *tfplan.Plan, known etcd.Known, overrides override.Existing) diag.Findings {
 	var findings diag.Findings
 	for _, change := range plan.Changes {
-		declared := s.declared[change.Address]
+		declared := p.declared[change.Address]
 		if change.Address.Type != etcd.VolumeType || declared == nil || !change.Exists() || !known.IsChanged(change) {
 			continue
 		}

@@ -1,4 +1,4 @@
-package settle
+package pinning
 
 import (
 	"maps"
@@ -16,12 +16,12 @@ import (
 )
 
 // Evidence lists what Fills has to read from AWS.
-func (s *Settler) Evidence(mapping match.Mapping) []cloud.Listing {
+func (p *Pinner) Evidence(mapping match.Mapping) []cloud.Listing {
 	var listings []cloud.Listing
-	for _, resource := range settleable(mapping) {
+	for _, resource := range pinnableResources(mapping) {
 		for _, fillable := range kindOf(resource).Fills {
 			if lacks(resource, fillable) {
-				listings = append(listings, s.needs(resource, fillable)...)
+				listings = append(listings, p.needs(resource, fillable)...)
 			}
 		}
 	}
@@ -30,13 +30,13 @@ func (s *Settler) Evidence(mapping match.Mapping) []cloud.Listing {
 
 // Fills returns values for the attributes that the edited state leaves unset or misspells. Each is either verified
 // against AWS, or a setting of the provider that AWS never sees.
-func (s *Settler) Fills(mapping match.Mapping, state []tfstate.Entry, evidence cloud.Inventory) []tfstate.Fill {
+func (p *Pinner) Fills(mapping match.Mapping, state []tfstate.Entry, evidence cloud.Inventory) []tfstate.Fill {
 	stored := map[addrs.Address]attrs.Attributes{}
 	for _, entry := range state {
 		stored[entry.Address] = entry.Attributes
 	}
 	var fills []tfstate.Fill
-	for _, resource := range settleable(mapping) {
+	for _, resource := range pinnableResources(mapping) {
 		address := resource.Address
 		if resource.Status == match.StatusInState {
 			address = resource.Entry.Address // a `moved` block may have yet to move it
@@ -53,7 +53,7 @@ func (s *Settler) Fills(mapping match.Mapping, state []tfstate.Entry, evidence c
 		kind := kindOf(resource)
 		for _, respelling := range kind.Respellings {
 			value, isSame := respelling.Respell(addrs.Path(respelling.Attribute).In(stored[address]), resource.Object.Attributes)
-			if isSame && s.IsSilent(resource.Address, respelling.Unless) {
+			if isSame && p.IsSilent(resource.Address, respelling.Unless) {
 				set(respelling.Attribute, value, respelling.Evidence)
 			}
 		}
@@ -61,7 +61,7 @@ func (s *Settler) Fills(mapping match.Mapping, state []tfstate.Entry, evidence c
 			fill(attribute, kind.Defaults[attribute], "the provider's default, for a setting that AWS never sees")
 		}
 		for _, fillable := range kind.Fills {
-			if value, verified := s.verify(resource, fillable, evidence); verified {
+			if value, verified := p.verify(resource, fillable, evidence); verified {
 				fill(fillable.Attribute, cty.StringVal(value), fillable.Evidence)
 			}
 		}
@@ -75,8 +75,8 @@ func lacks(resource match.Resource, fillable catalog.Fillable) bool {
 }
 
 // declaredText returns the value that Terraform will want, if there is one and it can be evaluated.
-func (s *Settler) declaredText(resource match.Resource, fillable catalog.Fillable) (string, bool) {
-	value, err := s.values.Value(resource.Address, addrs.Path(fillable.Attribute))
+func (p *Pinner) declaredText(resource match.Resource, fillable catalog.Fillable) (string, bool) {
+	value, err := p.values.Value(resource.Address, addrs.Path(fillable.Attribute))
 	if err == nil && value.IsNull() {
 		return fillable.Default, fillable.Default != ""
 	}
@@ -84,8 +84,8 @@ func (s *Settler) declaredText(resource match.Resource, fillable catalog.Fillabl
 	return text, isKnown && (text != "" || fillable.MayBeEmpty)
 }
 
-func (s *Settler) needs(resource match.Resource, fillable catalog.Fillable) []cloud.Listing {
-	declared, isSet := s.declaredText(resource, fillable)
+func (p *Pinner) needs(resource match.Resource, fillable catalog.Fillable) []cloud.Listing {
+	declared, isSet := p.declaredText(resource, fillable)
 	if !isSet || fillable.Needs == nil {
 		return nil
 	}
@@ -96,13 +96,13 @@ func (s *Settler) needs(resource match.Resource, fillable catalog.Fillable) []cl
 	return listings
 }
 
-func (s *Settler) verify(resource match.Resource, fillable catalog.Fillable, evidence cloud.Inventory) (string, bool) {
-	declared, isSet := s.declaredText(resource, fillable)
+func (p *Pinner) verify(resource match.Resource, fillable catalog.Fillable, evidence cloud.Inventory) (string, bool) {
+	declared, isSet := p.declaredText(resource, fillable)
 	if !isSet {
 		return "", false
 	}
 	live := catalog.Live{Object: resource.Object.Attributes, Needed: map[string]attrs.Attributes{}}
-	for _, listing := range s.needs(resource, fillable) {
+	for _, listing := range p.needs(resource, fillable) {
 		objects := evidence[listing].Objects
 		if len(objects) != 1 {
 			return "", false
@@ -125,11 +125,11 @@ func essentialFills(resource match.Resource) []catalog.Fillable {
 }
 
 // unfillable refuses the essential fills that the live object does not bear out.
-func (s *Settler) unfillable(resource match.Resource) diag.Findings {
+func (p *Pinner) unfillable(resource match.Resource) diag.Findings {
 	var refusals diag.Findings
 	for _, fillable := range essentialFills(resource) {
-		if _, verified := s.verify(resource, fillable, nil); !verified {
-			declared, _ := s.declaredText(resource, fillable)
+		if _, verified := p.verify(resource, fillable, nil); !verified {
+			declared, _ := p.declaredText(resource, fillable)
 			refusal := fillable.Mismatch(declared, catalog.Live{Object: resource.Object.Attributes})
 			refusals = append(refusals, refusal.At(resource.Address))
 		}

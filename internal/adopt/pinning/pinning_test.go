@@ -1,4 +1,4 @@
-package settle_test
+package pinning_test
 
 import (
 	"crypto/sha256"
@@ -11,7 +11,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/settle"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
@@ -29,7 +29,7 @@ const volume = `resource "aws_ebs_volume" "v" {
 }
 `
 
-func setUp(t *testing.T, hcl string, live cloud.Object) (*settle.Settler, match.Mapping) {
+func setUp(t *testing.T, hcl string, live cloud.Object) (*pinning.Pinner, match.Mapping) {
 	t.Helper()
 	loaded := Files{"a.tf": hcl}.Load(t)
 	var mapping match.Mapping
@@ -39,20 +39,20 @@ func setUp(t *testing.T, hcl string, live cloud.Object) (*settle.Settler, match.
 			Etcd: etcd.IsDisk(declared.Address, declared.Tags),
 		})
 	}
-	return settle.New(loaded.Configuration, loaded.Static()), mapping
+	return pinning.New(loaded.Configuration, loaded.Static()), mapping
 }
 
 func pinned(t *testing.T, hcl string) string {
 	t.Helper()
-	settler, mapping := setUp(t, hcl, cloud.Object{
+	pinner, mapping := setUp(t, hcl, cloud.Object{
 		Attributes: attrs.OfStrings(map[string]string{"size": "30", "encrypted": "false", "type": "gp3"}),
 		Tags:       attrs.Tags{attrs.ClusterTag: "c", "k8s.io/etcd/main": "a/a", "aws:backup": "x", "ignored": "x", "a\"\n${b}": "x"},
 	})
-	pins, findings := settler.PredictPins(mapping, func(string) tfconfig.TagRules { return tfconfig.TagRules{IgnoredPrefixes: []string{"ign"}} })
+	pins, findings := pinner.PredictPins(mapping, func(string) tfconfig.TagRules { return tfconfig.TagRules{IgnoredPrefixes: []string{"ign"}} })
 	if len(findings) > 0 {
 		t.Fatal(findings[0])
 	}
-	return string(settler.NewPinSet(settle.PinNeeded, override.Existing{}).With(pins).Files()[tfconfig.OverrideFile])
+	return string(pinner.NewPinSet(pinning.PinNeeded, override.Existing{}).With(pins).Files()[tfconfig.OverrideFile])
 }
 
 func TestPinsAreNarrow(t *testing.T) {
@@ -94,8 +94,8 @@ func TestStale(t *testing.T) {
 		"a new ignore_changes":     {"#more", "lifecycle { ignore_changes = [type] }", "ignore_changes"},
 		"renamed":                  {`"v"`, `"w"`, "etcd volume"},
 	} {
-		settler, _ := setUp(t, strings.Replace(volume, c.old, c.replacement, 1), cloud.Object{})
-		findings, breaks := settler.Stale(existing.Blocks), len(settler.Gone(existing.Blocks)) > 0
+		pinner, _ := setUp(t, strings.Replace(volume, c.old, c.replacement, 1), cloud.Object{})
+		findings, breaks := pinner.Stale(existing.Blocks), len(pinner.Gone(existing.Blocks)) > 0
 		if (len(findings) > 0) != (c.mention != "") || breaks != (name == "renamed") || c.mention != "" && !strings.Contains(findings[0].Message, c.mention) {
 			t.Errorf("%s: got %v, %v", name, findings, breaks)
 		}
@@ -117,26 +117,26 @@ func TestObjectFills(t *testing.T) {
 		"another's, without the grant": {"bucket-owner-full-control", "", "them", []string{"me FULL_CONTROL"}, ""},
 		"an ACL that is not known":     {"aws-exec-read", "", "", []string{"me FULL_CONTROL"}, ""},
 	} {
-		settler, mapping := setUp(t, fmt.Sprintf("resource \"aws_s3_object\" \"o\" {\n content = \"text\\n\"\n acl = %q\n}", c.acl), cloud.Object{})
+		pinner, mapping := setUp(t, fmt.Sprintf("resource \"aws_s3_object\" \"o\" {\n content = \"text\\n\"\n acl = %q\n}", c.acl), cloud.Object{})
 		live := map[string]attrs.Attributes{
 			catalog.ObjectBody: {"sha256": cty.StringVal(sum(c.body))},
 			catalog.ObjectACL:  {"owner": cty.StringVal("me"), "grants": attrs.ListOf(c.grants...)},
 			catalog.BucketACL:  {"owner": cty.StringVal(c.bucketOwner)},
 		}
 		evidence := cloud.Inventory{}
-		for _, listing := range settler.Evidence(mapping) {
+		for _, listing := range pinner.Evidence(mapping) {
 			evidence[listing] = cloud.Listed{Objects: []cloud.Object{{Attributes: live[listing.Source]}}}
 		}
 		unset := []tfstate.Entry{{Address: Address("aws_s3_object.o"), Attributes: attrs.Attributes{"content": attrs.Null, "acl": attrs.Null}}}
 		set := []tfstate.Entry{{Address: unset[0].Address, Attributes: attrs.OfStrings(map[string]string{"content": "", "acl": "private"})}}
 		var filled []string
-		for _, fill := range settler.Fills(mapping, unset, evidence) {
+		for _, fill := range pinner.Fills(mapping, unset, evidence) {
 			filled = append(filled, fill.Attribute)
 		}
 		if got := strings.Join(filled, " "); got != c.want {
 			t.Errorf("%s: filled %q, want %q", name, got, c.want)
 		}
-		if len(settler.Fills(mapping, unset, nil))+len(settler.Fills(mapping, set, evidence)) > 0 {
+		if len(pinner.Fills(mapping, unset, nil))+len(pinner.Fills(mapping, set, evidence)) > 0 {
 			t.Errorf("%s: filled without evidence, or over a value", name)
 		}
 	}

@@ -1,4 +1,4 @@
-package settle
+package pinning
 
 import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
@@ -8,17 +8,17 @@ import (
 
 // Outvoted finds the pins that are not in the merged configuration. Terraform reads override files in the order of
 // their names, and the last one to set an argument wins.
-func (s *Settler) Outvoted(blocks []override.Block) diag.Findings {
+func (p *Pinner) Outvoted(blocks []override.Block) diag.Findings {
 	var findings diag.Findings
 	for _, block := range blocks {
-		instances := s.instances[block.ID]
+		instances := p.instances[block.ID]
 		if len(instances) == 0 {
 			continue
 		}
 		declared := instances[0]
 		for _, pin := range block.Pins {
 			argument := pin.Argument()
-			if later, isSetLater := declared.SetAfterPins[argument]; isSetLater && !s.agreesWith(pin, declared) {
+			if later, isSetLater := declared.SetAfterPins[argument]; isSetLater && !p.agreesWith(pin, declared) {
 				findings = append(findings, outvoted(pin, argument, later).At(declared.Address))
 			}
 		}
@@ -27,14 +27,14 @@ func (s *Settler) Outvoted(blocks []override.Block) diag.Findings {
 }
 
 // agreesWith reports whether the configuration does what the pin does, even without the pin.
-func (s *Settler) agreesWith(pin override.Pin, declared *tfconfig.Declared) bool {
+func (p *Pinner) agreesWith(pin override.Pin, declared *tfconfig.Declared) bool {
 	switch pin.Kind {
 	case override.PreventDestroy:
 		return declared.PreventsDestroy
 	case override.IgnoreChanges:
 		return declared.Ignored.Covers(pin.Path)
 	default:
-		return declared.Ignored.Covers(pin.Path) || s.spellGenerated(declared, pin.Path) == pin.Live
+		return declared.Ignored.Covers(pin.Path) || p.spellGenerated(declared, pin.Path) == pin.Live
 	}
 }
 

@@ -1,4 +1,4 @@
-package settle
+package pinning
 
 import (
 	"maps"
@@ -27,33 +27,33 @@ const (
 
 // PredictPins returns the pins that the live objects show to be needed, and what no pin can mend.
 // It takes no Terraform, so `plan` can tell how `import` will end.
-func (s *Settler) PredictPins(mapping match.Mapping, tagRules func(provider string) tfconfig.TagRules) ([]override.Pin, diag.Findings) {
+func (p *Pinner) PredictPins(mapping match.Mapping, tagRules func(provider string) tfconfig.TagRules) ([]override.Pin, diag.Findings) {
 	var pins []override.Pin
 	var refusals diag.Findings
-	for _, resource := range settleable(mapping) {
+	for _, resource := range pinnableResources(mapping) {
 		for _, pinnable := range kindOf(resource).Pins {
-			if live, differs := s.liveDifference(resource, pinnable); differs {
-				pins = append(pins, s.pin(resource.Declared, pinnable, live))
+			if live, differs := p.liveDifference(resource, pinnable); differs {
+				pins = append(pins, p.pin(resource.Declared, pinnable, live))
 			}
 		}
 		if resource.Etcd {
-			tagPins, tagRefusals := s.predictEtcdTags(resource, tagRules(resource.Declared.Provider))
+			tagPins, tagRefusals := p.predictEtcdTags(resource, tagRules(resource.Declared.Provider))
 			pins = append(pins, tagPins...)
 			pins = append(pins, override.Guard(resource.Address))
 			refusals = append(refusals, tagRefusals...)
 		}
-		refusals = append(refusals, s.unfillable(resource)...)
+		refusals = append(refusals, p.unfillable(resource)...)
 	}
 	return pins, refusals
 }
 
 // liveDifference returns the live value, if Terraform would change it.
-func (s *Settler) liveDifference(resource match.Resource, pinnable catalog.Pinnable) (cty.Value, bool) {
+func (p *Pinner) liveDifference(resource match.Resource, pinnable catalog.Pinnable) (cty.Value, bool) {
 	if pinnable.PlanOnly || resource.Declared.Ignored.Covers(pinnable.Path) {
 		return cty.NilVal, false
 	}
 	live, listed := resource.Object.At(pinnable.Path)
-	generated, err := s.values.Value(resource.Address, pinnable.Path)
+	generated, err := p.values.Value(resource.Address, pinnable.Path)
 	switch {
 	case pinnable.RejectsEmpty:
 		return cty.NullVal(cty.String), generated.RawEquals(cty.StringVal(""))
@@ -71,13 +71,13 @@ func (s *Settler) liveDifference(resource match.Resource, pinnable catalog.Pinna
 }
 
 // predictEtcdTags pins the tags that Terraform would remove or change, and refuses those that it would have to set.
-func (s *Settler) predictEtcdTags(resource match.Resource, rules tfconfig.TagRules) ([]override.Pin, diag.Findings) {
+func (p *Pinner) predictEtcdTags(resource match.Resource, rules tfconfig.TagRules) ([]override.Pin, diag.Findings) {
 	wanted := attrs.Tags{}
 	maps.Copy(wanted, rules.Defaults)
 	maps.Copy(wanted, resource.Declared.Tags)
 	all := maps.Clone(wanted)
 	// A live tag is only known to be extra if all the declared ones are known.
-	if _, err := s.values.Value(resource.Address, "tags"); err == nil {
+	if _, err := p.values.Value(resource.Address, "tags"); err == nil {
 		maps.Copy(all, resource.Object.Tags)
 	}
 
@@ -92,9 +92,9 @@ func (s *Settler) predictEtcdTags(resource match.Resource, rules tfconfig.TagRul
 		switch {
 		case isEqual || isIgnored:
 		case !isLive, isWanted && etcd.FindsDiskBy(key):
-			refusals = append(refusals, s.tagRefusal(resource, key, want, rules))
+			refusals = append(refusals, p.tagRefusal(resource, key, want, rules))
 		default:
-			pin := s.pin(resource.Declared, catalog.Pinnable{Path: path, Reason: extraTagReason}, cty.StringVal(live))
+			pin := p.pin(resource.Declared, catalog.Pinnable{Path: path, Reason: extraTagReason}, cty.StringVal(live))
 			if rules.Sensitive[key] {
 				pin.Live = secret.Placeholder
 			}
@@ -104,10 +104,10 @@ func (s *Settler) predictEtcdTags(resource match.Resource, rules tfconfig.TagRul
 	return pins, refusals
 }
 
-func (s *Settler) tagRefusal(resource match.Resource, key, want string, rules tfconfig.TagRules) *diag.Finding {
+func (p *Pinner) tagRefusal(resource match.Resource, key, want string, rules tfconfig.TagRules) *diag.Finding {
 	origin, isSensitive := "the provider's default_tags", rules.Sensitive[key]
 	if _, isOwn := resource.Declared.Tags[key]; isOwn {
-		origin, isSensitive = "the configuration", s.isSensitive(resource.Declared, addrs.TagPath(key))
+		origin, isSensitive = "the configuration", p.isSensitive(resource.Declared, addrs.TagPath(key))
 	}
 	volume := etcd.Volume{Region: resource.Object.Region, ID: resource.Object.ID}
 	value, isLive := resource.Object.Tags[key]
@@ -127,16 +127,16 @@ func (s *Settler) tagRefusal(resource match.Resource, key, want string, rules tf
 }
 
 // PinsInPlaceOfFills stands in for the fills that prevent a replacement, where no state may be written.
-func (s *Settler) PinsInPlaceOfFills(mapping match.Mapping) []override.Pin {
+func (p *Pinner) PinsInPlaceOfFills(mapping match.Mapping) []override.Pin {
 	var pins []override.Pin
-	for _, resource := range settleable(mapping) {
+	for _, resource := range pinnableResources(mapping) {
 		for _, fillable := range essentialFills(resource) {
-			value, verified := s.verify(resource, fillable, nil)
+			value, verified := p.verify(resource, fillable, nil)
 			if !verified {
 				continue
 			}
 			pinnable := catalog.Pinnable{Path: addrs.Path(fillable.Attribute), IgnoreOnly: true, Reason: verifiedReason}
-			pin := s.pin(resource.Declared, pinnable, cty.StringVal(value))
+			pin := p.pin(resource.Declared, pinnable, cty.StringVal(value))
 			pin.Live = pin.Generated
 			pins = append(pins, pin)
 		}
@@ -144,23 +144,23 @@ func (s *Settler) PinsInPlaceOfFills(mapping match.Mapping) []override.Pin {
 	return pins
 }
 
-func (s *Settler) pin(declared *tfconfig.Declared, pinnable catalog.Pinnable, live cty.Value) override.Pin {
+func (p *Pinner) pin(declared *tfconfig.Declared, pinnable catalog.Pinnable, live cty.Value) override.Pin {
 	pin := override.Pin{
 		Address:   declared.Address,
 		Kind:      override.IgnoreChanges,
 		Path:      pinnable.Path,
 		Live:      oneLine(addrs.Literal(live)),
-		Generated: s.spellGenerated(declared, pinnable.Path),
+		Generated: p.spellGenerated(declared, pinnable.Path),
 		Reason:    pinnable.Reason,
 	}
 	// The live value is a spelling of the same secret, or its predecessor.
-	if s.isSensitive(declared, pin.Path) {
+	if p.isSensitive(declared, pin.Path) {
 		pin.Live = secret.Placeholder
 		return pin
 	}
 	// An override replaces a nested block or a map whole, and applies to every instance and workspace of its block.
 	// So only a constant at the top of a block with one instance is replaced by the live value.
-	_, isConstant := s.values.Expression(declared.Address, pin.Path)
+	_, isConstant := p.values.Expression(declared.Address, pin.Path)
 	isAtTop := pin.Path == pin.Path.Root()
 	if isConstant && isAtTop && !declared.Repeated && !pinnable.IgnoreOnly {
 		pin.Kind, pin.Value = override.KeepValue, live

@@ -1,4 +1,4 @@
-package settle
+package pinning
 
 import (
 	"cmp"
@@ -37,7 +37,7 @@ type AuditedPin struct {
 }
 
 // Audit judges each pin by the configuration, and by Terraform's plan without any pin, unless that is nil.
-func (s *Settler) Audit(blocks []override.Block, unpinned *tfplan.Plan) []AuditedPin {
+func (p *Pinner) Audit(blocks []override.Block, unpinned *tfplan.Plan) []AuditedPin {
 	changes := map[addrs.Address]tfplan.Change{}
 	for _, change := range cmp.Or(unpinned, &tfplan.Plan{}).Changes {
 		if !change.Deposed {
@@ -48,25 +48,25 @@ func (s *Settler) Audit(blocks []override.Block, unpinned *tfplan.Plan) []Audite
 	for _, block := range blocks {
 		for _, pin := range block.Pins {
 			one := AuditedPin{Name: block.NameOf(pin), File: block.Source.File, Reason: pin.Reason, Block: block, Pin: pin}
-			one.Need, one.Detail = s.needOf(block, pin, changes)
+			one.Need, one.Detail = p.needOf(block, pin, changes)
 			audited = append(audited, one)
 		}
 	}
 	return audited
 }
 
-func (s *Settler) needOf(block override.Block, pin override.Pin, changes map[addrs.Address]tfplan.Change) (Need, string) {
-	instances := s.instances[block.ID]
+func (p *Pinner) needOf(block override.Block, pin override.Pin, changes map[addrs.Address]tfplan.Change) (Need, string) {
+	instances := p.instances[block.ID]
 	switch {
-	case !s.blocks[block.ID] && block.IsOfEtcd():
+	case !p.blocks[block.ID] && block.IsOfEtcd():
 		return Guard, "its etcd volume is no longer declared, and only this keeps Terraform from destroying it"
 	case pin.Kind == override.PreventDestroy:
 		return Guard, ""
-	case !s.blocks[block.ID]:
+	case !p.blocks[block.ID]:
 		return Gone, "the configuration no longer declares its resource"
 	case len(instances) == 0:
 		return Unchecked, "its resource has no instance here"
-	case pin.Kind == override.KeepValue && s.spellGenerated(instances[0], pin.Path) == pin.Live:
+	case pin.Kind == override.KeepValue && p.spellGenerated(instances[0], pin.Path) == pin.Live:
 		return Unneeded, "the configuration now says the same"
 	}
 
@@ -84,9 +84,9 @@ func (s *Settler) needOf(block override.Block, pin override.Pin, changes map[add
 }
 
 // IsNamedBy reports whether a pattern is for the pin or for its resource, by its module's directory or address.
-func (s *Settler) IsNamedBy(audited AuditedPin, pattern addrs.Pattern) bool {
+func (p *Pinner) IsNamedBy(audited AuditedPin, pattern addrs.Pattern) bool {
 	resources := []string{strings.TrimSuffix(audited.Name, "."+string(audited.Pin.Path))}
-	for _, declared := range s.instances[audited.Block.ID] {
+	for _, declared := range p.instances[audited.Block.ID] {
 		resources = append(resources, declared.Address.String())
 	}
 	return slices.ContainsFunc(resources, func(resource string) bool {
@@ -95,13 +95,13 @@ func (s *Settler) IsNamedBy(audited AuditedPin, pattern addrs.Pattern) bool {
 }
 
 // Dropping returns the override files without the pins that are marked as dropped.
-func (s *Settler) Dropping(existing override.Existing, audited []AuditedPin) override.Reduction {
+func (p *Pinner) Dropping(existing override.Existing, audited []AuditedPin) override.Reduction {
 	dropped := map[string]bool{}
 	for _, one := range audited {
 		dropped[one.Name] = one.Dropped
 	}
 	return existing.Without(dropped, func(block override.Block) []addrs.Path {
-		if instances := s.instances[block.ID]; len(instances) > 0 {
+		if instances := p.instances[block.ID]; len(instances) > 0 {
 			return instances[0].Ignored.Paths
 		}
 		return slices.DeleteFunc(slices.Clone(block.Ignored), block.Covers)

@@ -1,4 +1,4 @@
-package settle
+package pinning
 
 import (
 	"fmt"
@@ -21,7 +21,7 @@ const unwrittenReason = "kOps does not write this argument, and the provider's d
 // WithPinsFor adds the pins that a plan calls for.
 func (p PinSet) WithPinsFor(plan *tfplan.Plan, mapping match.Mapping) PinSet {
 	resources := map[addrs.Address]match.Resource{}
-	for _, resource := range settleable(mapping) {
+	for _, resource := range pinnableResources(mapping) {
 		resources[resource.Address] = resource
 	}
 	destroyedTypes := map[string]bool{}
@@ -33,8 +33,8 @@ func (p PinSet) WithPinsFor(plan *tfplan.Plan, mapping match.Mapping) PinSet {
 
 	var pins []override.Pin
 	for _, change := range plan.Changes {
-		resource, isSettleable := resources[change.Address]
-		if !isSettleable {
+		resource, mayBePinned := resources[change.Address]
+		if !mayBePinned {
 			continue
 		}
 		planned := plannedResource{p, resource, change, destroyedTypes}
@@ -57,7 +57,7 @@ type plannedResource struct {
 
 func (r plannedResource) pinFor(diff tfplan.Diff) (override.Pin, bool) {
 	if pinnable, isListed := kindOf(r.resource).Pinnable(diff.Path); isListed && r.needs(pinnable, diff) {
-		return r.settler.pin(r.resource.Declared, pinnable, diff.Before), true
+		return r.pinner.pin(r.resource.Declared, pinnable, diff.Before), true
 	}
 	// Where traffic goes is never hidden from the plan; and all else about a replacement is noise.
 	if catalog.MovesTraffic(r.change.Address.Type, diff.Path) || r.change.Action == tfplan.Replace && !diff.Replaces {
@@ -66,7 +66,7 @@ func (r plannedResource) pinFor(diff tfplan.Diff) (override.Pin, bool) {
 	rollsNodes := catalog.RollsNodes(r.change.Address.Type, diff.Path)
 
 	harmless, isHarmless := catalog.HarmlessIn(r.change, diff)
-	isUsersEdit := isHarmless && harmless.Default != cty.NilVal && !r.settler.IsSilent(r.change.Address, diff.Path)
+	isUsersEdit := isHarmless && harmless.Default != cty.NilVal && !r.pinner.IsSilent(r.change.Address, diff.Path)
 	switch {
 	case isHarmless && !isUsersEdit:
 		return r.ignoring(harmless.Path, harmless.Reason, diff), rollsNodes || r.isAskedFor(harmless.Path)
@@ -83,7 +83,7 @@ func (r plannedResource) pinFor(diff tfplan.Diff) (override.Pin, bool) {
 // needs reports whether a value that the catalog lists would replace the resource, or modify an etcd volume.
 func (r plannedResource) needs(pinnable catalog.Pinnable, diff tfplan.Diff) bool {
 	// A pin only hides its value if the configuration shows it to be sensitive.
-	wouldLeak := diff.Sensitive && !r.settler.isSensitive(r.resource.Declared, diff.Path)
+	wouldLeak := diff.Sensitive && !r.pinner.isSensitive(r.resource.Declared, diff.Path)
 	if wouldLeak || r.destroyedTypes[pinnable.ReliesOn] && !r.isPinnedAlready(diff.Path) {
 		return false
 	}
@@ -93,7 +93,7 @@ func (r plannedResource) needs(pinnable catalog.Pinnable, diff tfplan.Diff) bool
 // isUnwritten reports whether the provider would change a value of which the configuration says nothing.
 func (r plannedResource) isUnwritten(diff tfplan.Diff) bool {
 	kind := kindOf(r.resource)
-	return diff.After.IsKnown() && r.settler.IsSilent(r.change.Address, diff.Path) &&
+	return diff.After.IsKnown() && r.pinner.IsSilent(r.change.Address, diff.Path) &&
 		kind.CanIgnore(r.change, diff.Path) && !kind.IsFilled(diff.Path)
 }
 
@@ -112,7 +112,7 @@ func (r plannedResource) ignoring(path addrs.Path, reason string, diff tfplan.Di
 	if path != diff.Path {
 		live = path.In(r.change.Before)
 	}
-	pin := r.settler.pin(r.resource.Declared, catalog.Pinnable{Path: path, Reason: reason, IgnoreOnly: true}, live)
+	pin := r.pinner.pin(r.resource.Declared, catalog.Pinnable{Path: path, Reason: reason, IgnoreOnly: true}, live)
 	if diff.Sensitive || !catalog.MayShow(r.change.Address.Type, path) || live.CanIterateElements() && !attrs.IsZero(live) {
 		pin.Live = override.AsItIs
 	}
@@ -120,19 +120,19 @@ func (r plannedResource) ignoring(path addrs.Path, reason string, diff tfplan.Di
 }
 
 // IsSilent reports whether the configuration of a declared resource says nothing of a value.
-func (s *Settler) IsSilent(address addrs.Address, path addrs.Path) bool {
-	value, err := s.values.Value(address, path)
-	return s.declared[address] != nil && err == nil && value.IsNull()
+func (p *Pinner) IsSilent(address addrs.Address, path addrs.Path) bool {
+	value, err := p.values.Value(address, path)
+	return p.declared[address] != nil && err == nil && value.IsNull()
 }
 
 // WhyLeft explains an update that the catalog has no word for.
-func (s *Settler) WhyLeft(address addrs.Address, path addrs.Path) string {
+func (p *Pinner) WhyLeft(address addrs.Address, path addrs.Path) string {
 	switch {
-	case s.declared[address] == nil:
+	case p.declared[address] == nil:
 		return ""
 	case path.Root() == "tags_all":
 		return "the provider's default_tags differ from the live tags"
-	case s.IsSilent(address, path):
+	case p.IsSilent(address, path):
 		return unwrittenReason
 	default:
 		return "the configuration says otherwise than AWS"
@@ -156,7 +156,7 @@ func (p PinSet) whyNotPinned(change tfplan.Change) string {
 		_, isHarmless := catalog.HarmlessIn(change, diff)
 		return catalog.MovesTraffic(change.Address.Type, diff.Path) && !isHarmless
 	}
-	declared := p.settler.declared[change.Address]
+	declared := p.pinner.declared[change.Address]
 	switch {
 	case change.Action != tfplan.Update:
 		return fmt.Sprintf("The plan would %s it, which no pin prevents.", change.Action)
@@ -169,7 +169,7 @@ func (p PinSet) whyNotPinned(change tfplan.Change) string {
 	}
 }
 
-// IsEssential reports whether a pin is one of those that PredictPins makes. How many of the others are foreseen
+// IsEssential reports whether a pin is one of those that PredictPins makes. How many of the others are predicted
 // depends on what the state holds, so no approval can be about them.
 func IsEssential(pin override.Pin) bool {
 	kind := catalog.Lookup(pin.Address.Type)

@@ -1,4 +1,4 @@
-package settle
+package pinning
 
 import (
 	"cmp"
@@ -27,15 +27,15 @@ const (
 
 // PinSet is the pins that the override files will hold. Its methods return a new set, and never change one.
 type PinSet struct {
-	settler  *Settler
+	pinner   *Pinner
 	mode     PinMode
 	existing override.Existing
 	pins     []override.Pin // sorted
 }
 
 // NewPinSet returns an empty set, which is to take the place of the existing override files.
-func (s *Settler) NewPinSet(mode PinMode, existing override.Existing) PinSet {
-	return PinSet{settler: s, mode: mode, existing: existing}
+func (p *Pinner) NewPinSet(mode PinMode, existing override.Existing) PinSet {
+	return PinSet{pinner: p, mode: mode, existing: existing}
 }
 
 // List returns the pins, sorted.
@@ -59,14 +59,14 @@ func (p PinSet) With(more []override.Pin) PinSet {
 }
 
 func (p PinSet) canWrite(pin override.Pin) bool {
-	return p.mode != PinNone && !p.settler.declared[pin.Address].Vendored
+	return p.mode != PinNone && !p.pinner.declared[pin.Address].Vendored
 }
 
 // Objections says what stands in the way of having the needed pins.
 func (p PinSet) Objections(needed []override.Pin) diag.Findings {
 	findings := slices.Concat(p.existing.Foreign, p.Outvoted())
 	if p.mode == PinNone {
-		findings = p.settler.Stale(p.existing.Blocks)
+		findings = p.pinner.Stale(p.existing.Blocks)
 	}
 	for _, pin := range needed {
 		if finding := p.objectionTo(pin); finding != nil {
@@ -77,10 +77,10 @@ func (p PinSet) Objections(needed []override.Pin) diag.Findings {
 }
 
 // Outvoted finds the pins that another override file would undo.
-func (p PinSet) Outvoted() diag.Findings { return p.settler.Outvoted(p.blocks()) }
+func (p PinSet) Outvoted() diag.Findings { return p.pinner.Outvoted(p.blocks()) }
 
 func (p PinSet) objectionTo(pin override.Pin) *diag.Finding {
-	declared := p.settler.declared[pin.Address]
+	declared := p.pinner.declared[pin.Address]
 	staysAsItIs := p.mode == PinNone && p.existing.Block(declared.BlockID()).Covers(pin.Path)
 	switch {
 	case p.canWrite(pin) || staysAsItIs:
@@ -130,7 +130,7 @@ func (p PinSet) Files() tfconfig.Files {
 // InterimFiles returns the override files for the time until the state is written: Files, and the old blocks whose
 // resource is gone. Those stop Terraform, which is all that guards a renamed volume until it has its new address.
 func (p PinSet) InterimFiles() tfconfig.Files {
-	gone := p.settler.Gone(p.existing.Blocks)
+	gone := p.pinner.Gone(p.existing.Blocks)
 	if len(gone) == 0 || p.mode == PinNone {
 		return p.Files()
 	}
@@ -141,7 +141,7 @@ func (p PinSet) blocks() []override.Block {
 	var blocks []override.Block
 	position := map[addrs.BlockID]int{}
 	for _, pin := range p.pins {
-		declared := p.settler.declared[pin.Address]
+		declared := p.pinner.declared[pin.Address]
 		i, exists := position[declared.BlockID()]
 		if !exists {
 			i = len(blocks)

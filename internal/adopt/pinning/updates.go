@@ -1,4 +1,4 @@
-package settle
+package pinning
 
 import (
 	"maps"
@@ -16,18 +16,18 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
-// Foresee returns as much of Terraform's plan, without pins, as can be told without Terraform: the harmless
+// PredictUpdates returns as much of Terraform's plan, without pins, as can be told without Terraform: the harmless
 // differences, and those of tags. Where discovery does not read a value, the entry of a state stands in for it.
-func (s *Settler) Foresee(mapping match.Mapping, state []tfstate.Entry, tagRules func(provider string) tfconfig.TagRules) *tfplan.Plan {
+func (p *Pinner) PredictUpdates(mapping match.Mapping, state []tfstate.Entry, tagRules func(provider string) tfconfig.TagRules) *tfplan.Plan {
 	stored := map[addrs.Address]attrs.Attributes{}
 	for _, entry := range state {
 		stored[entry.Address] = entry.Attributes
 	}
 	plan := &tfplan.Plan{}
-	for _, resource := range settleable(mapping) {
-		diffs := s.harmlessDifferences(resource, stored[resource.Address])
+	for _, resource := range pinnableResources(mapping) {
+		diffs := p.harmlessDifferences(resource, stored[resource.Address])
 		if !resource.Etcd { // PredictPins has dealt with those
-			diffs = append(diffs, s.tagDifferences(resource, tagRules(resource.Declared.Provider))...)
+			diffs = append(diffs, p.tagDifferences(resource, tagRules(resource.Declared.Provider))...)
 		}
 		diffs = slices.DeleteFunc(diffs, func(diff tfplan.Diff) bool { return resource.Declared.Ignored.Covers(diff.Path) })
 		if len(diffs) > 0 {
@@ -37,14 +37,14 @@ func (s *Settler) Foresee(mapping match.Mapping, state []tfstate.Entry, tagRules
 	return plan
 }
 
-func (s *Settler) harmlessDifferences(resource match.Resource, stored attrs.Attributes) []tfplan.Diff {
+func (p *Pinner) harmlessDifferences(resource match.Resource, stored attrs.Attributes) []tfplan.Diff {
 	var diffs []tfplan.Diff
 	for _, harmless := range kindOf(resource).Harmless {
 		live, isRead := resource.Object.Attributes[string(harmless.Path)]
 		if !isRead {
 			live = harmless.Path.In(stored)
 		}
-		wanted, _ := s.values.Value(resource.Address, harmless.Path)
+		wanted, _ := p.values.Value(resource.Address, harmless.Path)
 		if wanted.IsNull() && harmless.Default != cty.NilVal {
 			wanted = harmless.Default
 		}
@@ -57,8 +57,8 @@ func (s *Settler) harmlessDifferences(resource match.Resource, stored attrs.Attr
 	return diffs
 }
 
-func (s *Settler) tagDifferences(resource match.Resource, rules tfconfig.TagRules) []tfplan.Diff {
-	declared, err := s.values.Value(resource.Address, "tags")
+func (p *Pinner) tagDifferences(resource match.Resource, rules tfconfig.TagRules) []tfplan.Diff {
+	declared, err := p.values.Value(resource.Address, "tags")
 	if err != nil || declared.IsNull() || resource.Object.Tags == nil {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (s *Settler) tagDifferences(resource match.Resource, rules tfconfig.TagRule
 		diff := tfplan.Diff{Path: addrs.TagPath(key), Before: tagValue(resource.Object.Tags, key), After: tagValue(resource.Declared.Tags, key)}
 		_, isDefault := rules.Defaults[key]
 		if !diff.Before.RawEquals(diff.After) && !isDefault && !rules.Ignores(key) {
-			diff.Sensitive = s.isSensitive(resource.Declared, diff.Path)
+			diff.Sensitive = p.isSensitive(resource.Declared, diff.Path)
 			diffs = append(diffs, diff)
 		}
 	}
@@ -85,15 +85,15 @@ func tagValue(tags attrs.Tags, key string) cty.Value {
 	return attrs.Null
 }
 
-// Leaving returns what the pins leave of a foreseen plan.
-func (p PinSet) Leaving(foreseen *tfplan.Plan) *tfplan.Plan {
+// Leaving returns what the pins leave of a predicted plan.
+func (p PinSet) Leaving(predicted *tfplan.Plan) *tfplan.Plan {
 	pinned := override.Existing{Blocks: p.blocks()}
 	if p.mode == PinNone {
 		pinned = p.existing
 	}
 	left := &tfplan.Plan{}
-	for _, change := range foreseen.Changes {
-		block := pinned.Block(p.settler.declared[change.Address].BlockID())
+	for _, change := range predicted.Changes {
+		block := pinned.Block(p.pinner.declared[change.Address].BlockID())
 		if change.Diffs = change.DiffsWhere(func(diff tfplan.Diff) bool { return !block.Covers(diff.Path) }); len(change.Diffs) > 0 {
 			left.Changes = append(left.Changes, change)
 		}

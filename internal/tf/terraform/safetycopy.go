@@ -13,34 +13,34 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/files"
 )
 
-// spare is a copy of a local state, kept beside it during a push. Terraform empties the file before it writes it, so
-// a disk that fills leaves it cut off. Putting the spare back is a rename, which needs no room.
-type spare struct {
+// safetyCopy is a copy of a local state, kept beside it during a push. Terraform empties the file before it writes it, so
+// a disk that fills leaves it cut off. Putting the copy back is a rename, which needs no room.
+type safetyCopy struct {
 	state string // with links resolved
 	path  string // empty if there was no state
 	mode  fs.FileMode
 }
 
-func makeSpare(state string) (spare, error) {
+func makeSafetyCopy(state string) (safetyCopy, error) {
 	resolved, err := filepath.EvalSymlinks(state)
 	if errors.Is(err, fs.ErrNotExist) {
-		return spare{state: state}, nil
+		return safetyCopy{state: state}, nil
 	}
 	content, readErr := os.ReadFile(resolved)
 	info, statErr := os.Stat(resolved)
 	if err := cmp.Or(err, readErr, statErr); err != nil {
-		return spare{}, err
+		return safetyCopy{}, err
 	}
 	// If we are killed, it stays behind as one more backup.
-	kept := spare{state: resolved, path: resolved + ".kops-adopt-spare.backup", mode: info.Mode().Perm()}
+	kept := safetyCopy{state: resolved, path: resolved + ".kops-adopt-spare.backup", mode: info.Mode().Perm()}
 	if err := files.Replace(kept.path, content, 0o600); err != nil {
-		return spare{}, fmt.Errorf("cannot keep a copy beside the state, so nothing was written: %w", err)
+		return safetyCopy{}, fmt.Errorf("cannot keep a copy beside the state, so nothing was written: %w", err)
 	}
 	return kept, nil
 }
 
 // restoreIfCutOff holds Terraform's own lock meanwhile: a state that somebody is writing looks cut off too.
-func (s spare) restoreIfCutOff() error {
+func (s safetyCopy) restoreIfCutOff() error {
 	state, err := os.OpenFile(s.state, os.O_RDWR, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -62,7 +62,7 @@ func (s spare) restoreIfCutOff() error {
 	return cmp.Or(os.Chmod(s.path, s.mode), os.Rename(s.path, s.state))
 }
 
-func (s spare) discard() {
+func (s safetyCopy) discard() {
 	if s.path != "" {
 		_ = os.Remove(s.path) // it is gone if it was put back
 	}
