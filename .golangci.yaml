@@ -16,6 +16,9 @@ linters:
       exclude-functions: # these return their receiver, which is an error
         - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).At
         - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).Fixf
+        - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).Advising
+        - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).Run
+        - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).Then
     revive:
       rules:
         - name: exported

@@ -13,8 +13,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Check has Terraform plan the directory, and judges that plan. If it passes, it is saved to planFile, if that is set.
@@ -58,7 +58,7 @@ func (r *recorder) savePlan(files port.Files, plan []byte, path string) error {
 		return err
 	}
 	r.Written = []string{path}
-	r.Next = "Apply that very plan:\n  terraform apply " + words.ShellQuote(path)
+	r.Next = diag.Advise("Apply that very plan:", shell.Terraform("apply").Operand(path))
 	return nil
 }
 

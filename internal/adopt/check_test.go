@@ -131,7 +131,7 @@ func TestNoPolicyPassesTheLossOfAVolume(t *testing.T) {
 		}
 
 		r := adopt.CheckPlan(t.Context(), (&fake.Run{Checkout: checkout}).Ports(), options, policy, plan)
-		if r.Result != diag.ResultRefused || r.SuggestedPolicy != "" || r.Next != "" {
+		if r.Result != diag.ResultRefused || r.SuggestedPolicy != "" || r.Next != nil {
 			rt.Fatalf("got %s, %v, and the advice %q %q", r.Result, r.Findings, r.SuggestedPolicy, r.Next)
 		}
 	})

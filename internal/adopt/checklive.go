@@ -14,6 +14,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -109,7 +110,7 @@ func deferToRebinding(findings diag.Findings) {
 	for _, rival := range findings.Where(func(f *diag.Finding) bool { return f.Code == diag.CodeEtcdRival }) {
 		for _, other := range findings {
 			if other != rival && other.Address == rival.Address {
-				other.Fix, other.Allow = "Bind the volume in use first.", ""
+				other.Fix, other.Allow = diag.Advise("Bind the volume in use first."), ""
 			}
 		}
 	}
@@ -149,9 +150,9 @@ func explainNoPlan(err error) error {
 	case port.LegacyProvider:
 		return diag.Errorf(diag.CodeLegacyState, "The state has provider addresses from before Terraform 0.13, "+
 			"as Terraformer writes them, so it cannot be planned.").
-			Fixf("Convert it:\n  kops-adopt import")
+			Fixf("Convert it:").Run(shell.Ours("import"))
 	case port.DestroyPrevented: // before Terraform 1.5, no plan is left to show which resource
-		return diag.Errorf(diag.CodePlanIncomplete, "%v", err).Fixf("Do not lift prevent_destroy. Run `kops-adopt import`.")
+		return diag.Errorf(diag.CodePlanIncomplete, "%v", err).Fixf("Do not lift prevent_destroy. Rebind what was renamed:").Run(shell.Ours("import"))
 	default:
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
@@ -49,7 +50,7 @@ func EmitBlocks(ctx context.Context, ports port.Ports, options open.Options, cho
 		if rehearsal.Files[tfconfig.BlocksFile] != nil {
 			r.Summary = fmt.Sprintf("The blocks are proved: %d to import, %s. Applying them also applies the updates listed above.",
 				verdict.Plan.Import, verdict.Plan.Counts())
-			r.Next = "Commit the files, and let your pipeline plan and apply. Then delete " + tfconfig.BlocksFile + "."
+			r.Next = diag.Advise("Commit the files, and let your pipeline plan and apply. Then delete " + tfconfig.BlocksFile + ".")
 		}
 		return nil
 	})

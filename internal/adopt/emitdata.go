@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
@@ -46,7 +45,7 @@ func EmitData(ctx context.Context, ports port.Ports, options open.Options) *repo
 
 		r.Summary = "The cluster has " + words.Count(len(addresses), "Service load balancer") + "."
 		if len(addresses) > 0 {
-			r.Next = "Refer to them as:\n  " + strings.Join(addresses, "\n  ")
+			r.Next = diag.Advise("Refer to them as:").Quoting(addresses...)
 		}
 		return nil
 	})
@@ -60,7 +59,7 @@ func serviceBalancers(mapping match.Mapping) ([]match.LeftOut, error) {
 		case diag.CodeNothingMatches:
 			problems = append(problems, finding)
 		case diag.CodeLeftOutIncomplete:
-			problems = append(problems, diag.Errorf(diag.CodeUnknown, "%s", finding.Message).Fixf("%s", finding.Fix))
+			problems = append(problems, diag.Errorf(diag.CodeUnknown, "%s", finding.Message).Advising(finding.Fix))
 		}
 	}
 	return slices.DeleteFunc(mapping.LeftOut, func(object match.LeftOut) bool {

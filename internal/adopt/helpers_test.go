@@ -143,5 +143,5 @@ func requireUntouched(t testing.TB, checkout *fake.Checkout) {
 }
 
 func mentions(finding *diag.Finding, parts ...string) bool {
-	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(finding.Message+"\n"+finding.Fix, part) })
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(finding.Message+"\n"+finding.Fix.String(), part) })
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
@@ -72,7 +73,7 @@ func Import(ctx context.Context, ports port.Ports, options ImportOptions) *repor
 		}
 		r.Summary, r.Next = concludeImport(proof, planLine(workspace.Tool, verdict.Plan), options.DryRun)
 		if verdict.Plan.Destroy > 0 && !options.DryRun {
-			r.Next = "Commit the configuration. The next apply destroys what was allowed; gate it with:\n  kops-adopt check"
+			r.Next = diag.Advise("Commit the configuration. The next apply destroys what was allowed; gate it with:", shell.Ours("check"))
 		}
 		return nil
 	})
@@ -102,15 +103,14 @@ func planLine(tool port.Tool, plan *verdict.PlanSummary) string {
 	return fmt.Sprintf("%s's plan: %s.", tool.Name(), plan.Counts())
 }
 
-func concludeImport(proof prove.Proof, plan string, dryRun bool) (summary, next string) {
-	afterAdoption := "Commit the configuration, with data/, the lock file and any " + tfconfig.OverrideFile + ". " +
-		"From now on, use `kops update cluster --target=terraform`, never --yes, and gate each apply with:\n" +
-		"  kops-adopt check"
+func concludeImport(proof prove.Proof, plan string, dryRun bool) (summary string, next diag.Advice) {
+	afterAdoption := diag.Advise("Commit the configuration, with data/, the lock file and any "+tfconfig.OverrideFile+". "+
+		"From now on, use `kops update cluster --target=terraform`, never --yes, and gate each apply with:", shell.Ours("check"))
 	switch {
 	case !proof.ChangesAnything():
-		return "Already adopted; nothing was written. " + plan, ""
+		return "Already adopted; nothing was written. " + plan, nil
 	case dryRun:
-		return "Dry run; nothing was written. " + plan, "Write the state:\n  kops-adopt import"
+		return "Dry run; nothing was written. " + plan, diag.Advise("Write the state:", shell.Ours("import"))
 	case proof.ChangesState():
 		return "Adopted. " + plan, afterAdoption
 	default:

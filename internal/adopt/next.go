@@ -2,40 +2,37 @@ package adopt
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // offerFlags ends a refusal with the command that goes on, if flags can answer every error.
 func (r *recorder) offerFlags() {
-	var allowing, forgetting strings.Builder
+	allowing, forgetting := shell.Ours(r.Command), shell.Ours(r.Command)
 	errs := r.Findings.Errors()
 	canAllow, canForget := len(errs) > 0, len(errs) > 0
 	for _, finding := range errs {
 		canAllow = canAllow && finding.Allow != ""
 		canForget = canForget && finding.Code == diag.CodeOrphan && !r.isEtcd(finding.Address)
-		allowing.WriteString(" --allow " + words.ShellQuote(finding.Allow))
-		forgetting.WriteString(" --forget " + words.ShellQuote(finding.Address.String()))
+		allowing = allowing.Flag("--allow", string(finding.Allow))
+		forgetting = forgetting.Flag("--forget", finding.Address.String())
 	}
-
-	again := "\n  kops-adopt " + r.Command
 	switch {
 	case canAllow && canForget:
-		r.Next = "If kOps has dropped the orphans, keep them in the state, for the next apply to destroy:" + again + allowing.String() +
-			"\nOr drop them from the state, and leave them running with nothing to manage them:" + again + forgetting.String()
+		r.Next = diag.Advise("If kOps has dropped the orphans, keep them in the state, for the next apply to destroy:", allowing).
+			Then("Or drop them from the state, and leave them running with nothing to manage them:", forgetting)
 	case canAllow && r.SuggestedPolicy != "":
-		r.Next = "Commit the suggested rules, or allow it all for one run:" + again + allowing.String()
+		r.Next = diag.Advise("Commit the suggested rules, or allow it all for one run:", allowing)
 	case canAllow:
-		r.Next = "If all of that is meant, allow it:" + again + allowing.String()
+		r.Next = diag.Advise("If all of that is meant, allow it:", allowing)
 	case canForget:
-		r.Next = "Drop the orphans from the state, and leave them running:" + again + forgetting.String()
+		r.Next = diag.Advise("Drop the orphans from the state, and leave them running:", forgetting)
 	}
 }
 
@@ -46,13 +43,13 @@ func (r *recorder) isEtcd(address addrs.Address) bool {
 }
 
 // afterCheck is empty for a plan that changes nothing.
-func afterCheck(plan *tfplan.Plan, summary *verdict.PlanSummary) string {
+func afterCheck(plan *tfplan.Plan, summary *verdict.PlanSummary) diag.Advice {
 	if len(summary.Changes) == 0 {
-		return ""
+		return nil
 	}
-	next := "Apply it:\n  terraform apply"
+	apply := shell.Terraform("apply")
 	for _, address := range verdict.ReplacedAtApply(plan) {
-		next += " " + words.ShellQuote("-replace="+address.String())
+		apply = apply.Operand("-replace=" + address.String())
 	}
-	return next
+	return diag.Advise("Apply it:", apply)
 }

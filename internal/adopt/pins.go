@@ -14,6 +14,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -37,7 +38,7 @@ func Pins(ctx context.Context, ports port.Ports, options PinsOptions) *report.Re
 		useless := len(slices.DeleteFunc(slices.Clone(r.ExistingPins), isOfUse))
 		r.Summary = fmt.Sprintf("%s, of which %d can go.", words.Count(len(r.ExistingPins), "pin"), useless)
 		if useless > 0 {
-			r.Next = "Drop those:\n  kops-adopt pins tidy"
+			r.Next = diag.Advise("Drop those:", shell.Ours("pins tidy"))
 		}
 		return nil
 	})
@@ -97,11 +98,11 @@ func markDropped(pins []pinning.AuditedPin, pattern string, pinner *pinning.Pinn
 	}
 	switch {
 	case named == 0:
-		return diag.Errorf(diag.CodeNoPin, "%s names no pin, so nothing was dropped.", words.ShellQuote(pattern)).
-			Fixf("Take a name from the list:\n  kops-adopt pins --offline")
+		return diag.Errorf(diag.CodeNoPin, "%s names no pin, so nothing was dropped.", shell.Quote(pattern)).
+			Fixf("Take a name from the list:").Run(shell.Ours("pins").Flag("--offline", ""))
 	case dropped == 0:
-		return diag.Errorf(diag.CodeNoPin, "%s names only what guards an etcd volume, which is never dropped.", words.ShellQuote(pattern)).
-			Fixf("If the volume's block was renamed, rebind it:\n  kops-adopt import")
+		return diag.Errorf(diag.CodeNoPin, "%s names only what guards an etcd volume, which is never dropped.", shell.Quote(pattern)).
+			Fixf("If the volume's block was renamed, rebind it:").Run(shell.Ours("import"))
 	default:
 		return nil
 	}
@@ -171,7 +172,7 @@ func (r *recorder) dropPins(ctx context.Context, ports port.Ports) error {
 	dropped := len(slices.DeleteFunc(slices.Clone(audited), func(pin pinning.AuditedPin) bool { return !pin.Dropped }))
 	r.Summary = fmt.Sprintf("Dropped %s; %d left.", words.Count(dropped, "pin"), len(audited)-dropped)
 	if dropped > 0 || len(receipt.Files) > 0 {
-		r.Next = "See what Terraform would change now:\n  kops-adopt check"
+		r.Next = diag.Advise("See what Terraform would change now:", shell.Ours("check"))
 	}
 	return nil
 }

@@ -10,8 +10,10 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -40,14 +42,14 @@ func Plan(ctx context.Context, ports port.Ports, options open.Options, choices p
 	})
 }
 
-func afterPlan(mapping match.Mapping, out string) string {
+func afterPlan(mapping match.Mapping, out string) diag.Advice {
 	switch {
 	case out != "":
-		return "Write exactly this mapping:\n  kops-adopt import --mapping " + words.ShellQuote(out)
+		return diag.Advise("Write exactly this mapping:", shell.Ours("import").Flag("--mapping", out))
 	case mapping.Edits().IsEmpty():
-		return "See what Terraform would change:\n  kops-adopt check"
+		return diag.Advise("See what Terraform would change:", shell.Ours("check"))
 	default:
-		return "Rehearse, prove and write the state:\n  kops-adopt import"
+		return diag.Advise("Rehearse, prove and write the state:", shell.Ours("import"))
 	}
 }
 
@@ -76,7 +78,7 @@ func PlanOffline(ctx context.Context, ports port.Ports, options open.Options) *r
 			return err
 		}
 		r.Summary = "Only the configuration was read."
-		r.Next = "Look the resources up in AWS:\n  kops-adopt plan"
+		r.Next = diag.Advise("Look the resources up in AWS:", shell.Ours("plan"))
 		return nil
 	})
 }

@@ -81,7 +81,7 @@ func (a *app) readPlan(ctx context.Context, name string) (*tfplan.Plan, error) {
 		file, err := os.Open(name)
 		if err != nil {
 			return nil, diag.Errorf(diag.CodeBadPlan, "Cannot read the plan: %v.", err).
-				Fixf("Make it with:\n  terraform show -json tfplan > plan.json")
+				Advising(tfplan.HowToMake())
 		}
 		defer file.Close()
 		return tfplan.Read(file)

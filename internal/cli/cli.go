@@ -95,8 +95,8 @@ func (a *app) failCommand(command *cobra.Command, err error) {
 		err = fmt.Errorf("invalid argument for --var: %w", invalid.Unwrap())
 	}
 	finding := diag.AsFinding(err, diag.CodeUsage)
-	if finding.Fix == "" {
-		finding.Fix = "See `" + command.CommandPath() + " --help`."
+	if finding.Fix == nil {
+		finding.Fixf("See `%s --help`.", command.CommandPath())
 	}
 	a.fail(strings.TrimSpace(strings.TrimPrefix(command.CommandPath(), command.Root().Name())), finding)
 }

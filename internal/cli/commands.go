@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
-	"github.com/kops-adopt/kops-adopt/internal/words"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 )
 
 // invocation is what the user ran. It completes the commands that a report advises, so that they work as printed.
@@ -42,58 +43,61 @@ func givenFlags(command *cobra.Command, args []string) []report.Flag {
 	return given
 }
 
-// advisedCommand is a command on an indented line of its own, or one in backticks.
-var advisedCommand = regexp.MustCompile("(?m)^  (?:kops-adopt|terraform) .*$|`(?:kops-adopt|terraform) [^`\n]*")
-
 func (in invocation) completeReport() {
-	complete := func(text string) string {
-		return advisedCommand.ReplaceAllStringFunc(text, func(found string) string {
-			line := strings.TrimLeft(found, " `")
-			if rest, isTerraform := strings.CutPrefix(line, "terraform "); isTerraform {
-				return strings.TrimSuffix(found, line) + in.completeTerraform(rest)
-			}
-			return strings.TrimSuffix(found, line) + in.completeOurs(line)
-		})
-	}
-	in.result.Next = complete(in.result.Next)
+	in.result.Next = in.complete(in.result.Next)
 	for _, finding := range in.result.Findings {
-		finding.Fix = complete(finding.Fix)
+		finding.Fix = in.complete(finding.Fix)
 	}
 }
 
-func (in invocation) completeOurs(line string) string {
-	command, _, _ := in.root.Find(strings.Fields(line)[1:])
-	own, isThatCommand := strings.CutPrefix(line, command.CommandPath())
-	if !isThatCommand || own == " --help" {
-		return line
+// complete returns a copy, since findings may share their advice.
+func (in invocation) complete(advice diag.Advice) diag.Advice {
+	completed := slices.Clone(advice)
+	for i, step := range completed {
+		completed[i].Commands = nil
+		for _, command := range step.Commands {
+			switch command.Program {
+			case shell.KopsAdopt:
+				command = in.completeOurs(command)
+			case shell.TerraformProgram:
+				command = in.completeTerraform(command)
+			}
+			completed[i].Commands = append(completed[i].Commands, command)
+		}
 	}
-	completed := command.CommandPath()
+	return completed
+}
+
+func (in invocation) completeOurs(advised shell.Command) shell.Command {
+	command, _, _ := in.root.Find(strings.Fields(string(advised.Verb)))
+	hasOwnDirs := takesDirectories(command) && advised.Has("")
+	completed := shell.Ours(string(advised.Verb))
 	for _, given := range in.given {
 		flag := command.Flags().Lookup(given.Name)
-		hasOwnDirs := takesDirectories(command) && own != "" && !strings.HasPrefix(own, " -")
-		if flag == nil || flag.Hidden || given.Name == "dir" && hasOwnDirs || !in.stillApplies(given, own) {
+		if flag == nil || flag.Hidden || given.Name == "dir" && hasOwnDirs || !in.stillApplies(given, advised) {
 			continue
 		}
 		switch {
 		case flag.NoOptDefVal == "":
-			completed += " --" + given.Name + " " + in.spell(given)
+			completed = completed.With(in.argument("--", given))
 		case given.Value == flag.NoOptDefVal:
-			completed += " --" + given.Name
+			completed = completed.Flag("--"+given.Name, "")
 		}
 	}
-	return completed + own
+	return completed.With(advised.Args...)
 }
 
 // stillApplies reports whether a flag goes with the advised command's own.
-func (in invocation) stillApplies(given report.Flag, own string) bool {
-	hasOwn := func(name string) bool { return strings.Contains(own, " --"+name) }
+func (in invocation) stillApplies(given report.Flag, advised shell.Command) bool {
+	hasOwn := func(name string) bool { return advised.Has("--" + name) }
+	ownValues := advised.Values("--" + given.Name)
 	switch given.Name {
 	case "allow", "forget":
-		return !hasOwn("mapping") && !strings.Contains(own+" ", " --"+given.Name+" "+words.ShellQuote(given.Value)+" ")
+		return !hasOwn("mapping") && !slices.Contains(ownValues, given.Value)
 	case "bind":
 		address := given.Value[:max(0, strings.LastIndex(given.Value, "="))]
-		isBoundAnew := hasOwn("bind") && strings.Contains(own, address+"=")
-		return !hasOwn("mapping") && !isBoundAnew
+		bindsItAnew := func(own string) bool { return strings.HasPrefix(own, address+"=") }
+		return !hasOwn("mapping") && !slices.ContainsFunc(ownValues, bindsItAnew)
 	case "pin":
 		return !hasOwn("mapping") && !hasOwn("pin")
 	case "mapping", "yes":
@@ -101,11 +105,13 @@ func (in invocation) stillApplies(given report.Flag, own string) bool {
 		return in.value("mapping") == "" || !slices.ContainsFunc(choiceFlags, hasOwn)
 	case "dry-run":
 		return !in.result.OK()
+	case "save-plan":
+		return !hasOwn("save-plan") && !hasOwn("plan-json")
 	case "backend-config":
 		// One setting alone would name another backend. `init` has recorded them all anyway.
 		return !slices.ContainsFunc(in.given, mayHoldCredential)
 	default:
-		return !hasOwn(given.Name + " ")
+		return !hasOwn(given.Name)
 	}
 }
 
@@ -117,13 +123,14 @@ func mayHoldCredential(given report.Flag) bool {
 	return given.Name == "backend-config" && isSetting && !slices.Contains(plainBackendSettings, setting)
 }
 
-// spell takes a variable that may be sensitive from the environment.
-func (in invocation) spell(given report.Flag) string {
-	name, _, _ := strings.Cut(given.Value, "=")
-	if given.Name != "var" || slices.Contains(in.result.PlainVariables, name) {
-		return words.ShellQuote(given.Value)
+// argument repeats a flag. It takes a variable that may be sensitive from the environment.
+func (in invocation) argument(dashes string, given report.Flag) shell.Arg {
+	argument := shell.Arg{Flag: shell.Name(dashes + given.Name), Name: shell.Name(given.Value)}
+	if name, _, _ := strings.Cut(given.Value, "="); given.Name == "var" && !slices.Contains(in.result.PlainVariables, name) {
+		argument.Name = shell.Name(name + "=")
+		argument.Variable = shell.Name("TF_VAR_" + notInShellNames.ReplaceAllString(name, "_"))
 	}
-	return words.ShellQuote(name+"=") + `"${TF_VAR_` + notInShellNames.ReplaceAllString(name, "_") + `:?}"`
+	return argument
 }
 
 var notInShellNames = regexp.MustCompile(`\W`)
@@ -138,43 +145,49 @@ func (in invocation) value(name string) string {
 	return ""
 }
 
-func (in invocation) completeTerraform(arguments string) string {
-	line, isElsewhere := in.terraformLine()
-	if saved := in.value("save-plan"); saved != "" && arguments == "apply "+words.ShellQuote(saved) {
-		if isElsewhere {
-			saved, _ = filepath.Abs(saved)
+func (in invocation) completeTerraform(advised shell.Command) shell.Command {
+	completed, isElsewhere := in.terraformCommand()
+	completed = completed.With(shell.Arg{Flag: advised.Verb})
+	// A path is the user's, from our working directory.
+	located := func(path string) string {
+		if absolute, err := filepath.Abs(path); isElsewhere && err == nil {
+			return absolute
 		}
-		return line + " apply " + words.ShellQuote(saved) // the plan holds its variables
+		return path
 	}
-	line += " " + arguments
-	if !strings.HasPrefix(arguments, "apply") && !strings.HasPrefix(arguments, "plan") {
-		return line
+	if savedPlan := advised.Values(""); advised.Verb == "apply" && len(savedPlan) == 1 {
+		return completed.Operand(located(savedPlan[0])) // the plan holds its variables
+	}
+	completed = completed.With(advised.Args...)
+	if verb := strings.Fields(string(advised.Verb))[0]; verb != "apply" && verb != "plan" {
+		return completed
 	}
 	for _, given := range in.given {
-		if _, err := os.Stat(given.Value); given.Name == "var-file" && isElsewhere && err == nil {
-			given.Value, _ = filepath.Abs(given.Value)
+		if _, err := os.Stat(given.Value); given.Name == "var-file" && err == nil {
+			given.Value = located(given.Value)
 		}
 		if given.Name == "var" || given.Name == "var-file" {
-			line += " -" + given.Name + " " + in.spell(given)
+			completed = completed.With(in.argument("-", given))
 		}
 	}
-	return line
+	return completed
 }
 
-// terraformLine starts a command for Terraform, and reports whether that looks for files in another directory than ours.
-func (in invocation) terraformLine() (line string, isElsewhere bool) {
+// terraformCommand starts a command for Terraform, and reports whether that looks for files in another directory than ours.
+func (in invocation) terraformCommand() (command shell.Command, isElsewhere bool) {
 	if in.unit != "" {
-		line = words.ShellQuote(cmp.Or(in.value("terragrunt"), "terragrunt")) + " run"
+		command = shell.Other(cmp.Or(in.value("terragrunt"), "terragrunt"), "run")
 		if dir := filepath.Clean(in.unit); dir != "." {
-			line += " --working-dir " + words.ShellQuote(dir)
+			command = command.Flag("--working-dir", dir)
 		}
 		if named := in.value("terraform"); named != "" {
-			line += " --tf-path " + words.ShellQuote(named)
+			command = command.Flag("--tf-path", named)
 		}
-		return line + " --", true
+		return command.Flag("--", ""), true
 	}
+	command = shell.Other(in.terraform, "")
 	if dir := filepath.Clean(in.value("dir")); dir != "." {
-		return words.ShellQuote(in.terraform) + " " + words.ShellQuote("-chdir="+dir), true
+		return command.Operand("-chdir=" + dir), true
 	}
-	return words.ShellQuote(in.terraform), false
+	return command, false
 }

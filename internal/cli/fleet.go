@@ -14,6 +14,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/cli/fleet"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -116,7 +117,7 @@ func (a *app) warnOfRepeatedDir(command *cobra.Command, given []report.Flag) {
 		for _, dir := range dirs {
 			names = append(names, dir.Value)
 		}
-		warning.Fixf("To work in each, give them as arguments:\n  %s", commandIn(command, names))
+		warning.Fixf("To work in each, give them as arguments:").Run(commandIn(command, names))
 	}
 	a.result.Add(warning)
 }
@@ -136,18 +137,18 @@ func (a *app) pointBelow(command *cobra.Command) {
 		finding.Code, finding.Message = diag.CodeNoCluster, finding.Message+"\nThere may be clusters below it, in "+words.List(below, 5)+"."
 		finding.Fixf("Point --dir at one of them.")
 		if takesDirectories(command) {
-			finding.Fixf("Name them:\n  %s", commandIn(command, below))
+			finding.Fixf("Name them:").Run(commandIn(command, below))
 		}
 	}
 }
 
-func commandIn(command *cobra.Command, dirs []string) string {
-	line := command.CommandPath()
+func commandIn(command *cobra.Command, dirs []string) shell.Command {
+	line := shell.Ours(command.Name())
 	for _, dir := range dirs {
 		if strings.HasPrefix(dir, "-") {
 			dir = "./" + dir
 		}
-		line += " " + words.ShellQuote(dir)
+		line = line.Operand(dir)
 	}
 	return line
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -75,7 +76,8 @@ func (a *app) willAsk(command *cobra.Command) (bool, error) {
 func (a *app) readMapping(command *cobra.Command, name string) (*mappingfile.Mapping, error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, diag.Errorf(diag.CodeBadMapping, "Cannot read the mapping: %v.", err).Fixf("Make one with:\n  kops-adopt plan --out mapping.json")
+		return nil, diag.Errorf(diag.CodeBadMapping, "Cannot read the mapping: %v.", err).
+			Fixf("Make one with:").Run(shell.Ours("plan").Flag("--out", "mapping.json"))
 	}
 	defer file.Close()
 	approved, err := mappingfile.Read(file)

@@ -6,7 +6,9 @@ package diag
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
@@ -26,8 +28,8 @@ type Finding struct {
 	Severity       Severity      `json:"severity"`
 	Address        addrs.Address `json:"address,omitzero"`
 	Message        string        `json:"message"`
-	Fix            string        `json:"fix,omitempty"`
-	Allow          string        `json:"allow,omitempty"`           // the value of the --allow that would accept it
+	Fix            Advice        `json:"fix_steps,omitempty"`
+	Allow          shell.Name    `json:"allow,omitempty"`           // the value of the --allow that would accept it
 	AllowedBecause string        `json:"allowed_because,omitempty"` // the reason of the rule that has accepted it
 	Source
 
@@ -67,10 +69,27 @@ func (f *Finding) In(source Source) *Finding {
 	return f
 }
 
-// Fixf says what to do about it. An indented line is a command, and is never wrapped.
+// Fixf says what to do about it.
 func (f *Finding) Fixf(format string, args ...any) *Finding {
-	f.Fix = fmt.Sprintf(format, args...)
+	return f.Advising(Advise(fmt.Sprintf(format, args...)))
+}
+
+// Advising is Fixf for advice that is made already.
+func (f *Finding) Advising(fix Advice) *Finding {
+	f.Fix = fix
 	return f
+}
+
+// Run gives the last step of the fix the commands that it introduces.
+func (f *Finding) Run(commands ...shell.Command) *Finding {
+	f.Fix = slices.Clone(f.Fix) // a copy of the finding may share it
+	f.Fix[len(f.Fix)-1].Commands = commands
+	return f
+}
+
+// Then adds a step to the fix.
+func (f *Finding) Then(text string, commands ...shell.Command) *Finding {
+	return f.Advising(f.Fix.Then(text, commands...))
 }
 
 func (f *Finding) Error() string { return f.Message }

@@ -65,7 +65,7 @@ func AsFinding(err error, fallback Code) *Finding {
 	}
 	finding := Errorf(fallback, "%v", err)
 	if IsDiskFull(err) {
-		finding.Fix = MakeRoom
+		finding.Fix = Advise(MakeRoom)
 	}
 	return finding
 }

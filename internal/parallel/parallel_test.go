@@ -35,7 +35,7 @@ func TestPanicReachesTheWaiter(t *testing.T) {
 func TestNoOtherPackageStartsAGoroutine(t *testing.T) {
 	starts := regexp.MustCompile(`(?m)^\s*go \w|\.Go\(|\bAfterFunc\(`)
 	err := filepath.WalkDir("../..", func(name string, entry fs.DirEntry, err error) error {
-		if entry.IsDir() && slices.Contains([]string{"parallel", "lab", ".git"}, entry.Name()) {
+		if entry.IsDir() && slices.Contains([]string{"parallel", "testing", ".git"}, entry.Name()) {
 			return filepath.SkipDir
 		}
 		if filepath.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") {

@@ -34,7 +34,7 @@ type Report struct {
 	Backup           string               `json:"backup,omitempty"`
 	Written          []string             `json:"files_written,omitempty"`
 	Summary          string               `json:"summary,omitempty"`
-	Next             string               `json:"next,omitempty"`
+	Next             diag.Advice          `json:"next_steps,omitempty"`
 	ClusterFile      string               `json:"cluster_file,omitempty"` // where kOps's resources are declared
 	Clusters         []Cluster            `json:"clusters,omitempty"`     // for a command that was given several directories
 

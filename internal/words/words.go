@@ -8,15 +8,6 @@ import (
 	"strings"
 )
 
-// ShellQuote makes text one word of a POSIX shell command.
-func ShellQuote(text string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,:/=@+"
-	if text != "" && strings.Trim(text, plain) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
 // Count spells a quantity: "1 volume", "2 volumes".
 func Count(n int, noun string) string {
 	if n == 1 {
@@ -73,4 +64,10 @@ func NameInARN(text string) string {
 		return "account " + parts[4]
 	}
 	return parts[5]
+}
+
+// Unique returns the texts, each once and in its order.
+func Unique(texts []string) []string {
+	unique, _ := Compare(nil, texts)
+	return unique
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 )
 
 // otherRunsWrite is far longer than another run takes to write, unless it waits for the state lock as we would.
@@ -23,7 +24,7 @@ func lockFiles(ctx context.Context, files port.Files, options Options) (unlock f
 			return unlock, nil, nil
 		case !errors.Is(err, port.ErrBusy):
 			warning := diag.Warnf(diag.CodeNoLock, "The directory cannot be locked (%v), so another kops-adopt could undo the pins.", err).
-				Fixf("Make sure that no other ran here meanwhile, or run `kops-adopt check` before you apply.")
+				Fixf("Make sure that no other ran here meanwhile, or run this before you apply:").Run(shell.Ours("check"))
 			return func() {}, diag.Findings{warning}, nil
 		case ctx.Err() != nil || !options.Clock.Now().Before(deadline):
 			return nil, nil, diag.Errorf(diag.CodeStateLocked, "Another kops-adopt is writing in this directory, so nothing was written.").

@@ -9,6 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
@@ -68,8 +69,8 @@ func afterFailedPush(ctx context.Context, proof prove.Proof, backend port.Backen
 	case err != nil:
 		unknown := diag.Errorf(diag.CodeTerraform,
 			"%v\nThe state cannot be read either, so it is not known whether the push wrote it.", pushErr).
-			Fixf("Once it can be read, run `kops-adopt import` again, which finishes either way. "+
-				"If it is damaged, restore the backup as docs/recover.md says:\n  %s", backup)
+			Advising(diag.Advise("Once it can be read, import again, which finishes either way:", shell.Ours("import")).
+				Then("If it is damaged, restore the backup as docs/recover.md says:").Quoting(backup))
 		return pushResult{outcome: Unknown}, errors.Join(unknown, err)
 	case current.State.Revision() == proof.Pulled().State.Revision():
 		return pushResult{}, pushErr

@@ -11,6 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
@@ -125,5 +126,5 @@ func firstDifference(saved, now []string) string {
 
 func outdated(format string, args ...any) error {
 	return diag.Errorf(diag.CodeMappingOutdated, "The saved mapping no longer holds: %s.", fmt.Sprintf(format, args...)).
-		Fixf("Save a new one with `kops-adopt plan --out`, and have that approved.")
+		Fixf("Save a new one, and have that approved:").Run(shell.Ours("plan").Flag("--out", "mapping.json"))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/textfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
@@ -97,5 +98,5 @@ func (m *Mapping) isComplete() bool {
 
 func bad(format string, args ...any) error {
 	return diag.Errorf(diag.CodeBadMapping, "The file given to --mapping %s.", fmt.Sprintf(format, args...)).
-		Fixf("Make one with:\n  kops-adopt plan --out mapping.json")
+		Fixf("Make one with:").Run(shell.Ours("plan").Flag("--out", "mapping.json"))
 }

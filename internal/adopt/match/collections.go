@@ -17,7 +17,9 @@ func only[T any](items []T, keep func(T) bool) []T {
 
 // appendOnce adds a cause unless one that says the same is there: one denied call may block hundreds of resources.
 func appendOnce(findings diag.Findings, cause *diag.Finding) diag.Findings {
-	if cause == nil || slices.ContainsFunc(findings, func(f *diag.Finding) bool { return *f == *cause }) {
+	if cause == nil || slices.ContainsFunc(findings, func(f *diag.Finding) bool {
+		return f.Code == cause.Code && f.Address == cause.Address && f.Message == cause.Message
+	}) {
 		return findings
 	}
 	return append(findings, cause)

@@ -137,7 +137,7 @@ func accountedFor(rows []Resource) (accounted map[objectKey]bool, kopsObjects ma
 func listIncomplete(listing cloud.Listing, err error) *diag.Finding {
 	cause := diag.AsFinding(err, diag.CodeUnknown)
 	return diag.Warnf(diag.CodeLeftOutIncomplete, "The left-out list lacks any %s. %s", listing.Source, cause.Message).
-		Fixf("%s", cause.Fix)
+		Advising(cause.Fix)
 }
 
 func unboundVolume(volume cloud.Object) *diag.Finding {

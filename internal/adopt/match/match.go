@@ -15,6 +15,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
@@ -108,7 +109,7 @@ func (m *matcher) identifyAll() {
 		default:
 			for _, declared := range undecided {
 				cycle := diag.Errorf(diag.CodeBadConfig, "%s refers to itself through other resources.", declared.Address).
-					In(declared.Source).Fixf("Break the cycle; `terraform validate` shows it.")
+					In(declared.Source).Fixf("Break the cycle, which this shows:").Run(shell.Terraform("validate"))
 				m.lookups[declared.Address] = unknown(cycle)
 			}
 			return

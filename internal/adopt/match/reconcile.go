@@ -6,11 +6,11 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // reconciler turns lookups and state entries into the rows of a mapping.
@@ -62,7 +62,7 @@ func (m *matcher) reconcile() Mapping {
 	}
 	for _, pattern := range m.Forget {
 		if !r.used[pattern] {
-			r.add(diag.Warnf(diag.CodeUnusedForget, "--forget %s names no orphan.", words.ShellQuote(pattern)))
+			r.add(diag.Warnf(diag.CodeUnusedForget, "--forget %s names no orphan.", shell.Quote(pattern)))
 		}
 	}
 	return Mapping{Resources: sortedRows(append(rows, m.unexpandedRows()...)), Findings: r.findings}
@@ -95,15 +95,15 @@ func (r *reconciler) decide(row *Resource) {
 	case r.refuseTwinInUse(row):
 	case entry != nil && entry.Tainted:
 		r.conflict(row, "the state marks it as tainted, so Terraform would replace it",
-			"If it is healthy:\n  terraform untaint %s", quoted(entry.Address))
+			"If it is healthy:", shell.Terraform("untaint").Operand(entry.Address.String()))
 	case entry != nil && entry.Deposed:
 		r.conflict(row, "the state holds a deposed object for it, which Terraform would destroy",
-			"Finish that replacement, or drop the entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s", quoted(entry.Address))
+			"Finish that replacement, or drop the entry, which deletes nothing in AWS, and import again:", stateRm(entry.Address))
 	case row.Object != nil:
 		r.decideFound(row)
 	case entry != nil && row.Etcd && found.status == StatusAbsent:
 		r.conflict(row, fmt.Sprintf("the state binds it to %s, but %s", entry.ID(), found.evidence),
-			"Check the account, the region and the volume's tags. If the entry is wrong:\n  terraform state rm %s", quoted(entry.Address))
+			"Check the account, the region and the volume's tags. If the entry is wrong:", stateRm(entry.Address))
 	case entry != nil:
 		row.Status, row.ID = StatusInState, entry.ID()
 		row.Evidence = "left as the state has it: " + found.evidence
@@ -120,7 +120,7 @@ func (r *reconciler) decide(row *Resource) {
 			Fixf("Let the first apply create it: AWS accepts an attachment that exists already."))
 	case row.Declared.Provider != "":
 		r.add(diag.Warnf(diag.CodeUnsupported, "It is left to Terraform, which would create it: %s.", found.evidence).At(row.Address).
-			Fixf("If it exists already, write an `import` block for it, and `kops-adopt import` adopts it with the cluster."))
+			Fixf("If it exists already, write an `import` block for it, and adopt it with the cluster:").Run(shell.Ours("import")))
 	}
 }
 
@@ -142,7 +142,7 @@ func (r *reconciler) decideFound(row *Resource) {
 	}
 	if own != nil && !holds(own, row.Address.Type, row.Object) {
 		r.conflict(row, fmt.Sprintf("the state binds it to %s, but the object that fits is %s", keyOfEntry(own).id, row.Object.ID),
-			"Drop the entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s", quoted(own.Address))
+			"Drop the entry, which deletes nothing in AWS, and import again:", stateRm(own.Address))
 		return
 	}
 
@@ -152,7 +152,7 @@ func (r *reconciler) decideFound(row *Resource) {
 	})
 	if declared := only(others, func(entry *tfstate.Entry) bool { return !r.isUndeclared[entry] }); len(declared) > 0 {
 		r.conflict(row, fmt.Sprintf("the state binds its object, %s, to %s", row.Object.ID, declared[0].Address),
-			"Drop that entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s", quoted(declared[0].Address))
+			"Drop that entry, which deletes nothing in AWS, and import again:", stateRm(declared[0].Address))
 		return
 	}
 
@@ -180,8 +180,7 @@ func (r *reconciler) decideMoved(row *Resource, holders []*tfstate.Entry) {
 	r.moved[from] = true
 	if from.Tainted || from.Deposed {
 		r.conflict(row, fmt.Sprintf("the state holds its object at %s, tainted or half replaced", from.Address),
-			"If it is healthy, drop that entry, which deletes nothing in AWS, and import again:\n  terraform state rm %s",
-			quoted(from.Address))
+			"If it is healthy, drop that entry, which deletes nothing in AWS, and import again:", stateRm(from.Address))
 		return
 	}
 	// Terraformer's configurations leave timeouts in the state, which Terraform would plan as an update.
@@ -198,9 +197,10 @@ func needsReimport(entry *tfstate.Entry, row *Resource) bool {
 		hasWrongForm != nil && hasWrongForm(entry.Attributes, row.ID)
 }
 
-func (r *reconciler) conflict(row *Resource, why, fix string, args ...any) {
+func (r *reconciler) conflict(row *Resource, why, fix string, commands ...shell.Command) {
 	row.Status, row.Evidence = StatusConflict, why
-	r.add(diag.Errorf(diag.CodeConflict, "It cannot be adopted as it stands: %s.", why).At(row.Address).Fixf(fix, args...))
+	r.add(diag.Errorf(diag.CodeConflict, "It cannot be adopted as it stands: %s.", why).At(row.Address).
+		Advising(diag.Advise(fix, commands...)))
 }
 
 // checkBinds covers the --bind flags that no choice among candidates has dealt with.
@@ -250,4 +250,6 @@ func (m *matcher) unexpandedRows() []Resource {
 	return rows
 }
 
-func quoted(address addrs.Address) string { return words.ShellQuote(address.String()) }
+func stateRm(address addrs.Address) shell.Command {
+	return shell.Terraform("state rm").Operand(address.String())
+}

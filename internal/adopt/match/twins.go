@@ -2,16 +2,15 @@ package match
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // clusterVolumes asks for all the volumes of a declared resource's cluster.
@@ -36,23 +35,23 @@ func twinInUse(declared *tfconfig.Declared, boundID string, volumes []cloud.Obje
 
 // rebind refuses a binding to another volume than the one in use. The entry is nil if only --bind has made it.
 func rebind(declared *tfconfig.Declared, entry *tfstate.Entry, boundID string, inUse cloud.Object) *diag.Finding {
-	var commands []string
+	var commands []shell.Command
 	if name := declared.Tags[attrs.NameTag]; inUse.Tags[attrs.NameTag] != name {
 		commands = append(commands, etcd.Volume{Region: inUse.Region, ID: inUse.ID}.SetTag(attrs.NameTag, name))
 	}
 	binder := "is about to be bound to"
 	if entry != nil {
 		binder = "is bound to"
-		commands = append(commands, "terraform state rm "+quoted(entry.Address))
+		commands = append(commands, stateRm(entry.Address))
 	}
 	commands = append(commands, bindCommand(declared.Address, inUse.ID))
 	return diag.Errorf(diag.CodeEtcdRival, "etcd runs on %s, which is attached to %s. This address %s %s, which etcd does not use.",
 		inUse.ID, inUse.Attachment, binder, boundID).At(declared.Address).
-		Fixf("Leave the etcd tags of %s as they are, and bind it. This deletes nothing in AWS:\n  %s", inUse.ID, strings.Join(commands, "\n  "))
+		Fixf("Leave the etcd tags of %s as they are, and bind it. This deletes nothing in AWS:", inUse.ID).Run(commands...)
 }
 
-func bindCommand(address addrs.Address, id string) string {
-	return "kops-adopt import --bind " + words.ShellQuote(address.String()+"="+id)
+func bindCommand(address addrs.Address, id string) shell.Command {
+	return shell.Ours("import").With(shell.Arg{Flag: "--bind", Name: shell.Name(address.String() + "="), Data: id})
 }
 
 // refuseTwinInUse reports whether it has refused the row.
@@ -83,12 +82,12 @@ func (r *reconciler) refuseTwinInUse(row *Resource) bool {
 func ambiguous(address addrs.Address, candidates []cloud.Object) *diag.Finding {
 	finding := diag.Errorf(diag.CodeAmbiguous, "%d live objects fit it: %s.", len(candidates), idsOf(candidates)).At(address)
 	if attached := only(candidates, isAttached); address.Type == etcd.VolumeType && len(attached) == 1 {
-		return finding.Fixf("Only %s is attached, to %s. If that is the one in use, name it:\n  %s",
-			attached[0].ID, attached[0].Attachment, bindCommand(address, attached[0].ID))
+		return finding.Fixf("Only %s is attached, to %s. If that is the one in use, name it:", attached[0].ID, attached[0].Attachment).
+			Run(bindCommand(address, attached[0].ID))
 	}
-	finding.Fixf("Find out which one is in use, and name it with one of these:")
+	var commands []shell.Command
 	for _, candidate := range candidates {
-		finding.Fix += "\n  " + bindCommand(address, candidate.ID)
+		commands = append(commands, bindCommand(address, candidate.ID))
 	}
-	return finding
+	return finding.Fixf("Find out which one is in use, and name it with one of these:").Run(commands...)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
@@ -36,14 +37,16 @@ func (r *reconciler) undeclaredRow(entry *tfstate.Entry) Resource {
 		row.Evidence += ", and not in this account and region"
 		r.add(diag.Errorf(codeOfUndeclaredEtcd(len(patterns) > 0 || removed),
 			"It holds etcd volume %s, which is not in this account and region, and which kops-adopt never forgets.", row.ID).At(row.Address).
-			Fixf("If the volume was deleted on purpose, drop the entry yourself:\n  terraform state rm %s", quoted(row.Address)))
+			Fixf("If the volume was deleted on purpose, drop the entry yourself:").
+			Run(stateRm(row.Address)))
 	case row.Etcd:
 		if hasTwin {
 			row.Status, row.Evidence = StatusConflict, "the same volume is bound to "+twin.String()
 		}
 		r.add(diag.Errorf(codeOfUndeclaredEtcd(len(patterns) > 0 || removed),
 			"It holds etcd volume %s, which Terraform would destroy and kops-adopt never forgets.", row.ID).At(row.Address).
-			Fixf("Declare it again. Or, if this state should not manage it under this address, drop it yourself, which leaves the volume as it is:\n  terraform state rm %s", quoted(row.Address)))
+			Fixf("Declare it again. Or, if this state should not manage it under this address, drop it yourself, which leaves the volume as it is:").
+			Run(stateRm(row.Address)))
 	case len(patterns) > 0 && r.isGone(entry):
 		row.Status, row.Evidence = StatusForget, "named by --forget; it is not in AWS any more"
 	case len(patterns) > 0:
@@ -52,7 +55,7 @@ func (r *reconciler) undeclaredRow(entry *tfstate.Entry) Resource {
 		row.Status, row.Evidence = StatusInState, "a `removed` block has Terraform forget it"
 	case hasTwin:
 		r.conflict(&row, "its object is bound to "+twin.String()+" too, and Terraform would destroy it",
-			"Drop this entry, which leaves the object as it is:\n  kops-adopt import --forget %s", quoted(row.Address))
+			"Drop this entry, which leaves the object as it is:", shell.Ours("import").Flag("--forget", row.Address.String()))
 	case r.isGone(entry):
 		row.Status, row.Evidence = StatusGone, "neither declared nor found in AWS; Terraform drops it from the state at the next apply"
 	case r.Allow.Cover(diag.CodeDestroy, row.Address, catalog.InstanceGroup(row.Address.Type, entry.Attributes)):
@@ -76,7 +79,8 @@ func (m *matcher) orphan(entry *tfstate.Entry) *diag.Finding {
 		caveat = ", if it still exists"
 	}
 	finding := diag.Errorf(diag.CodeOrphan, "It is in the state but not in the configuration, so Terraform would destroy it%s.", caveat).
-		At(entry.Address).Fixf("Declare it, or drop it from the state and leave it running:\n  --forget %s", quoted(entry.Address))
+		At(entry.Address).Fixf("Declare it, or drop it from the state and leave it running:").
+		Run(shell.Command{}.Flag("--forget", entry.Address.String()))
 	// What Terraformer gathered was never Terraform's to destroy: the cluster's PersistentVolumes are among it.
 	if !entry.Legacy {
 		allow.Of(diag.CodeDestroy, entry.Address).Offer(finding, "To have the next apply destroy it, allow that:")

@@ -15,6 +15,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
@@ -185,14 +186,14 @@ func requireBackend(backend port.BackendInfo, layout tfconfig.Layout, needs Need
 	case needs.Push && backend.Hosted:
 		return nil, diag.Errorf(diag.CodeUnsafeBackend, "The state is in HCP Terraform or Terraform Enterprise, "+
 			"whose runs may use variables and credentials that a plan here does not have.").
-			Fixf("Let a run there do the import:\n  kops-adopt emit blocks")
+			Fixf("Let a run there do the import:").Run(shell.Ours("emit blocks"))
 	case needs.Push && isInCache(backend.LocalFile, layout.Copy):
 		return nil, diag.Errorf(diag.CodeUnsafeBackend, "The state would be a file in Terragrunt's cache, and lost with it.").
 			Fixf("Give the unit a remote_state block. For a local state, set its path to \"${get_terragrunt_dir()}/terraform.tfstate\".")
 	case needs.State && layout.Encrypted:
 		return nil, diag.Errorf(diag.CodeUnsafeBackend, "The state is encrypted by OpenTofu, "+
 			"and kops-adopt would put a copy and a backup on disk in the clear.").
-			Fixf("Adopt before you turn encryption on. `kops-adopt check` works with it.")
+			Fixf("Adopt before you turn encryption on. The check command works with it.")
 	case needs.Push && !backend.Locks:
 		warning := diag.Warnf(diag.CodeNoLock, "The %s backend is set up without a lock, "+
 			"so only the state's serial guards the push.", backend.Type).

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
@@ -70,7 +71,7 @@ func parseFile(name string, content []byte) (blocks []Block, foreign string, err
 	body, err := hclfile.Parse(name, content)
 	if err != nil {
 		return nil, "", diag.AsFinding(err, diag.CodeBadConfig).
-			Fixf("Restore %s, or delete it and run `kops-adopt import`, which writes it again.", name)
+			Fixf("Restore %s, or delete it and have it written again:", name).Run(shell.Ours("import"))
 	}
 
 	for _, parsed := range body.(*hclsyntax.Body).Blocks {

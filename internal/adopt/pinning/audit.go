@@ -7,6 +7,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
@@ -115,7 +116,8 @@ func WithoutDropped(audited []AuditedPin) diag.Findings {
 		if one.Dropped && one.Need != Gone && one.Need != Unneeded && IsEssential(override.Pin{Address: one.Block.Address(), Path: one.Pin.Path}) {
 			warnings = append(warnings,
 				diag.Warnf(diag.CodeStalePin, "The pin of %s was made because %s. Terraform may now modify or replace the resource.",
-					one.Pin.Path, one.Reason).At(one.Block.Address()).Fixf("Do not apply before `kops-adopt check` has passed."))
+					one.Pin.Path, one.Reason).At(one.Block.Address()).
+					Fixf("Do not apply before this has passed:").Run(shell.Ours("check")))
 		}
 	}
 	return warnings

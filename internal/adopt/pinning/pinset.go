@@ -10,6 +10,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -89,7 +90,7 @@ func (p PinSet) objectionTo(pin override.Pin) *diag.Finding {
 		return nil
 	case pin.Kind == override.PreventDestroy:
 		return diag.Warnf(diag.CodeUnguarded, "Its module is a download, so prevent_destroy cannot be set on this etcd volume.").
-			Fixf("Run `kops-adopt check` before every apply.")
+			Fixf("Run this before every apply:").Run(shell.Ours("check"))
 	}
 	refusal := withoutPin(declared, pin)
 	switch {

@@ -123,7 +123,7 @@ func (p *Pinner) tagRefusal(resource match.Resource, key, want string, rules tfc
 	}
 	return diag.Errorf(etcd.HarmOf(diff).Code, "Tag %q is %s in %s, and etcd volume %s %s. Terraform would modify the volume.",
 		key, wanted, origin, volume.ID, live).
-		At(resource.Address).Fixf("Take the tag out of %s, or, if it is meant, %s:\n  %s", origin, how, command)
+		At(resource.Address).Fixf("Take the tag out of %s, or, if it is meant, %s:", origin, how).Run(command)
 }
 
 // PinsInPlaceOfFills stands in for the fills that prevent a replacement, where no state may be written.

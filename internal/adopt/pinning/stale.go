@@ -6,10 +6,10 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Gone returns the blocks whose resource is no longer declared. With one of those, Terraform cannot run at all.
@@ -59,7 +59,7 @@ func (p *Pinner) hiddenChanges(block override.Block, declared *tfconfig.Declared
 	if block.Ignored != nil && !isReplacedLater && !slices.Equal(sortedSet(expected), sortedSet(block.Ignored)) {
 		findings = append(findings,
 			diag.Errorf(diag.CodeStalePin, "The override's ignore_changes replaces the resource's own, which has changed since.").
-				Fixf("Bring %s up to date:\n  kops-adopt pins tidy", block.Source.File))
+				Fixf("Bring %s up to date:", block.Source.File).Run(shell.Ours("pins tidy")))
 	}
 	return findings
 }
@@ -67,18 +67,18 @@ func (p *Pinner) hiddenChanges(block override.Block, declared *tfconfig.Declared
 func hidesChange(block override.Block, pin override.Pin, now string) *diag.Finding {
 	return diag.Errorf(diag.CodeStalePin, "The pin of %s hides a change: it stands in for %s, and the configuration now says %s.",
 		pin.Path, pin.Generated, now).
-		Fixf("To make the change, drop the pin:\n  kops-adopt pins drop %s\n"+
-			"To keep the live value, run `kops-adopt import`, which renews the pin.", words.ShellQuote(block.NameOf(pin)))
+		Fixf("To make the change, drop the pin:").Run(shell.Ours("pins drop").Operand(block.NameOf(pin))).
+		Then("To keep the live value, renew the pin:", shell.Ours("import"))
 }
 
 func resourceGone(block override.Block) *diag.Finding {
 	finding := diag.Errorf(diag.CodeStalePin, "It is pinned, but the configuration no longer declares it, so every Terraform command stops.").
 		At(block.Address()).In(block.Source)
 	if !block.IsOfEtcd() {
-		return finding.Fixf("Drop the pins whose resource is gone:\n  kops-adopt pins tidy")
+		return finding.Fixf("Drop the pins whose resource is gone:").Run(shell.Ours("pins tidy"))
 	}
 	finding.Message += " This is an etcd volume: without the pin, Terraform would destroy it."
-	return finding.Fixf("Do not just delete the pin. This rebinds a renamed volume and rewrites %s:\n  kops-adopt import", block.Source.File)
+	return finding.Fixf("Do not just delete the pin. This rebinds a renamed volume and rewrites %s:", block.Source.File).Run(shell.Ours("import"))
 }
 
 func sortedSet(paths []addrs.Path) []addrs.Path {
@@ -97,7 +97,7 @@ func (p *Pinner) Unguarded(plan *tfplan.Plan, known etcd.Known, overrides overri
 			continue
 		}
 		finding := diag.Warnf(diag.CodeUnguarded, "This etcd volume has no prevent_destroy, so only this check stands between it and an apply.").
-			At(change.Address).Fixf("Restore %s from version control, or write it again:\n  kops-adopt import", tfconfig.OverrideFile)
+			At(change.Address).Fixf("Restore %s from version control, or write it again:", tfconfig.OverrideFile).Run(shell.Ours("import"))
 		if declared.Vendored {
 			finding.Fixf("Its module is a download, so set prevent_destroy there.")
 		}

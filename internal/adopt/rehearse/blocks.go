@@ -8,11 +8,11 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // AsBlocks leaves the state as it is, and says the proposal in Terraform's own words, where they can say it.
@@ -21,7 +21,7 @@ func AsBlocks(proposal propose.Proposal) (Rehearsal, error) {
 	if slices.ContainsFunc(w.Entries, func(entry tfstate.Entry) bool { return entry.Legacy }) {
 		return Rehearsal{}, diag.Errorf(diag.CodeLegacyState,
 			"The state predates Terraform 0.13, as Terraformer's does, and no block can convert it.").
-			Fixf("Use `kops-adopt import`, or start from an empty state.")
+			Fixf("Start from an empty state, or convert it:").Run(shell.Ours("import"))
 	}
 	blocks, err := blocksFor(proposal.Mapping, w.Config.Configuration)
 	if err != nil {
@@ -53,7 +53,7 @@ func blocksFor(mapping match.Mapping, declared tfconfig.Configuration) (hclgen.B
 		case !leavesItsAddress:
 		case !resource.Entry.Address.IsValidHCL():
 			return blocks, diag.Errorf(diag.CodeConflict, "No block can name this entry, as its name starts with a digit.").
-				At(resource.Entry.Address).Fixf("Use `kops-adopt import`.")
+				At(resource.Entry.Address).Fixf("Write the state instead:").Run(shell.Ours("import"))
 		case resource.Status == match.StatusMove && !resource.Reimport:
 			blocks.Moves = append(blocks.Moves, tfstate.Move{From: resource.From, To: resource.Address})
 		case declaresBlock(declared, resource.Entry.Address.Block()):
@@ -76,8 +76,8 @@ func declaresBlock(declared tfconfig.Configuration, block addrs.Address) bool {
 
 func cannotSay(address addrs.Address, why string) error {
 	return diag.Errorf(diag.CodeConflict, "No block can do what this entry needs: %s.", why).At(address).
-		Fixf("Drop the entry, which deletes nothing in AWS, and emit again:\n  terraform state rm %s",
-			words.ShellQuote(address.String()))
+		Fixf("Drop the entry, which deletes nothing in AWS, and emit again:").
+		Run(shell.Terraform("state rm").Operand(address.String()))
 }
 
 func requireNoSecret(imports []tfstate.Import, secrets secret.Set) error {
@@ -85,7 +85,8 @@ func requireNoSecret(imports []tfstate.Import, secrets secret.Set) error {
 	for _, imported := range imports {
 		if hide(imported.ID) != imported.ID {
 			return diag.Errorf(diag.CodeConflict, "Its import ID holds a sensitive value, which a block would put into a file to commit.").
-				At(imported.Address).Fixf("Use `kops-adopt import`, or write an import block of your own for it, with the variable in its id.")
+				At(imported.Address).
+				Fixf("Write an import block of your own for it, with the variable in its id, or write the state instead:").Run(shell.Ours("import"))
 		}
 	}
 	return nil
@@ -100,5 +101,5 @@ func requireVersion(blocks hclgen.Blocks, tool port.Tool) error {
 		return nil
 	}
 	return diag.Errorf(diag.CodeNoTerraform, "These blocks need %s 1.%d or later, and this is %s.", tool.Name(), minor, tool.Version).
-		Fixf("Upgrade it, or use `kops-adopt import`.")
+		Fixf("Upgrade it, or write the state instead:").Run(shell.Ours("import"))
 }

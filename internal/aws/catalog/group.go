@@ -9,6 +9,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -212,5 +213,5 @@ func undeclaredGroup(object, _ cloud.Object) (reason string, warning *diag.Findi
 	name := groupName(object.Tags, object.ID)
 	return "an instance group that the configuration does not declare",
 		diag.Warnf(diag.CodeUnmanaged, "Instance group %s (%s) runs in this cluster, and Terraform does not know it.", name, object.ID).
-			Fixf("If it is in the cluster spec, generate the configuration again and run `kops-adopt import`. Otherwise delete it.")
+			Fixf("Delete it. Or, if it is in the cluster spec, generate the configuration again and adopt it:").Run(shell.Ours("import"))
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/aws/iampolicy"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // RolePolicyType is the resource type of a role's inline policy.
@@ -104,5 +104,5 @@ func undeclaredPolicy(policy, _ cloud.Object) (reason string, warning *diag.Find
 	return "an inline policy of one of kOps's roles that the configuration does not declare",
 		diag.Warnf(diag.CodeUnmanaged, "Role %s has the inline policy %s, which Terraform does not know.", role, name).
 			Fixf("Move what it grants into additionalPolicies in the cluster spec, and delete it:\n"+
-				"  aws iam delete-role-policy --role-name %s --policy-name %s", words.ShellQuote(role), words.ShellQuote(name))
+				"  aws iam delete-role-policy --role-name %s --policy-name %s", shell.Quote(role), shell.Quote(name))
 }

@@ -2,14 +2,13 @@ package catalog
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Rule is one permission of a security group for one peer: a CIDR, a prefix list or a group.
@@ -92,7 +91,7 @@ func leftoverRule(object, group cloud.Object) (reason string, warning *diag.Find
 	}
 	return reason, diag.Warnf(diag.CodeUnmanaged, "Group %s admits %s from %s by a rule that Terraform does not manage.",
 		name, held.Ports(), held.Peer).
-		Fixf("Once nothing relies on it, an earlier load balancer included, revoke it:\n  %s", held.revocation(object.Region))
+		Fixf("Once nothing relies on it, an earlier load balancer included, revoke it:").Run(held.revocation(object.Region))
 }
 
 // isPruned reports whether `kops update cluster --prune` would delete an undeclared rule. It only looks at some ports.
@@ -102,7 +101,7 @@ func (r Rule) isPruned(groupName string) bool {
 	return r.Direction == "ingress" && r.From == r.To && slices.Contains(ports, r.From)
 }
 
-func (r Rule) revocation(region string) string {
+func (r Rule) revocation(region string) shell.Command {
 	permission := "IpProtocol=" + r.Protocol
 	if r.hasPorts() {
 		permission += ",FromPort=" + r.From + ",ToPort=" + r.To
@@ -112,6 +111,6 @@ func (r Rule) revocation(region string) string {
 	} else {
 		permission += ",IpRanges=[{CidrIp=" + r.Peer + "}]"
 	}
-	return fmt.Sprintf("aws ec2 revoke-security-group-ingress --region %s --group-id %s --ip-permissions %s",
-		words.ShellQuote(region), words.ShellQuote(r.Group), words.ShellQuote(permission))
+	return shell.Other("aws", "ec2 revoke-security-group-ingress").
+		Flag("--region", region).DataFlag("--group-id", r.Group).DataFlag("--ip-permissions", permission)
 }

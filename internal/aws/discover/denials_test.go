@@ -28,7 +28,7 @@ func TestDenialKeepsItsReason(t *testing.T) {
 		})
 		answer := list(t.Context(), account, catalog.ObjectBody, cloud.Scope{Parent: "bucket", Name: "key"})
 		finding := diag.AsFinding(answer.Err, "")
-		if got := finding.Message + " " + finding.Fix; !answer.IsDenied() || !strings.Contains(got, want) {
+		if got := finding.Message + " " + finding.Fix.String(); !answer.IsDenied() || !strings.Contains(got, want) {
 			t.Errorf("%q is not in %q", want, got)
 		}
 	}

@@ -43,10 +43,10 @@ func (p Policy) Apply(findings diag.Findings, groups map[addrs.Address]string) (
 
 func (r Rule) accept(finding *diag.Finding) {
 	finding.Severity = diag.SeverityNote
-	finding.AllowedBecause, finding.Fix = "--allow", "Allowed by --allow."
+	finding.AllowedBecause, finding.Fix = "--allow", diag.Advise("Allowed by --allow.")
 	if r.Reason != "" {
 		finding.AllowedBecause = r.Reason
-		finding.Fix = fmt.Sprintf("Allowed by %s:%d: %q.", r.Source.File, r.Source.Line, r.Reason)
+		finding.Fixf("Allowed by %s:%d: %q.", r.Source.File, r.Source.Line, r.Reason)
 	}
 }
 

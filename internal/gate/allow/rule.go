@@ -9,8 +9,8 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Codes are those that can be allowed.
@@ -98,8 +98,8 @@ func (r Rule) Covers(code diag.Code, address addrs.Address, group string) bool {
 
 // Offer tells the user how to accept a finding by this rule.
 func (r Rule) Offer(finding *diag.Finding, introduction string) {
-	finding.Allow = r.String()
-	finding.Fix = strings.TrimSpace(finding.Fix + "\n" + introduction + "\n  --allow " + words.ShellQuote(r.String()))
+	finding.Allow = shell.Name(r.String())
+	finding.Then(introduction, shell.Command{}.Flag("--allow", r.String()))
 }
 
 // Rules are all that a user has allowed.

@@ -28,7 +28,7 @@ func Findings(plan *tfplan.Plan) diag.Findings {
 func (g group) rollingUpdate() *diag.Finding {
 	finding := diag.Notef(diag.CodeRollingUpdate, "Instance group %s gets a new launch template version, so kOps will want to replace its %s.",
 		g.name, words.Count(g.surviving(), "node")).
-		At(cmp.Or(g.template.Address, g.scaling.Address)).Fixf("After the apply:\n  %s", rollingUpdate(g.cluster, g.name))
+		At(cmp.Or(g.template.Address, g.scaling.Address)).Fixf("After the apply:").Run(rollingUpdate(g.cluster, g.name))
 	if g.role == controlPlane {
 		return finding.Warning()
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -228,24 +229,24 @@ func phraseOfPart(change tfplan.Change) string {
 }
 
 // rollingUpdates returns a command for each cluster, with just the groups that need it.
-func rollingUpdates(groups []group) []string {
+func rollingUpdates(groups []group) []shell.Command {
 	names := map[string][]string{}
 	for _, g := range groups {
 		if g.rolls() && g.surviving() > 0 {
 			names[g.cluster] = append(names[g.cluster], g.name)
 		}
 	}
-	var commands []string
+	var commands []shell.Command
 	for _, cluster := range slices.Sorted(maps.Keys(names)) {
 		commands = append(commands, rollingUpdate(cluster, names[cluster]...))
 	}
 	return commands
 }
 
-func rollingUpdate(cluster string, groups ...string) string {
-	command := "kops rolling-update cluster --name " + words.ShellQuote(cluster)
+func rollingUpdate(cluster string, groups ...string) shell.Command {
+	command := shell.Other("kops", "rolling-update cluster").DataFlag("--name", cluster)
 	for _, name := range groups {
-		command += " --instance-group " + words.ShellQuote(name)
+		command = command.DataFlag("--instance-group", name)
 	}
 	return command
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -19,10 +20,10 @@ import (
 
 // Review is what a plan does to a cluster. Each resource that changes is among the addresses of exactly one line.
 type Review struct {
-	Cluster       string    `json:"cluster"`
-	Versions      []Version `json:"versions,omitempty"`
-	Lines         []Line    `json:"lines"`
-	RollingUpdate []string  `json:"rolling_update,omitempty"` // a command for each cluster that needs one
+	Cluster       string          `json:"cluster"`
+	Versions      []Version       `json:"versions,omitempty"`
+	Lines         []Line          `json:"lines"`
+	RollingUpdate []shell.Command `json:"rolling_update,omitempty"` // a command for each cluster that needs one
 }
 
 // Version is that of kOps or Kubernetes. From is empty if the plan does not change it, or does not say.

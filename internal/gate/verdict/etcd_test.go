@@ -143,7 +143,7 @@ func TestChangesOfTags(t *testing.T) {
 			return `{"id": "vol-1", "availability_zone": "us-west-2-lax-1a", "tags": {"k8s.io/etcd/main": "a/a"` + tags + `}}`
 		}
 		findings := Judge(planOf(t, "aws_ebs_volume.v", `"update"`, `"before": `+volume(master)+`, "after": `+volume(c.after)), Policy{})
-		if summary(findings) != c.want || !strings.Contains(findings[0].Fix, c.fix) {
+		if summary(findings) != c.want || !strings.Contains(findings[0].Fix.String(), c.fix) {
 			t.Errorf("%s: got %s, with the fix %s", name, summary(findings), findings[0].Fix)
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Paired confirms from Terraform's own plan that addresses and objects pair one to one, as the mapping says.
@@ -68,7 +68,8 @@ func sharedRules(plan *tfplan.Plan) diag.Findings {
 		if keeper, isKept := keepers[ruleOf(change)]; isKept && change.Destroys() {
 			findings = append(findings,
 				diag.Warnf(diag.CodeSharedRule, "Destroying it revokes the rule for %s too, until the apply after that.", keeper).At(change.Address).
-					Fixf("If its block is gone, drop it from the state instead:\n  kops-adopt import --forget %s", words.ShellQuote(change.Address.String())))
+					Fixf("If its block is gone, drop it from the state instead:").
+					Run(shell.Ours("import").Flag("--forget", change.Address.String())))
 		}
 	}
 	return findings

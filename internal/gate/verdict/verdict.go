@@ -11,6 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -53,7 +54,7 @@ func Judge(plan *tfplan.Plan, policy Policy, ofOthers ...*diag.Finding) diag.Fin
 	switch {
 	case plan.Errored:
 		findings = append(findings, diag.Errorf(diag.CodePlanIncomplete, "Terraform stopped on an error, so the plan is only a part.").
-			Fixf("Mend what `terraform plan` reports, and plan again."))
+			Fixf("Mend what this reports, and plan again:").Run(shell.Terraform("plan")))
 	case plan.Incomplete:
 		findings = append(findings, diag.Errorf(diag.CodePlanIncomplete, "The plan covers only a part of the configuration.").
 			Fixf("Plan again without -target, -exclude and deferred changes."))
@@ -90,14 +91,14 @@ func (p Policy) judge(change tfplan.Change) diag.Findings {
 	var findings diag.Findings
 	if id, exists := p.Existing[change.Address]; exists && change.Action == tfplan.Create {
 		findings = append(findings, diag.Errorf(diag.CodeDuplicate, "To be created, but it exists: %s", id).
-			Fixf("Do not apply. Adopt what exists first:\n  kops-adopt import"))
+			Fixf("Do not apply. Adopt what exists first:").Run(shell.Ours("import")))
 	} else {
 		findings = p.judgeAction(change)
 	}
 	if len(findings) == 0 && p.Strict && change.Action != tfplan.NoOp {
 		findings = append(findings,
 			diag.Errorf(diag.CodeChange, "The plan would %s it%s, and --strict permits no change.", change.Action, paths(change.Diffs)).
-				Fixf("Apply the change, or keep the live values with `kops-adopt import --pin all`."))
+				Fixf("Apply the change, or keep the live values:").Run(shell.Ours("import").Flag("--pin", "all")))
 	}
 	if moving := trafficDiffs(change); len(moving) > 0 {
 		findings = append(findings, diag.Warnf(diag.CodeTraffic, "Applying the plan moves traffic: %s.", describe(change, moving)).
@@ -128,7 +129,7 @@ func (p Policy) judgeAction(change tfplan.Change) diag.Findings {
 		return diag.Findings{etcd.Judge(change, describeDiffs)}
 	case change.Action == tfplan.Delete:
 		findings = append(findings, diag.Errorf(diag.CodeDestroy, "The plan destroys it.").
-			Fixf("If it was renamed, `kops-adopt import` rebinds it."))
+			Fixf("If it was renamed, rebind it:").Run(shell.Ours("import")))
 	case change.Action == tfplan.Replace:
 		findings = append(findings, diag.Errorf(diag.CodeReplace, "The plan replaces it%s.", change.WhyReplaced(describeDiffs)).
 			Fixf("Make the configuration agree with the live value."))

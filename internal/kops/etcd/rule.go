@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -113,21 +114,22 @@ func Judge(change tfplan.Change, describe func([]tfplan.Diff) string) *diag.Find
 	switch {
 	case change.Action == tfplan.Delete:
 		return diag.Errorf(Destroy.Code, "The plan destroys etcd volume %s, and the cluster's data with it.", id).
-			Fixf("Do not apply. If its block was renamed, rebind it:\n  kops-adopt import")
+			Fixf("Do not apply. If its block was renamed, rebind it:").Run(shell.Ours("import"))
 	case change.Action == tfplan.Replace:
 		return diag.Errorf(Replace.Code, "The plan replaces etcd volume %s with a blank one%s.", id, change.WhyReplaced(describe)).
-			Fixf("Do not apply. Make the cluster spec agree with the live volume, or pin the live values:\n  kops-adopt import")
+			Fixf("Do not apply. Make the cluster spec agree with the live volume, or pin the live values:").Run(shell.Ours("import"))
 	case change.Action == tfplan.Forget:
 		return diag.Errorf(Forget.Code, "The plan drops etcd volume %s from the state.", id).
 			Fixf("Delete the `removed` block, and declare the volume again.")
 	case change.Action == tfplan.Create:
 		return diag.Errorf(Create.Code, "The plan creates a blank etcd volume, which etcd could take for its disk.").
-			Fixf("Unless it is for a new etcd member, adopt the volume that exists:\n  kops-adopt import")
+			Fixf("Unless it is for a new etcd member, adopt the volume that exists:").Run(shell.Ours("import"))
 	case t.retags(change):
+		how, commands := retagByHand(change, change.DiffsWhere(t.isRetagging))
 		return diag.Errorf(Retag.Code, "The plan changes a tag by which etcd finds volume %s: %s.",
 			id, describe(change.DiffsWhere(t.isRetagging))).
-			Fixf("Do not apply. Generate with the kOps version that last applied, or, if the change is meant, %s",
-				retagByHand(change, change.DiffsWhere(t.isRetagging)))
+			Fixf("Do not apply. Generate with the kOps version that last applied, or, if the change is meant, %s", how).
+			Run(commands...)
 	case len(shrinking) > 0:
 		return diag.Errorf(Shrink.Code, "The plan shrinks etcd volume %s: %s. No cloud can do that, so the apply would stop half-way.",
 			id, describe(shrinking)).
@@ -150,8 +152,8 @@ func JudgeUnknown(change tfplan.Change) *diag.Finding {
 		harm, verb = Update, "modifies"
 	}
 	return diag.Errorf(harm.Code, "The plan %s a volume whose tags are unknown until the apply, so it may be etcd's.", verb).
-		Fixf("If it is an etcd volume that exists, run `kops-adopt import`. " +
-			"Otherwise give its tags values that are known when planning.")
+		Fixf("Give its tags values that are known when planning. Or, if it is an etcd volume that exists, adopt it:").
+		Run(shell.Ours("import"))
 }
 
 // JudgeContainers finds the changes that take an etcd disk along with something else: Azure deletes all that is

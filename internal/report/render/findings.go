@@ -3,13 +3,13 @@ package render
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // findings says once what several findings have in common.
-func (p *page) findings(findings diag.Findings, next string) {
+func (p *page) findings(findings diag.Findings, next diag.Advice) {
 	styles := map[diag.Severity]string{diag.SeverityError: red, diag.SeverityWarning: yellow, diag.SeverityNote: bold}
 	for _, group := range grouped(bySeverity(findings), func(f *diag.Finding) string { return fmt.Sprint(f.Severity, f.Code, adviceOf(f)) }) {
 		first := group[0]
@@ -33,7 +33,7 @@ func (p *page) findings(findings diag.Findings, next string) {
 			}
 			p.prose(4, alike[0].Message)
 		})
-		if first.Fix != "" {
+		if first.Fix != nil {
 			p.fix(group, next)
 		}
 	}
@@ -50,45 +50,37 @@ func (p *page) place(f *diag.Finding) string {
 	}
 }
 
-func isCommand(line string) bool { return strings.HasPrefix(line, "  ") }
-
 // adviceOf is a fix without its commands, which differ by address.
 func adviceOf(f *diag.Finding) []string {
-	return slices.DeleteFunc(strings.Split(f.Fix, "\n"), isCommand)
+	var texts []string
+	for _, step := range f.Fix {
+		texts = append(texts, step.Text)
+	}
+	return texts
 }
 
 // fix writes the advice that findings share, with the commands of all. It leaves out the flags that the next step has.
-func (p *page) fix(group diag.Findings, next string) {
+func (p *page) fix(group diag.Findings, next diag.Advice) {
 	inNext := map[string]bool{}
-	for line := range strings.SplitSeq(next, "\n") {
-		for _, flag := range splitAtFlags(line) {
-			inNext["  "+flag] = true
+	for _, command := range next.Commands() {
+		for _, flag := range splitAtFlags(command.String()) {
+			inNext[flag] = true
 		}
 	}
-	advice := adviceOf(group[0])
-	commands := map[int][]string{} // by the line of the advice that they follow
-	seen := map[string]bool{}
-	for _, finding := range group {
-		i := -1
-		for line := range strings.SplitSeq(finding.Fix, "\n") {
-			if !isCommand(line) {
-				i++
-			} else if !seen[line] {
-				seen[line] = true
-				commands[i] = append(commands[i], line)
-			}
+	for i, text := range adviceOf(group[0]) {
+		var all []string
+		for _, finding := range group {
+			all = append(all, finding.Fix[i].Verbatim()...)
 		}
-	}
-
-	if group[0].AllowedBecause == "" {
-		advice[0] = "Fix: " + advice[0]
-	}
-	for i, line := range advice {
-		shown := slices.DeleteFunc(slices.Clone(commands[i]), func(command string) bool { return inNext[command] })
-		if len(shown) < len(commands[i]) {
-			line += " see Next, below."
+		all = words.Unique(all)
+		shown := slices.DeleteFunc(slices.Clone(all), func(line string) bool { return inNext[line] })
+		if i == 0 && group[0].AllowedBecause == "" {
+			text = "Fix: " + text
 		}
-		p.prose(2, line)
-		some(p, 4, shown, func(command string) { p.prose(2, command) })
+		if len(shown) < len(all) {
+			text += " see Next, below."
+		}
+		p.prose(2, text)
+		some(p, 4, shown, func(line string) { p.verbatim(4, line) })
 	}
 }

@@ -78,7 +78,7 @@ func fleetText(r *report.Report, style Style) string {
 		p.gap()
 		p.WriteString(renderText(cluster.Report, style.in(cluster.Dir)))
 	}
-	p.findings(r.Findings, "")
+	p.findings(r.Findings, nil)
 	p.gap()
 	for _, line := range fleetLines(r) {
 		p.line(0, line)
@@ -114,7 +114,7 @@ func fleetMarkdown(r *report.Report, style Style) string {
 	if leftOut > 0 {
 		fmt.Fprintf(&m, "\nThe reports of %d more are too long for one comment; they are in the JSON report.\n", leftOut)
 	}
-	m.table("Findings", tableBudget/6, []string{"Finding"}, rowsOf(r.Findings, func(f *diag.Finding) []string { return []string{advice(sentence(f))} }))
+	m.table("Findings", tableBudget/6, []string{"Finding"}, rowsOf(r.Findings, func(f *diag.Finding) []string { return []string{prose(sentence(f))} }))
 	header, rows := fleetTable(r)
 	m.table("Clusters", fleetBudget, header, rowsOf(rows, func(row []string) []string {
 		return append([]string{code(row[0]), code(row[1])}, row[2:]...)

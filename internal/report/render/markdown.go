@@ -68,14 +68,14 @@ func code(text string) string {
 	return "<code>" + cell(text) + "</code>"
 }
 
-// advice is a cell whose commands, indented or in backticks, are code.
-func advice(text string) string {
+// prose is a cell whose quotations, indented or in backticks, are code.
+func prose(text string) string {
 	if len(text) > 2*longestCell {
 		return cell(text)
 	}
 	var lines []string
 	for line := range strings.SplitSeq(text, "\n") {
-		if isCommand(line) {
+		if isQuotation(line) {
 			lines = append(lines, code(strings.TrimSpace(line)))
 			continue
 		}
@@ -86,6 +86,21 @@ func advice(text string) string {
 			}
 		}
 		lines = append(lines, strings.Join(parts, ""))
+	}
+	return strings.Join(lines, "<br>")
+}
+
+// advice is a cell whose commands are code.
+func advice(steps diag.Advice) string {
+	var lines []string
+	for _, step := range steps {
+		lines = append(lines, prose(step.Text))
+		for _, line := range step.Verbatim() {
+			lines = append(lines, code(line))
+		}
+	}
+	if len(lines) > 2*mostListed {
+		lines = append(lines[:2*mostListed], "…")
 	}
 	return strings.Join(lines, "<br>")
 }
@@ -130,7 +145,7 @@ func renderMarkdown(r *report.Report, _ Style) string {
 		if place == "" && f.Line > 0 {
 			place = fmt.Sprintf("%s:%d", f.File, f.Line)
 		}
-		return []string{string(f.Severity), code(string(f.Code)), code(place), advice(f.Message), advice(f.Fix)}
+		return []string{string(f.Severity), code(string(f.Code)), code(place), prose(f.Message), advice(f.Fix)}
 	}))
 	if r.SuggestedPolicy != "" {
 		fmt.Fprintf(&m, "\n%s\n", cell(introducePolicy(r)))
@@ -143,7 +158,7 @@ func renderMarkdown(r *report.Report, _ Style) string {
 	m.table("Target", tableBudget/3, []string{"", ""}, rowsOf(r.Target.Rows(), func(row [2]string) []string { return []string{row[0], code(row[1])} }))
 	m.resources(r.Resources)
 	m.table("Left out", tableBudget/2, []string{"Type", "ID", "Why"}, rowsOf(r.LeftOut, func(o match.LeftOut) []string {
-		return []string{code(o.Type), code(o.ID), advice(o.Reason)}
+		return []string{code(o.Type), code(o.ID), prose(o.Reason)}
 	}))
 	m.table("Pins", tableBudget/2, []string{"Resource", "Attribute", "Live", "Generated", "Why"}, rowsOf(r.Pins, func(p override.Pin) []string {
 		return []string{code(p.Address.String()), code(string(p.Path)), code(p.Live), code(p.Generated), cell(p.Reason)}
@@ -161,9 +176,7 @@ func renderMarkdown(r *report.Report, _ Style) string {
 		}
 		return []string{code(name)}
 	}))
-	if r.Next != "" {
-		m.steps("Next: " + r.Next)
-	}
+	m.steps("Next: ", r.Next)
 	fmt.Fprintf(&m, "\n%s\n", logSafe(cell(conclusion(r))))
 	return m.String()
 }
@@ -176,18 +189,18 @@ func (m *markdown) review(r *review.Review) {
 		return []string{string(line.Topic), code(line.Subject), cell(line.Said())}
 	}))
 	if len(r.RollingUpdate) > 0 {
-		m.steps("After the apply:\n  " + strings.Join(r.RollingUpdate, "\n  "))
+		m.steps("", diag.Advise("After the apply:", r.RollingUpdate...))
 	}
 }
 
-// steps writes prose, with its commands as blocks of code.
-func (m *markdown) steps(text string) {
-	for line := range strings.SplitSeq(text, "\n") {
-		if isCommand(line) {
-			m.fenced("sh", strings.TrimSpace(line), func(command string) string { return logSafe(Printable(command)) })
-		} else {
-			fmt.Fprintf(m, "\n%s\n", advice(line))
+// steps writes advice after a label, with its commands as blocks of code.
+func (m *markdown) steps(label string, advice diag.Advice) {
+	for _, step := range advice {
+		fmt.Fprintf(m, "\n%s\n", prose(label+step.Text))
+		for _, line := range step.Verbatim() {
+			m.fenced("sh", Printable(line), logSafe)
 		}
+		label = ""
 	}
 }
 

@@ -2,10 +2,11 @@ package render
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/mitchellh/go-wordwrap"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 )
 
 // ANSI styles.
@@ -74,13 +75,11 @@ func (p *page) pair(indent int, first, second string) {
 	p.prose(indent+2, second)
 }
 
-// prose wraps text, but for its indented lines.
+// prose wraps text, but for its indented lines, which quote another program.
 func (p *page) prose(indent int, text string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(line, "\n"); !isCommand(line) {
+		if line = strings.TrimSuffix(line, "\n"); !isQuotation(line) {
 			line = wordwrap.WrapString(Printable(line), uint(p.width()-indent))
-		} else if runsProgram.MatchString(line) && indent+len(line) > p.width() {
-			line = strings.Join(splitAtFlags(line), " \\\n    ")
 		}
 		for wrapped := range strings.SplitSeq(line, "\n") {
 			p.line(indent, wrapped)
@@ -88,7 +87,33 @@ func (p *page) prose(indent int, text string) {
 	}
 }
 
-var runsProgram = regexp.MustCompile(`^  (kops-adopt|kops|aws) `)
+func isQuotation(line string) bool { return strings.HasPrefix(line, "  ") }
+
+// advice writes each step after a label, which only the first has.
+func (p *page) advice(indent int, label string, advice diag.Advice) {
+	for _, step := range advice {
+		p.prose(indent, label+step.Text)
+		for _, line := range step.Verbatim() {
+			p.verbatim(indent+2, line)
+		}
+		label = ""
+	}
+}
+
+// verbatim writes a command or another line to copy. One that is too long is continued at each long flag.
+func (p *page) verbatim(indent int, line string) {
+	if indent+len(line) <= p.width() {
+		p.line(indent, line)
+		return
+	}
+	parts := splitAtFlags(line)
+	for i, part := range parts {
+		if i < len(parts)-1 {
+			part += ` \`
+		}
+		p.line(indent+2*min(i, 1), part)
+	}
+}
 
 // splitAtFlags cuts a shell command before each long flag that is not inside quotes.
 func splitAtFlags(command string) []string {

@@ -4,7 +4,6 @@ package render
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"path"
@@ -64,32 +63,6 @@ func Write(w io.Writer, r *report.Report, format Format, style Style) error {
 	}
 	_, err := io.WriteString(w, render(r, style))
 	return err
-}
-
-func renderJSON(r *report.Report, _ Style) string { return marshal(withoutNulls(r)) }
-
-// withoutNulls lets scripts range over the lists without a test.
-func withoutNulls(r *report.Report) *report.Report {
-	complete := *r
-	complete.Resources = append([]match.Resource{}, r.Resources...)
-	complete.LeftOut = append([]match.LeftOut{}, r.LeftOut...)
-	complete.Findings = append(diag.Findings{}, r.Findings...)
-	complete.Clusters = nil
-	for _, cluster := range r.Clusters {
-		complete.Clusters = append(complete.Clusters, report.Cluster{Dir: cluster.Dir, Report: withoutNulls(cluster.Report)})
-	}
-	return &complete
-}
-
-func marshal(document any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(document); err != nil {
-		panic(err) // the documents are plain structs
-	}
-	return withoutLogCommands(out.String(), `\u005b`)
 }
 
 // Printable spells out control characters, so that no name can move a cursor or start a line of its own.
@@ -164,8 +137,8 @@ func sentence(f *diag.Finding) string {
 	if address := f.Address.String(); address != "" {
 		text = address + ": " + text
 	}
-	if f.Fix != "" {
-		text += "\nFix: " + f.Fix
+	if f.Fix != nil {
+		text += "\nFix: " + f.Fix.String()
 	}
 	return text
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
@@ -96,7 +97,7 @@ func TestMarkdownIsBoundedAndKeepsEtcd(t *testing.T) {
 		r.Plan.Changes = append(r.Plan.Changes, verdict.Change{Address: address, Action: tfplan.Action(fmt.Sprint(i))})
 		r.Review.Lines, r.Skipped = append(r.Review.Lines, review.Line{Text: "text"}), append(r.Skipped, "check")
 		r.Fills, r.Written = append(r.Fills, tfstate.Fill{Address: address}), append(r.Written, "file")
-		r.Review.RollingUpdate, r.SuggestedPolicy = []string{strings.Repeat("x", 5000)}, r.SuggestedPolicy+"rule\n"
+		r.Review.RollingUpdate, r.SuggestedPolicy = []shell.Command{shell.Other("kops", strings.Repeat("x", 5000))}, r.SuggestedPolicy+"rule\n"
 	}
 	r.Add(diag.Errorf(diag.CodeEtcdDestroy, "the last finding"))
 	if text := render(t, r, Markdown); len(text) > 65_000 || !strings.Contains(text, "the last finding") || !strings.Contains(text, "more are in the JSON report") {
@@ -186,7 +187,7 @@ func TestTextFitsEightyColumns(t *testing.T) {
 
 func TestCommandsAreCodeThatCannotBeLeft(t *testing.T) {
 	r := report.New("check")
-	r.Next, r.SuggestedPolicy = "Run:\n  kops-adopt check --allow 'a.b[\"``` ##[x]\"]'", "reason = \"```` ##[x]\"\n"
+	r.Next, r.SuggestedPolicy = diag.Advise("Run:", shell.Ours("check").Flag("--allow", "a.b[\"``` ##[x]\"]")), "reason = \"```` ##[x]\"\n"
 	r.Add(diag.Errorf(diag.CodeDestroy, "x").Fixf("Run `one`, or:\n  two"))
 	text := render(t, r, Markdown)
 	for _, want := range []string{"\n````sh\nkops-adopt check", "\n`````hcl\nreason = \"```` ##\\u005bx]", "<code>one</code>", "<code>two</code>"} {
@@ -197,9 +198,10 @@ func TestCommandsAreCodeThatCannotBeLeft(t *testing.T) {
 }
 
 func TestLongCommandIsCutAsAShellReadsIt(t *testing.T) {
-	quoted := "'a --b " + strings.Repeat("c", 80) + "'"
-	got := Prose("  kops-adopt check --allow "+quoted+" --strict", Style{})
-	if want := "  kops-adopt check \\\n    --allow " + quoted + " \\\n    --strict\n"; got != want {
-		t.Errorf("got %q", got)
+	long := "a --b " + strings.Repeat("c", 80)
+	p := &page{}
+	p.verbatim(2, shell.Ours("check").Flag("--allow", long).Flag("--strict", "").String())
+	if want := "  kops-adopt check \\\n    --allow '" + long + "' \\\n    --strict\n"; p.String() != want {
+		t.Errorf("got %q", p.String())
 	}
 }

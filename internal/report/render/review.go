@@ -35,7 +35,7 @@ func (p *page) review(r *review.Review) {
 	}
 	if len(r.RollingUpdate) > 0 {
 		p.gap()
-		p.prose(2, "After the apply:\n  "+strings.Join(r.RollingUpdate, "\n  "))
+		p.advice(2, "", diag.Advise("After the apply:", r.RollingUpdate...))
 	}
 }
 

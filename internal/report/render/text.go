@@ -62,10 +62,10 @@ func (p *page) outcome(r *report.Report) {
 	}
 }
 
-func (p *page) next(step string) {
-	if step != "" {
+func (p *page) next(advice diag.Advice) {
+	if len(advice) > 0 {
 		p.gap()
-		p.prose(0, "Next: "+step)
+		p.advice(0, "Next: ", advice)
 	}
 }
 
@@ -76,7 +76,7 @@ func Preview(r *report.Report, style Style) string {
 	p.target(r.Target)
 	p.pins(r.Pins)
 	p.changes(changesTitle(r), r.Plan.Changes)
-	p.findings(notInReview(r, false), "")
+	p.findings(notInReview(r, false), nil)
 	p.skipped(r.Skipped)
 	return p.String()
 }
@@ -84,7 +84,7 @@ func Preview(r *report.Report, style Style) string {
 // Errors renders only what stopped a command, for stderr.
 func Errors(r *report.Report, style Style) string {
 	p := &page{Style: style}
-	p.findings(r.Findings.Errors(), "")
+	p.findings(r.Findings.Errors(), nil)
 	return p.String()
 }
 

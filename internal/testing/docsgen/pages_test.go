@@ -38,7 +38,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 // The page must not give an exit status to a code that only ever warns, nor deny one to a code that can stop a command.
 func TestWeightsAreWhatTheSourceDoes(t *testing.T) {
 	var source strings.Builder
-	for _, pattern := range []string{"../*/*.go", "../*/*/*.go"} {
+	for _, pattern := range []string{"../../*/*.go", "../../*/*/*.go"} {
 		names, _ := filepath.Glob(pattern)
 		for _, name := range slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
 			content, _ := os.ReadFile(name)

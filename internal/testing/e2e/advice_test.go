@@ -12,19 +12,19 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
-// commandsIn returns the commands of a fix or a next step.
-func commandsIn(advice string) []string {
+// commandsIn returns the commands of a fix or a next step, less the flags that it offers by themselves.
+func commandsIn(advice diag.Advice) []string {
 	var commands []string
-	for line := range strings.SplitSeq(advice, "\n") {
-		if command, isIndented := strings.CutPrefix(line, "  "); isIndented && !strings.HasPrefix(command, "--") {
-			commands = append(commands, command)
+	for _, command := range advice.Commands() {
+		if line := command.String(); !strings.HasPrefix(line, "--") {
+			commands = append(commands, line)
 		}
 	}
 	return commands
 }
 
 // follow runs the first command of some advice in a shell, as printed, and answers yes if that asks.
-func (s *site) follow(status int, advice string) outcome {
+func (s *site) follow(status int, advice diag.Advice) outcome {
 	s.t.Helper()
 	commands := commandsIn(advice)
 	if len(commands) == 0 {

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // mirror is a provider mirror in which each provider of a set of tools is a script that starts the real one. Terraform
@@ -19,7 +19,7 @@ func mirror(t *testing.T, toolSet string) string {
 		for _, provider := range must(filepath.Glob(filepath.Join(installed, "*/*/*/*/*/terraform-provider-*")))(t) {
 			script := filepath.Join(dir, must(filepath.Rel(installed, provider))(t))
 			noError(t, os.MkdirAll(filepath.Dir(script), 0o755))
-			noError(t, os.WriteFile(script, fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", words.ShellQuote(provider)), 0o755))
+			noError(t, os.WriteFile(script, fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", shell.Quote(provider)), 0o755))
 		}
 		noError(t, os.WriteFile(dir+".tfrc", []byte(installFrom(dir)), 0o644))
 		return dir

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // volumesOnly cuts the fixture down to its providers and two etcd volumes, which is all that most promises are about.
@@ -58,7 +58,7 @@ func TestTwoCheckoutsOnOneBackend(t *testing.T) {
 	a.write("backend.tf", strings.Replace(s3Backend, "use_lockfile = true", "", 1))
 	b := newSite(t, a.lab, a.dir)
 
-	adopt := fmt.Sprintf("cd %s && %s import --yes", words.ShellQuote(b.dir), binary)
+	adopt := fmt.Sprintf("cd %s && %s import --yes", shell.Quote(b.dir), binary)
 	o := a.run(2, "import", "--yes", "--terraform", a.intercept("state push", 1, adopt))
 	o.finding(diag.CodeStateChanged)
 	equal(t, "the loser's state_written", o.StateWritten, false)
@@ -74,7 +74,7 @@ func TestLocalStateSurvivesAFullDisk(t *testing.T) {
 	s.stops(1, diag.CodeTerraform, "import", "--yes", "--terraform", s.path("../limited")).finding(diag.CodeTerraform, "disk is full")
 
 	s.write(stateFile, `{"version": 4, "terraf`)
-	_, restore, _ := strings.Cut(s.stops(1, diag.CodeTerraform, "plan").finding(diag.CodeTerraform, ".backup").Fix, "\n")
+	restore := commandsIn(s.stops(1, diag.CodeTerraform, "plan").finding(diag.CodeTerraform, ".backup").Fix)[0]
 	equal(t, "the status of "+restore, s.finish(s.command("sh", "-c", restore)).status, 0)
 	equal(t, "the lineage", s.state().Lineage, "kept")
 }
@@ -184,8 +184,7 @@ func TestCheckoutWithCRLF(t *testing.T) {
 	git("git init -q && git add data && " + checkOut)
 	fix := s.stops(2, diag.CodeAlteredData, "import", "--yes").finding(diag.CodeAlteredData, "CRLF", ".gitattributes").Fix
 
-	_, line, _ := strings.Cut(fix, "\n")
-	s.write(".gitattributes", strings.TrimSpace(line))
+	s.write(".gitattributes", fix[0].Verbatim()[0])
 	git(checkOut)
 	s.ok("plan")
 }

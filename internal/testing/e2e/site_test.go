@@ -16,9 +16,9 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // site is a user's directory, with the environment that leads to a lab.
@@ -237,7 +237,7 @@ func (o outcome) finding(code diag.Code, mentions ...string) diag.Finding {
 	if i < 0 {
 		o.t.Fatalf("there is no %s finding\n%s\n%s", code, o.stdout, o.stderr)
 	}
-	contains(o.t, o.Findings[i].Message+"\n"+o.Findings[i].Fix, mentions...)
+	contains(o.t, o.Findings[i].Message+"\n"+o.Findings[i].Fix.String(), mentions...)
 	return *o.Findings[i]
 }
 
@@ -280,7 +280,7 @@ case "$*" in "%s"*)
 	if [ "$(wc -l <"$0.count")" -eq %d ]; then (unset TF_DATA_DIR; cd %s && %s) >&2 || exit 1; fi
 esac
 exec terraform "$@"
-`, start, nth, words.ShellQuote(s.dir), code), 0o755))
+`, start, nth, shell.Quote(s.dir), code), 0o755))
 	return script
 }
 
@@ -291,7 +291,7 @@ func (s *site) interceptAfter(start, code string) string {
 	noError(s.t, os.WriteFile(script, fmt.Appendf(nil, `#!/bin/sh
 case "$*" in "%s"*) terraform "$@" && (cd %s && %s) >&2; exit ;; esac
 exec terraform "$@"
-`, start, words.ShellQuote(s.dir), code), 0o755))
+`, start, shell.Quote(s.dir), code), 0o755))
 	return script
 }
 

@@ -259,7 +259,7 @@ func TestRefusedConfigurations(t *testing.T) {
 			if err == nil {
 				t.Fatal("it loads")
 			}
-			if finding := diag.AsFinding(err, ""); finding.Code != c.code || !strings.Contains(finding.Message, c.mention) || finding.Fix == "" {
+			if finding := diag.AsFinding(err, ""); finding.Code != c.code || !strings.Contains(finding.Message, c.mention) || finding.Fix == nil {
 				t.Errorf("got %+v", *finding)
 			}
 		})

@@ -67,7 +67,7 @@ func (c *Config) AlteredFiles() diag.Findings {
 			"Every line of its file under data/ ends in CRLF, as after a checkout on Windows (%s in all). "+
 				"An apply would write that into boot scripts and objects.", words.Count(len(withCRLF), "file")).
 			At(withCRLF[0].Address).In(withCRLF[0].Source).
-			Fixf("Put this line into .gitattributes, and have kOps generate the files again:\n  **/data/** -text"))
+			Advising(diag.Advise("Put this line into .gitattributes, and have kOps generate the files again:").Quoting("**/data/** -text")))
 	}
 	if len(withMark) > 0 {
 		findings = append(findings, diag.Errorf(diag.CodeAlteredData,

@@ -26,7 +26,7 @@ func TestAlteredDataFiles(t *testing.T) {
 		"a file of the user's own":      {strings.Replace(object, "data/f", "f.bat", 1), "", ""},
 	} {
 		findings := Files{"a.tf": c.hcl, "data/f": c.content, "f.bat": "echo\r\n"}.Load(t).AlteredFiles()
-		if (len(findings) > 0) != (c.mention != "") || c.mention != "" && !strings.Contains(findings[0].Message+findings[0].Fix, c.mention) {
+		if (len(findings) > 0) != (c.mention != "") || c.mention != "" && !strings.Contains(findings[0].Message+findings[0].Fix.String(), c.mention) {
 			t.Errorf("%s: got %v", name, findings)
 		}
 	}

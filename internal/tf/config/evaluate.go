@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
@@ -198,5 +199,6 @@ func convertOr(value cty.Value, wanted cty.Type) cty.Value {
 
 func undeclared(name string, traversal hcl.Traversal) error {
 	return diag.Errorf(diag.CodeBadConfig, "%s is not declared, or has no value before Terraform runs.", name).
-		In(hclfile.SourceOf(traversal.SourceRange())).Fixf("Correct the reference; `terraform validate` shows all such errors.")
+		In(hclfile.SourceOf(traversal.SourceRange())).
+		Fixf("Correct the reference. This shows all such errors:").Run(shell.Terraform("validate"))
 }

@@ -12,6 +12,7 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/textfile"
 )
 
@@ -59,7 +60,7 @@ func requireEncoding(name string, content []byte) error {
 func Invalid(diags hcl.Diagnostics) *diag.Finding {
 	first := diags[slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })]
 	finding := diag.Errorf(diag.CodeBadConfig, "%s: %s", first.Summary, first.Detail).
-		Fixf("Correct it; `terraform validate` shows all such errors.")
+		Fixf("Correct it. This shows all such errors:").Run(shell.Terraform("validate"))
 	if first.Subject != nil {
 		finding.Source = SourceOf(*first.Subject)
 	}

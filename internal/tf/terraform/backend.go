@@ -18,6 +18,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
@@ -50,7 +51,7 @@ func readRecord(dataDir string) (backendRecord, error) {
 	}
 	if err = cmp.Or(err, json.Unmarshal(raw, &document)); err != nil {
 		return backendRecord{}, unsafeBackend("Cannot read what `init` recorded of the backend: %v.", err).
-			Fixf("Run `terraform init` yourself.")
+			Fixf("Initialise it yourself:").Run(shell.Terraform("init"))
 	}
 	settings, err := attrs.Parse(document.Backend.Config)
 	return backendRecord{raw, document.Backend.Type, settings}, err
@@ -82,7 +83,8 @@ func (d *Directory) Backend(ctx context.Context, settings []string) (port.Backen
 	case record.kind != "" && record.kind != declared:
 		return nil, unsafeBackend("The directory was initialised for the %s backend, and now declares %s.",
 			record.kind, cmp.Or(declared, "none")).
-			Fixf("kops-adopt never reconfigures a backend. Run `terraform init` yourself, with -migrate-state or -reconfigure.")
+			Fixf("kops-adopt never reconfigures a backend. Do that yourself, adding -migrate-state or -reconfigure:").
+			Run(shell.Terraform("init"))
 	case declared == "" && len(settings) > 0:
 		return nil, diag.Errorf(diag.CodeUsage, "--backend-config is set, but the configuration has no backend block.").
 			Fixf("Add the block, or leave the flag out.")
@@ -105,7 +107,7 @@ func (d *Directory) initBackend(ctx context.Context, settings []string) (backend
 	if d.leavesLocalStateBehind(record) {
 		return record, unsafeBackend("There is a local state, and a %s backend that is not initialised, "+
 			"which would leave that state behind.", record.kind).
-			Fixf("Move the state into the backend first:\n  terraform init -migrate-state")
+			Fixf("Move the state into the backend first:").Run(shell.Terraform("init -migrate-state"))
 	}
 	err = cmp.Or(os.MkdirAll(d.layout.DataDir, 0o755), files.Replace(d.inDataDir(stateFile), record.raw, 0o600))
 	if err == nil && record.kind == "cloud" { // which has no default workspace, so `init` selects one
@@ -118,7 +120,8 @@ func (d *Directory) requireSameBackend(ctx context.Context, existing backendReco
 	named, err := d.recordOfInit(ctx, settings)
 	if err == nil && !existing.hasSameSettings(named) {
 		return unsafeBackend("--backend-config names another backend than the directory was initialised for.").
-			Fixf("kops-adopt never reconfigures a backend. Leave the flag out, or run `terraform init -reconfigure` yourself.")
+			Fixf("kops-adopt never reconfigures a backend. Leave the flag out, or do that yourself:").
+			Run(shell.Terraform("init -reconfigure"))
 	}
 	return err
 }

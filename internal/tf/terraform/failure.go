@@ -9,6 +9,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 )
 
 // legacyProvider has "-" for its namespace. So do GitLab's URLs, but not right after a registry's host.
@@ -44,7 +45,7 @@ func (p *Program) failure(doing, output string) *port.Failure {
 		return &port.Failure{Cause: cause, Finding: held}
 	}
 	finding := diag.Errorf(diag.CodeTerraform, "%s stopped on an error while %s:\n%s", p.tool.Name(), doing, excerpt(output))
-	return &port.Failure{Cause: cause, Finding: finding.Fixf("%s", fixFor(output))}
+	return &port.Failure{Cause: cause, Finding: finding.Advising(fixFor(output))}
 }
 
 func causeOf(output string) port.Cause {
@@ -66,21 +67,20 @@ func causeOf(output string) port.Cause {
 	}
 }
 
-func fixFor(output string) string {
+func fixFor(output string) diag.Advice {
 	switch {
 	case diskFull.MatchString(output):
-		return diag.MakeRoom
+		return diag.Advise(diag.MakeRoom)
 	case strings.Contains(output, "AccessDenied") || strings.Contains(output, "UnauthorizedOperation"):
-		return "Allow the call that it names; docs/iam.md has the whole read-only policy."
+		return diag.Advise("Allow the call that it names; docs/iam.md has the whole read-only policy.")
 	case strings.Contains(output, "Backend initialization required"):
-		return "The backend block has changed since `init`. kops-adopt never reconfigures a backend: " +
-			"run `terraform init` yourself."
+		return diag.Advise("The backend block has changed. kops-adopt never reconfigures a backend, so do that yourself:", shell.Terraform("init"))
 	case strings.Contains(output, "Missing workspace mapping"):
-		return "kops-adopt cannot pass TF_WORKSPACE to a `cloud` block with no `workspaces`. Name the workspace or its tags in the block."
+		return diag.Advise("kops-adopt cannot pass TF_WORKSPACE to a `cloud` block with no `workspaces`. Name the workspace or its tags in the block.")
 	case strings.Contains(output, "No value for required variable"):
-		return "Give it a value with --var, --var-file, a terraform.tfvars file or TF_VAR_NAME."
+		return diag.Advise("Give it a value with --var, --var-file, a terraform.tfvars file or TF_VAR_NAME.")
 	default:
-		return "Mend what it reports, and run the command again."
+		return diag.Advise("Mend what it reports, and run the command again.")
 	}
 }
 

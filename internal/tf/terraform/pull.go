@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,8 +17,8 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Pull takes no lock, and writes nothing.
@@ -39,7 +38,7 @@ func (b *Backend) Pull(ctx context.Context) (port.Snapshot, error) {
 	state, err := tfstate.Parse([]byte(pulled))
 	if err != nil {
 		return port.Snapshot{}, unsafeBackend("Cannot adopt into this state: %v.", err).
-			Fixf("Upgrade kops-adopt, or use `kops-adopt emit blocks`.")
+			Fixf("Upgrade kops-adopt, or adopt with blocks:").Run(shell.Ours("emit blocks"))
 	}
 	if stored == nil {
 		stored = []byte(pulled)
@@ -76,20 +75,20 @@ func (b *Backend) peek(ctx context.Context) (stored []byte, hasState bool, err e
 // explainDamage is for a local state that is not whole. It is nil for an empty file that never was anything else.
 func (b *Backend) explainDamage(name string, isEmpty bool) error {
 	backup := b.newestBackup(name, isEmpty)
-	restore := fmt.Sprintf("cp %s %s", words.ShellQuote(backup), words.ShellQuote(name))
+	restore := shell.Other("cp", "").Operand(backup).Operand(name)
 	switch {
 	case isEmpty && backup == "":
 		return nil
 	case isEmpty:
 		return unsafeBackend("%s is empty, and %s is not: a write may have been cut short, "+
 			"and Terraform would take that for no state.", filepath.Base(name), filepath.Base(backup)).
-			Fixf("Restore the backup, or delete the empty file if you mean to start afresh:\n  %s", restore)
+			Fixf("Restore the backup, or delete the empty file if you mean to start afresh:").Run(restore)
 	}
 	damaged := diag.Errorf(diag.CodeTerraform, "%s is not whole JSON: a write may have been cut short, as by a full disk.", filepath.Base(name))
 	if backup == "" {
 		return damaged.Fixf("There is no backup beside it. Restore it from wherever you keep one.")
 	}
-	return damaged.Fixf("Restore the newest backup, and run the command again:\n  %s", restore)
+	return damaged.Fixf("Restore the newest backup, and run the command again:").Run(restore)
 }
 
 // newestBackup returns the newest backup of a local state, Terraform's or ours, that is whole.

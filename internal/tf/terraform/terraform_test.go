@@ -188,7 +188,7 @@ func TestLocalStateStaysWholeWhenTheDiskFills(t *testing.T) {
 		err := s.backend().Push(tfstate.Empty())
 		after, _ := os.ReadFile(state)
 		left, _ := filepath.Glob(state + ".*")
-		if string(after) != before[stateFile] || len(left) > 0 || !strings.Contains(diag.AsFinding(err, "").Fix, "disk is full") {
+		if string(after) != before[stateFile] || len(left) > 0 || !strings.Contains(diag.AsFinding(err, "").Fix.String(), "disk is full") {
 			t.Errorf("%s: the state is %q beside %v, after %v", name, after, left, err)
 		}
 	}
@@ -197,7 +197,7 @@ func TestLocalStateStaysWholeWhenTheDiskFills(t *testing.T) {
 func TestCutOffStateNamesTheNewestWholeBackup(t *testing.T) {
 	backup := port.BackupPrefix("default") + "1.backup"
 	s := newStub(t, Files{stateFile: `{"vers`, backup: `{"version": 4}`, stateFile + ".backup": `{"resources": [{"type"`}, "")
-	if _, err := s.backend().Pull(t.Context()); err == nil || !regexp.MustCompile(`cp .*`+backup).MatchString(diag.AsFinding(err, "").Fix) {
+	if _, err := s.backend().Pull(t.Context()); err == nil || !regexp.MustCompile(`cp .*`+backup).MatchString(diag.AsFinding(err, "").Fix.String()) {
 		t.Errorf("got %+v", diag.Of(err))
 	}
 }

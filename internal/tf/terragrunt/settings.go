@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2/gohcl"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
 )
@@ -126,7 +127,8 @@ func (s settings) variables(dir string) (variables []config.Argument, findings d
 				findings = append(findings, cannotTellState("extra_arguments %q passes -state", extra.Name).Fixf("Set the path in a remote_state block."))
 			case !slices.Contains(harmlessFlags, flag.name):
 				findings = append(findings, diag.Warnf(diag.CodeIgnoredArguments, "extra_arguments %q passes -%s, which is not passed on: it could weaken the proof.",
-					extra.Name, flag.name).Fixf("To judge the plan that Terragrunt makes, give its JSON to `kops-adopt check --plan-json`."))
+					extra.Name, flag.name).
+					Fixf("To judge the plan that Terragrunt makes, check its JSON:").Run(shell.Ours("check").Flag("--plan-json", "plan.json")))
 			}
 		}
 		for _, name := range extra.RequiredFiles {

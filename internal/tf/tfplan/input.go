@@ -10,6 +10,7 @@ import (
 	"io"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/textfile"
 )
 
@@ -75,5 +76,10 @@ func describeUnreadable(head []byte, err error) string {
 
 func notAPlan(what string) error {
 	return diag.Errorf(diag.CodeBadPlan, "Expected the JSON of a plan, but the input is %s.", what).
-		Fixf("Make it with:\n  terraform plan -out=tfplan\n  terraform show -json tfplan > plan.json")
+		Advising(HowToMake())
+}
+
+// HowToMake says how to get the JSON of a plan.
+func HowToMake() diag.Advice {
+	return diag.Advise("Make it with:", shell.Terraform("plan -out=tfplan"), shell.Terraform("show -json tfplan > plan.json"))
 }

@@ -61,7 +61,7 @@ func TestWhatIsNoPlanIsNamed(t *testing.T) {
 		strings.Replace(sample, `"a.é"`, `"not an address"`, 1): "malformed entry",
 	} {
 		_, err := Read(strings.NewReader(input))
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(diag.AsFinding(err, "").Fix, "show -json") {
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(diag.AsFinding(err, "").Fix.String(), "show -json") {
 			t.Errorf("%.40q: got %v, want %q", input, err, want)
 		}
 	}
