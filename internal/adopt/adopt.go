@@ -13,8 +13,14 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
+// Env is the surroundings of one command. A stage is only ever given the Ports, which cannot write.
+type Env struct {
+	port.Ports
+	Commit commit.Writer
+}
+
 // run takes a use case to its end, and removes the working copies, after a panic too.
-func run(ctx context.Context, ports port.Ports, command string, useCase func(*recorder) error) *report.Report {
+func run(ctx context.Context, env Env, command string, useCase func(*recorder) error) *report.Report {
 	r := &recorder{Report: report.New(command)}
 	err := recovering(func() error { return useCase(r) })
 	if err != nil && ctx.Err() != nil && r.state == commit.NotWritten {
@@ -22,7 +28,7 @@ func run(ctx context.Context, ports port.Ports, command string, useCase func(*re
 	} else {
 		r.Add(diag.Of(err)...)
 	}
-	if err := ports.Terraform.Close(); err != nil {
+	if err := env.Terraform.Close(); err != nil {
 		r.Add(diag.Warnf(diag.CodeSystem, "A working copy of the state was left behind: %v.", err).Fixf("Delete it."))
 	}
 	r.offerFlags()

@@ -6,23 +6,22 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
-	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 // Check has Terraform plan the directory, and judges that plan. If it passes, it is saved to planFile, if that is set.
-func Check(ctx context.Context, ports port.Ports, options open.Options, policy verdict.Policy, planFile string) *report.Report {
-	policy.Standing = options.Policy
-	return run(ctx, ports, "check", func(r *recorder) error {
-		workspace, err := open.Open(ctx, ports, options, open.Needs{Providers: true})
-		if r.opened(workspace); err != nil {
+func Check(ctx context.Context, env Env, options open.Options, planFile string) *report.Report {
+	return run(ctx, env, "check", func(r *recorder) error {
+		workspace, err := open.Open(ctx, env.Ports, options, open.Needs{Providers: true})
+		r.recordWorkspace(workspace)
+		if err != nil {
 			return err
 		}
 		ofSources := checkSources(workspace.Sources)
@@ -33,28 +32,34 @@ func Check(ctx context.Context, ports port.Ports, options open.Options, policy v
 		if err := workspace.Config.Err(); err != nil {
 			return err
 		}
-		judged, err := judgeLivePlan(ctx, workspace, policy, planFile != "", ports.Progress)
-		if r.Skipped = judged.skipped; err != nil {
+
+		env.Progress("Planning, and reading the cluster meanwhile")
+		planned, evidence, err := planWithEvidence(ctx, workspace, planFile != "")
+		if err != nil {
 			return errors.Join(ofSources.Err(), err)
 		}
-		judged.findings = append(ofSources, judged.findings...)
-		if err := r.concludeCheck(judged); err != nil {
+		evidence.Findings = append(ofSources, evidence.Findings...)
+		assessment := gate.Assess(gate.Change{Plan: planned.Plan, Stopped: planned.Stopped}, evidence, options.Policy)
+		if err := r.concludeCheck(assessment); err != nil {
 			return err
 		}
+
 		if planFile != "" {
-			return r.savePlan(ports.Files, judged.file, planFile)
+			return r.savePlan(env.Commit, planned.File, assessment, planFile)
 		}
-		r.Next = afterCheck(judged.plan, r.Plan)
+		if len(assessment.Plan.Changes) > 0 {
+			r.Next = howToApply(workspace.Backend.Info(), planned.Replaced)
+		}
 		return nil
 	})
 }
 
-func (r *recorder) savePlan(files port.Files, plan []byte, path string) error {
+func (r *recorder) savePlan(writer commit.Writer, plan []byte, assessment gate.Assessment, path string) error {
 	if plan == nil {
 		return diag.Errorf(diag.CodeUsage, "The plan was made on a copy of the state, so it cannot be saved for an apply.").
 			Fixf("Leave --save-plan out. In HCP Terraform, let a run make the plan; elsewhere, create the workspace first.")
 	}
-	if err := files.Export(path, plan, 0o600); err != nil {
+	if err := writer.Plan(path, plan, assessment); err != nil {
 		return err
 	}
 	r.Written = []string{path}
@@ -63,39 +68,34 @@ func (r *recorder) savePlan(files port.Files, plan []byte, path string) error {
 }
 
 // CheckPlan judges a plan that was made elsewhere. It reads the configuration only if that is at hand.
-func CheckPlan(ctx context.Context, ports port.Ports, options open.Options, policy verdict.Policy, plan *tfplan.Plan) *report.Report {
-	policy.Standing = options.Policy
-	return run(ctx, ports, "check", func(r *recorder) error {
-		r.Skipped = []string{
-			"duplicate: AWS was not read, so what the plan creates may exist already",
-			"unmanaged, kops-version, etcd-rival: AWS was not read, so what Terraform cannot see was not looked for",
-		}
-		sources, err := open.ReadSources(ctx, ports.Files, options.Config)
-		r.opened(open.Workspace{Sources: sources, Target: report.Target{Cluster: review.Clusters(plan)}})
-
+func CheckPlan(ctx context.Context, env Env, options open.Options, plan *tfplan.Plan) *report.Report {
+	return run(ctx, env, "check", func(r *recorder) error {
+		sources, err := open.ReadSources(ctx, env.Files, options.Config)
+		r.recordWorkspace(open.Workspace{Sources: sources, Target: report.Target{Cluster: review.Clusters(plan)}})
 		if err := requireCluster(options.Expect, r.Target); err != nil {
 			return err
 		}
-		if wrong := verdict.WrongState(plan); wrong != nil {
-			return wrong
-		}
 
-		var ofSources diag.Findings
+		evidence := gate.Evidence{Etcd: sources.Etcd, NotChecked: []string{
+			"duplicate: AWS was not read, so what the plan creates may exist already",
+			"unmanaged, kops-version, etcd-rival: AWS was not read, so what Terraform cannot see was not looked for",
+		}}
 		switch {
 		case diag.HasCode(err, diag.CodeLimit) || ctx.Err() != nil:
 			return cmp.Or(ctx.Err(), err)
 		case err != nil:
-			r.Skipped = append(r.Skipped, "stale-pin, unguarded: the configuration cannot be read: "+err.Error())
+			evidence.NotChecked = append(evidence.NotChecked, "stale-pin, unguarded: the configuration cannot be read: "+err.Error())
 		case !isConfigurationOf(plan, sources):
-			r.Skipped = append(r.Skipped, "stale-pin, unguarded: the plan's configuration is not at hand; name it with --dir")
+			evidence.NotChecked = append(evidence.NotChecked,
+				"stale-pin, unguarded: the plan's configuration is not at hand; name it with --dir")
 		default:
-			ofSources = append(checkSources(sources), sources.Pinner.Unguarded(plan, sources.Etcd, sources.Overrides)...)
+			evidence.Findings = append(checkSources(sources), sources.Pinner.Unguarded(plan, sources.Etcd, sources.Overrides)...)
+			evidence.Secrets = sources.Config.Secrets
 			if err := sources.Config.Err(); err != nil {
 				return err
 			}
 		}
-		policy.Etcd = sources.Etcd
-		return r.concludeCheck(judgedPlan{plan: plan, etcd: policy.Etcd, findings: verdict.Judge(plan, policy, ofSources...)})
+		return r.concludeCheck(gate.Assess(gate.Change{Plan: plan}, evidence, options.Policy))
 	})
 }
 
@@ -115,24 +115,12 @@ func isConfigurationOf(plan *tfplan.Plan, sources open.Sources) bool {
 	return len(sources.Overrides.Blocks) > 0 || slices.ContainsFunc(plan.Changes, isDeclared)
 }
 
-// judgedPlan is a plan, with what is wrong with it and what could not be found out.
-type judgedPlan struct {
-	plan     *tfplan.Plan
-	etcd     etcd.Known
-	findings diag.Findings
-	skipped  []string
-	file     []byte // what Terraform saved, if that was asked for
-}
-
-func (r *recorder) concludeCheck(judged judgedPlan) error {
-	r.Plan = verdict.Summarise(judged.plan)
-	r.Review = review.Of(judged.plan, judged.etcd, judged.findings)
-	r.SuggestedPolicy = verdict.Suggest(judged.plan, judged.findings)
-	r.planSecrets = judged.plan.Secrets
-	warnings, err := judged.findings.Split()
-	if r.Add(warnings...); err != nil {
-		return err
+func (r *recorder) concludeCheck(assessment gate.Assessment) error {
+	aboutTheRun := len(r.Findings.Warnings())
+	r.recordAssessment(assessment)
+	if !assessment.Passed() {
+		return assessment.Findings.Err()
 	}
-	r.Summary = r.Plan.Passed(r.Findings, len(r.Skipped))
+	r.Summary = assessment.Conclusion(aboutTheRun)
 	return nil
 }

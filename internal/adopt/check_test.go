@@ -13,8 +13,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
@@ -25,7 +25,7 @@ import (
 
 func runCheck(t *testing.T, run *fake.Run) *report.Report {
 	t.Helper()
-	return adopt.Check(t.Context(), run.Ports(), open.Options{}, verdict.Policy{}, "")
+	return adopt.Check(t.Context(), envOf(run), open.Options{}, "")
 }
 
 func TestCheck(t *testing.T) {
@@ -79,7 +79,7 @@ func TestCheckAsksAWSWhichVolumesAreEtcds(t *testing.T) {
 		run.Live[etcd.VolumeType] = append(run.Live[etcd.VolumeType], volume("cilium"), tagged("vol-data", "data"))
 		held := fake.EntryOf(Address("aws_ebs_volume.old"), cloud.Object{ID: id})
 		run.Store.State = fake.StateOf(append(run.Store.State.Entries(), held)...)
-		return adopt.Check(t.Context(), run.Ports(), open.Options{}, verdict.Policy{Allow: allow.Rules{allowed}}, "")
+		return adopt.Check(t.Context(), envOf(run), open.Options{Policy: gate.Policy{Allow: allow.Rules{allowed}}}, "")
 	}
 	requireResult(t, check("vol-data", nil), diag.ResultOK, diag.CodeDestroy)
 	requireResult(t, check("vol-cilium", nil), diag.ResultRefused, diag.CodeUnusedAllow, diag.CodeEtcdDestroy)
@@ -114,8 +114,7 @@ func TestNoPolicyPassesTheLossOfAVolume(t *testing.T) {
 		if err != nil {
 			rt.Fatal(err)
 		}
-		policy := verdict.Policy{Strict: rapid.Bool().Draw(rt, "strict")}
-		var options open.Options
+		policy := gate.Policy{Strict: rapid.Bool().Draw(rt, "strict")}
 		for _, code := range rapid.SliceOfN(rapid.SampledFrom(codes), 0, 40).Draw(rt, "codes") {
 			pattern := rapid.SampledFrom(patterns).Draw(rt, "pattern")
 			flag, _ := allow.Parse(code + ":" + pattern)
@@ -127,10 +126,10 @@ func TestNoPolicyPassesTheLossOfAVolume(t *testing.T) {
 				rt.Fatalf("a rule for %s gives %v", code, err)
 			}
 			// As if the file's own refusal were not there.
-			options.Policy = options.Policy.With(append(file.Rules, allow.Rule{Code: diag.Code(code), Addresses: "*", Reason: "r"}))
+			policy.Standing = policy.Standing.With(append(file.Rules, allow.Rule{Code: diag.Code(code), Addresses: "*", Reason: "r"}))
 		}
 
-		r := adopt.CheckPlan(t.Context(), (&fake.Run{Checkout: checkout}).Ports(), options, policy, plan)
+		r := adopt.CheckPlan(t.Context(), envOf(&fake.Run{Checkout: checkout}), open.Options{Policy: policy}, plan)
 		if r.Result != diag.ResultRefused || r.SuggestedPolicy != "" || r.Next != nil {
 			rt.Fatalf("got %s, %v, and the advice %q %q", r.Result, r.Findings, r.SuggestedPolicy, r.Next)
 		}
@@ -141,7 +140,7 @@ func TestImportReadsThePolicy(t *testing.T) {
 	checkout := newCheckout(t)
 	addEntries(checkout, "aws_iam_user.deploy")
 	policy, _ := allow.ParseFile("p.hcl", []byte("allow \"destroy\" {\naddresses = [\"aws_iam_user.*\"]\nreason = \"Retired\"\n}"), time.Time{})
-	r := runImport(t.Context(), &fake.Run{Checkout: checkout}, func(options *adopt.ImportOptions) { options.Policy = policy })
+	r := runImport(t.Context(), &fake.Run{Checkout: checkout}, func(options *adopt.ImportOptions) { options.Policy.Standing = policy })
 	requireResult(t, r, diag.ResultOK, diag.CodeDestroy)
 	if !mentions(r.Findings[0], "p.hcl:1", "Retired") || r.Plan.Destroy != 1 {
 		t.Errorf("got %+v", r.Findings[0])

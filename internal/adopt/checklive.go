@@ -10,7 +10,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -21,59 +21,58 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
-// judgeLivePlan plans against the real state, and judges that plan with what AWS says of the cluster.
-func judgeLivePlan(ctx context.Context, w open.Workspace, policy verdict.Policy, toApply bool, progress port.Progress) (judgedPlan, error) {
-	progress("Planning, and reading the cluster meanwhile")
+// livePlan is a plan against the real state.
+type livePlan struct {
+	port.Planned
+	Replaced []addrs.Address // it was made with -replace for these
+}
+
+// planWithEvidence plans against the real state, and gathers what AWS says of the cluster.
+func planWithEvidence(ctx context.Context, w open.Workspace, keepFile bool) (livePlan, gate.Evidence, error) {
 	// With no state, matching asks nearly all that it will with one, and AWS's answers are kept.
 	reading := parallel.Start(func() (cloud.Inventory, error) {
 		return w.AWS.List(ctx, w.Pinner.StoreEvidence(w.Match(ctx, nil, match.Choices{}))), nil
 	})
-	planned, err := planLive(ctx, w.Backend, toApply)
-	bodies, _ := reading.Wait()
+	planned, err := planForApply(ctx, w.Backend, keepFile)
+	bodies, readErr := reading.Wait()
 	if err != nil {
-		return judgedPlan{}, cmp.Or(wrongState(ctx, w), explainNoPlan(err))
-	}
-	plan := planned.Plan
-	if wrong := verdict.WrongState(plan); wrong != nil {
-		return judgedPlan{}, wrong
+		return livePlan{}, gate.Evidence{}, cmp.Or(wrongState(ctx, w), explainNoPlan(err))
 	}
 
+	plan := planned.Plan
 	mapping := w.Match(ctx, entriesOf(plan), match.Choices{})
 	liveTags, unknownVolumes := lookUpVolumes(ctx, w, plan)
-	policy.Existing, policy.Etcd = mapping.LiveIDs(), w.Etcd.With(liveTags)
-	unseen := slices.Concat(
-		mapping.Findings.Where(isUnseenByTerraform),
-		w.Pinner.CheckStore(mapping, bodies),
-		w.Pinner.Unguarded(plan, policy.Etcd, w.Overrides),
-	)
-	findings, err := verdict.JudgeOurs(plan, planned.Stopped, policy, unseen...)
-	if err != nil {
-		return judgedPlan{}, err
+	disks := w.Etcd.With(liveTags)
+	evidence := gate.Evidence{
+		Existing: mapping.LiveIDs(),
+		Etcd:     disks,
+		Secrets:  w.Config.Secrets,
+		Findings: slices.Concat(
+			mapping.Findings.Where(isUnseenByTerraform),
+			w.Pinner.CheckStore(mapping, bodies),
+			w.Pinner.Unguarded(plan, disks, w.Overrides),
+		),
+		Unread: append(open.UnreadOf(mapping), unreadBodies(bodies)...),
+		Doubts: append(unknownCreates(plan, mapping), unknownVolumes...),
 	}
-	deferToRebinding(findings)
-
-	// A plan that is known to be unsafe stays a refusal, whatever else could not be found out.
-	isUnsafe := findings.HasErrors()
-	for _, finding := range append(unknownCreates(plan, mapping), unknownVolumes...) {
-		if isUnsafe {
-			finding = finding.Warning()
-		}
-		findings = append(findings, finding)
-	}
-	skipped := skippedReads(mapping, bodies)
 	if w.Backend.Info().Hosted {
-		skipped = append(skipped, "the workspace's own variables and credentials: the plan was made here, on a copy of the state")
+		evidence.NotChecked = []string{"the workspace's own variables and credentials: the plan was made here, on a copy of the state"}
 	}
-	return judgedPlan{plan, policy.Etcd, findings, skipped, planned.File}, nil
+	return planned, evidence, readErr
 }
 
-// planLive plans again where a plan that is to be applied would fail half-way without -replace.
-func planLive(ctx context.Context, backend port.Backend, toApply bool) (port.Planned, error) {
-	planned, err := backend.Plan(ctx, port.PlanOptions{Keep: toApply})
-	if err != nil || !toApply || len(verdict.ReplacedAtApply(planned.Plan)) == 0 {
-		return planned, err
+// planForApply plans again where an apply would fail half-way without -replace, so that the plan which is judged is
+// the one to apply, whether or not it is kept.
+func planForApply(ctx context.Context, backend port.Backend, keepFile bool) (livePlan, error) {
+	planned, err := backend.Plan(ctx, port.PlanOptions{Keep: keepFile})
+	if err != nil {
+		return livePlan{}, err
 	}
-	return backend.Plan(ctx, port.PlanOptions{Keep: true, Replace: verdict.ReplacedAtApply(planned.Plan)})
+	due := gate.ReplacedAtApply(planned.Plan)
+	if len(due) > 0 {
+		planned, err = backend.Plan(ctx, port.PlanOptions{Keep: keepFile, Replace: due})
+	}
+	return livePlan{planned, due}, err
 }
 
 // wrongState is for when there is no plan to tell: another cluster's state may well be why.
@@ -105,17 +104,6 @@ func isUnseenByTerraform(finding *diag.Finding) bool {
 	return finding.Code == diag.CodeUnmanaged || finding.Code == diag.CodeEtcdRival && finding.Severity == diag.SeverityError
 }
 
-// deferToRebinding takes back the advice about a volume that etcd does not run on.
-func deferToRebinding(findings diag.Findings) {
-	for _, rival := range findings.Where(func(f *diag.Finding) bool { return f.Code == diag.CodeEtcdRival }) {
-		for _, other := range findings {
-			if other != rival && other.Address == rival.Address {
-				other.Fix, other.Allow = diag.Advise("Bind the volume in use first."), ""
-			}
-		}
-	}
-}
-
 // unknownCreates returns the failures that leave it open whether something that the plan creates exists already.
 func unknownCreates(plan *tfplan.Plan, mapping match.Mapping) diag.Findings {
 	isUnknown := map[addrs.Address]bool{}
@@ -128,20 +116,16 @@ func unknownCreates(plan *tfplan.Plan, mapping match.Mapping) diag.Findings {
 	return nil
 }
 
-// skippedReads words what could not be read of that which Terraform cannot see. None of it changes the verdict.
-func skippedReads(mapping match.Mapping, bodies cloud.Inventory) []string {
-	var skipped []string
-	for _, finding := range mapping.Findings {
-		if finding.Code.Result() == diag.ResultError || finding.Code == diag.CodeLeftOutIncomplete {
-			skipped = append(skipped, "unmanaged: "+finding.Message)
+// unreadBodies returns the objects of the state store that could not be read.
+func unreadBodies(bodies cloud.Inventory) []gate.Unread {
+	var unread []gate.Unread
+	for _, listing := range slices.SortedFunc(maps.Keys(bodies), cloud.Listing.Compare) {
+		if err := bodies[listing].Err; err != nil {
+			codes := []diag.Code{diag.CodeKopsVersion, diag.CodeUnmanaged, diag.CodeDrift}
+			unread = append(unread, gate.Unread{Codes: codes, Why: err.Error()})
 		}
 	}
-	for _, body := range bodies {
-		if body.Err != nil {
-			skipped = append(skipped, "kops-version, and the bytes in the state store: "+body.Err.Error())
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(skipped)))
+	return unread
 }
 
 // explainNoPlan tells the errors that are verdicts from those that are failures.

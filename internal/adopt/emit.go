@@ -10,39 +10,41 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
 // EmitBlocks writes the adoption as HCL, once a real plan with it has passed check.
-func EmitBlocks(ctx context.Context, ports port.Ports, options open.Options, choices propose.Choices) *report.Report {
+func EmitBlocks(ctx context.Context, env Env, options open.Options, choices propose.Choices) *report.Report {
 	options.Config.Without = []string{tfconfig.BlocksFile}
-	return run(ctx, ports, "emit blocks", func(r *recorder) error {
-		workspace, err := open.Open(ctx, ports, options, open.Needs{Providers: true, State: true})
-		if r.opened(workspace); err != nil {
+	return run(ctx, env, "emit blocks", func(r *recorder) error {
+		workspace, err := open.Open(ctx, env.Ports, options, open.Needs{Providers: true, State: true})
+		r.recordWorkspace(workspace)
+		if err != nil {
 			return err
 		}
 		sandbox := workspace.Directory.Sandbox()
 
-		proposal, err := propose.Adoption(ctx, workspace, choices, ports.Progress)
-		if r.proposed(proposal); err != nil {
+		proposal, err := propose.Adoption(ctx, workspace, choices, env.Progress)
+		r.recordProposal(proposal)
+		if err != nil {
 			return err
 		}
 		rehearsal, err := rehearse.AsBlocks(proposal)
 		if err != nil {
 			return err
 		}
-		if err := commit.RequireOurs(ports.Files, rehearsal.Files); err != nil {
+		if err := commit.RequireOurs(env.Files, rehearsal.Files); err != nil {
 			return err // before the plan's time is spent
 		}
-		proof, verdict, err := prove.Rehearsed(ctx, rehearsal, sandbox, ports.Progress)
-		if r.judged(verdict); err != nil {
+		proof, verdict, err := prove.Rehearsed(ctx, rehearsal, sandbox, env.Progress)
+		r.recordVerdict(verdict)
+		if err != nil {
 			return err
 		}
-		writing := commit.Options{Clock: ports.Clock, Progress: ports.Progress}
-		receipt, err := commit.Proved(ctx, proof, workspace.Backend, ports.Files, writing)
-		if r.committed(receipt); err != nil {
+		receipt, err := env.Commit.Proved(ctx, proof, commit.Options{})
+		r.recordReceipt(receipt)
+		if err != nil {
 			return err
 		}
 

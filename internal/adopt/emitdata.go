@@ -1,18 +1,14 @@
 package adopt
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"path"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
@@ -21,28 +17,33 @@ import (
 )
 
 // EmitData writes data sources for the load balancers that Kubernetes made for Services.
-func EmitData(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
+func EmitData(ctx context.Context, env Env, options open.Options) *report.Report {
 	options.Config.Without = []string{tfconfig.DataFile}
-	return run(ctx, ports, "emit data", func(r *recorder) error {
-		workspace, err := open.Open(ctx, ports, options, open.Needs{})
-		if r.opened(workspace); err != nil {
-			return err
-		}
-		ports.Progress("Listing load balancers")
-		if r.LeftOut, err = serviceBalancers(workspace.Match(ctx, nil, match.Choices{})); err != nil {
-			return err
-		}
-		files, addresses, err := dataSources(r.LeftOut, workspace.Config)
+	return run(ctx, env, "emit data", func(r *recorder) error {
+		workspace, err := open.Open(ctx, env.Ports, options, open.Needs{})
+		r.recordWorkspace(workspace)
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(ctx.Err(), commit.RequireOurs(ports.Files, files)); err != nil {
+		env.Progress("Listing load balancers")
+		if r.LeftOut, err = serviceBalancers(workspace.Match(ctx, nil, match.Choices{})); err != nil {
 			return err
 		}
-		if r.Written, err = port.WriteAll(ports.Files, files); err != nil {
+		byDir, err := besideTheirProviders(r.LeftOut, workspace.Config)
+		if err != nil {
+			return err
+		}
+		receipt, err := env.Commit.DataSources(ctx, workspace.Sources, byDir)
+		r.recordReceipt(receipt)
+		if err != nil {
 			return err
 		}
 
+		var addresses []string
+		for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+			_, inDir := hclgen.DataSources(byDir[dir])
+			addresses = append(addresses, inDir...)
+		}
 		r.Summary = "The cluster has " + words.Count(len(addresses), "Service load balancer") + "."
 		if len(addresses) > 0 {
 			r.Next = diag.Advise("Refer to them as:").Quoting(addresses...)
@@ -67,31 +68,25 @@ func serviceBalancers(mapping match.Mapping) ([]match.LeftOut, error) {
 	}), problems.Err()
 }
 
-// dataSources puts each beside its provider block, the one place where that is sure to be known by its name.
-func dataSources(balancers []match.LeftOut, loaded *config.Config) (files tfconfig.Files, addresses []string, err error) {
-	files = tfconfig.Files{}
+// besideTheirProviders puts each balancer in the directory of its provider block, the one place where that is sure
+// to be known by its name. A directory that gets none is there too, so that its old file goes.
+func besideTheirProviders(balancers []match.LeftOut, loaded *config.Config) (map[string][]hclgen.LoadBalancer, error) {
+	byDir := map[string][]hclgen.LoadBalancer{}
 	for _, provider := range loaded.Providers {
 		if dir, _, vendored := loaded.ProviderSite(provider); !vendored {
-			files[path.Join(dir, tfconfig.DataFile)] = nil // deleted, unless a balancer goes there
+			byDir[dir] = nil
 		}
 	}
-	byFile := map[string][]hclgen.LoadBalancer{}
 	for _, balancer := range balancers {
 		dir, provider, vendored := loaded.ProviderSite(balancer.Provider)
 		if vendored {
-			return nil, nil, diag.Errorf(diag.CodeBadConfig,
+			return nil, diag.Errorf(diag.CodeBadConfig,
 				"Provider %s is configured in a downloaded module, where no file can be written.", balancer.Provider).
 				Fixf("Pass the provider in from the root module.")
 		}
-		name := path.Join(dir, tfconfig.DataFile)
-		byFile[name] = append(byFile[name], hclgen.LoadBalancer{
+		byDir[dir] = append(byDir[dir], hclgen.LoadBalancer{
 			Type: balancer.Type, Name: balancer.Name, Service: balancer.Service, Provider: provider,
 		})
 	}
-	for _, name := range slices.Sorted(maps.Keys(byFile)) {
-		content, more := hclgen.DataSources(byFile[name])
-		files[name] = content
-		addresses = append(addresses, more...)
-	}
-	return files, addresses, nil
+	return byDir, nil
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
@@ -89,12 +90,17 @@ func addEntries(checkout *fake.Checkout, addresses ...string) {
 
 var defaultChoices = propose.Choices{Pin: pinning.PinNeeded}
 
+func envOf(run *fake.Run) adopt.Env {
+	files, state := run.Writers()
+	return adopt.Env{Ports: run.Ports(), Commit: commit.NewWriter(run.Ports(), files, state)}
+}
+
 func runImport(ctx context.Context, run *fake.Run, edits ...func(*adopt.ImportOptions)) *report.Report {
 	options := adopt.ImportOptions{Choices: defaultChoices}
 	for _, edit := range edits {
 		edit(&options)
 	}
-	return adopt.Import(ctx, run.Ports(), options)
+	return adopt.Import(ctx, envOf(run), options)
 }
 
 func forgetting(patterns ...string) func(*adopt.ImportOptions) {

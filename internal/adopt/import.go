@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
@@ -13,7 +12,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
@@ -24,36 +23,39 @@ import (
 // ImportOptions are those of import.
 type ImportOptions struct {
 	open.Options
-	Choices     propose.Choices
-	Approved    *mappingfile.Mapping // if set, its choices count, and any other outcome is refused
-	DryRun      bool
-	Backup      string // empty for a new file in the root module
-	LockTimeout time.Duration
-	Ask         Ask
+	Choices  propose.Choices
+	Approved *mappingfile.Mapping // if set, its choices count, and any other outcome is refused
+	DryRun   bool
+	Write    commit.Options
+	Ask      Ask
 }
 
 // Import rehearses the adoption on a copy, proves it, and then writes the state once.
-func Import(ctx context.Context, ports port.Ports, options ImportOptions) *report.Report {
-	return run(ctx, ports, "import", func(r *recorder) error {
-		workspace, err := open.Open(ctx, ports, options.Options, open.Needs{Providers: true, State: true, Push: true})
-		if r.opened(workspace); err != nil {
+func Import(ctx context.Context, env Env, options ImportOptions) *report.Report {
+	return run(ctx, env, "import", func(r *recorder) error {
+		workspace, err := open.Open(ctx, env.Ports, options.Options, open.Needs{Providers: true, State: true, Push: true})
+		r.recordWorkspace(workspace)
+		if err != nil {
 			return err
 		}
 		sandbox := workspace.Directory.Sandbox()
 
-		proposal, err := proposeToUser(ctx, r, workspace, options, ports.Progress)
-		if r.proposed(proposal); err != nil {
+		proposal, err := proposeToUser(ctx, r, workspace, options, env.Progress)
+		r.recordProposal(proposal)
+		if err != nil {
 			return err
 		}
-		rehearsal, err := rehearse.OnCopy(ctx, proposal, sandbox, ports.Progress)
-		if r.rehearsed(rehearsal); err != nil {
+		rehearsal, err := rehearse.OnCopy(ctx, proposal, sandbox, env.Progress)
+		r.recordRehearsal(rehearsal)
+		if err != nil {
 			return err
 		}
 		if err := options.Approved.RequireRehearsal(rehearsal); err != nil {
 			return err
 		}
-		proof, verdict, err := prove.Rehearsed(ctx, rehearsal, sandbox, ports.Progress)
-		if r.judged(verdict); err != nil {
+		proof, verdict, err := prove.Rehearsed(ctx, rehearsal, sandbox, env.Progress)
+		r.recordVerdict(verdict)
+		if err != nil {
 			return err
 		}
 
@@ -66,8 +68,9 @@ func Import(ctx context.Context, ports port.Ports, options ImportOptions) *repor
 			if err := options.Ask.confirm(ctx, r, proposal); err != nil {
 				return err
 			}
-			receipt, err := commit.Proved(ctx, proof, workspace.Backend, ports.Files, options.forCommit(ports))
-			if r.committed(receipt); err != nil {
+			receipt, err := env.Commit.Proved(ctx, proof, options.Write)
+			r.recordReceipt(receipt)
+			if err != nil {
 				return err
 			}
 		}
@@ -95,11 +98,7 @@ func proposeToUser(ctx context.Context, r *recorder, w open.Workspace, options I
 	return proposal, errors.Join(err, options.Approved.Require(proposal))
 }
 
-func (o ImportOptions) forCommit(ports port.Ports) commit.Options {
-	return commit.Options{Backup: o.Backup, LockTimeout: o.LockTimeout, Clock: ports.Clock, Progress: ports.Progress}
-}
-
-func planLine(tool port.Tool, plan *verdict.PlanSummary) string {
+func planLine(tool port.Tool, plan *plansummary.Summary) string {
 	return fmt.Sprintf("%s's plan: %s.", tool.Name(), plan.Counts())
 }
 

@@ -144,8 +144,7 @@ func TestPlanThatFailsTheVerdictIsNotWritten(t *testing.T) {
 
 func TestOnlyAProofIsCommitted(t *testing.T) {
 	run := &fake.Run{Checkout: newCheckout(t)}
-	ports := run.Ports()
-	if _, err := commit.Proved(t.Context(), prove.Proof{}, nil, ports.Files, commit.Options{Progress: ports.Progress}); err == nil || diag.Of(err)[0].Trace != "" {
+	if _, err := envOf(run).Commit.Proved(t.Context(), prove.Proof{}, commit.Options{}); err == nil || diag.Of(err)[0].Trace != "" {
 		t.Errorf("got %v", err)
 	}
 	for field := range reflect.TypeFor[prove.Proof]().Fields() {
@@ -180,7 +179,7 @@ func TestPushThatFails(t *testing.T) {
 }
 
 func TestLockIsWaitedForWithAFreshLookEachTime(t *testing.T) {
-	waiting := func(options *adopt.ImportOptions) { options.LockTimeout = 3 * time.Second }
+	waiting := func(options *adopt.ImportOptions) { options.Write.LockTimeout = 3 * time.Second }
 	locked := func() *fake.Run {
 		run := &fake.Run{Checkout: newCheckout(t)}
 		run.Store.Locked = true
@@ -253,7 +252,7 @@ func TestBackendsThatAreRefusedOrWarnedOf(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			run := &fake.Run{Checkout: newCheckout(t)}
 			c.prepare(run.Checkout)
-			requireResult(t, adopt.Plan(t.Context(), run.Ports(), open.Options{}, defaultChoices, ""), c.result, c.code)
+			requireResult(t, adopt.Plan(t.Context(), envOf(run), open.Options{}, defaultChoices, ""), c.result, c.code)
 			r := runImport(t.Context(), run)
 			requireResult(t, r, c.result, c.code)
 			if wasRead := run.Count("Backend.Pull") > 0; wasRead != r.OK() || !mentions(r.Findings[0], c.mention) {
@@ -343,7 +342,7 @@ func TestLaterOverrideFileCannotOutvoteAPin(t *testing.T) {
 				checkout.Disk.Config = Files{"a.tf": clusterHCL, c.file: c.content}.Load(t)
 			}
 			for _, r := range []*report.Report{
-				adopt.Plan(t.Context(), (&fake.Run{Checkout: checkouts["plan"]}).Ports(), open.Options{}, defaultChoices, ""),
+				adopt.Plan(t.Context(), envOf(&fake.Run{Checkout: checkouts["plan"]}), open.Options{}, defaultChoices, ""),
 				runImport(t.Context(), &fake.Run{Checkout: checkouts["import"]}),
 				runCheck(t, &fake.Run{Checkout: checkouts["check"]}),
 			} {

@@ -5,11 +5,10 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 // offerFlags ends a refusal with the command that goes on, if flags can answer every error.
@@ -42,14 +41,17 @@ func (r *recorder) isEtcd(address addrs.Address) bool {
 	})
 }
 
-// afterCheck is empty for a plan that changes nothing.
-func afterCheck(plan *tfplan.Plan, summary *verdict.PlanSummary) diag.Advice {
-	if len(summary.Changes) == 0 {
-		return nil
+// howToApply never advises a bare `terraform apply`, which would make another plan than the one that was checked.
+func howToApply(backend port.BackendInfo, replaced []addrs.Address) diag.Advice {
+	if !backend.Hosted {
+		return diag.Advise("To apply just what is checked, save the plan:", shell.Ours("check").Flag("--save-plan", "tfplan"))
 	}
-	apply := shell.Terraform("apply")
-	for _, address := range verdict.ReplacedAtApply(plan) {
-		apply = apply.Operand("-replace=" + address.String())
+	if len(replaced) == 0 {
+		return diag.Advise("Let a run of the workspace plan and apply it.")
 	}
-	return diag.Advise("Apply it:", apply)
+	advice := diag.Advise("Let a run of the workspace plan and apply it, and have that run replace:")
+	for _, address := range replaced {
+		advice = advice.Quoting(address.String())
+	}
+	return advice
 }

@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -27,9 +25,9 @@ type PinsOptions struct {
 }
 
 // Pins lists the pins, and says which are still needed.
-func Pins(ctx context.Context, ports port.Ports, options PinsOptions) *report.Report {
-	return run(ctx, ports, "pins", func(r *recorder) error {
-		if err := r.auditPins(ctx, ports, options); err != nil {
+func Pins(ctx context.Context, env Env, options PinsOptions) *report.Report {
+	return run(ctx, env, "pins", func(r *recorder) error {
+		if err := r.auditPins(ctx, env, options); err != nil {
 			return err
 		}
 		for _, stale := range r.sources.Pinner.Stale(r.sources.Overrides.Blocks) {
@@ -45,15 +43,15 @@ func Pins(ctx context.Context, ports port.Ports, options PinsOptions) *report.Re
 }
 
 // TidyPins drops the pins whose resource is gone, or that hold nothing any more.
-func TidyPins(ctx context.Context, ports port.Ports, options PinsOptions) *report.Report {
-	return run(ctx, ports, "pins tidy", func(r *recorder) error {
-		if err := r.auditPins(ctx, ports, options); err != nil {
+func TidyPins(ctx context.Context, env Env, options PinsOptions) *report.Report {
+	return run(ctx, env, "pins tidy", func(r *recorder) error {
+		if err := r.auditPins(ctx, env, options); err != nil {
 			return err
 		}
 		for i, pin := range r.ExistingPins {
 			r.ExistingPins[i].Dropped = !isOfUse(pin)
 		}
-		if err := r.dropPins(ctx, ports); err != nil {
+		if err := r.dropPins(ctx, env); err != nil {
 			return err
 		}
 		// What is left of these is an etcd volume's, and still stops Terraform.
@@ -64,9 +62,9 @@ func TidyPins(ctx context.Context, ports port.Ports, options PinsOptions) *repor
 }
 
 // DropPins drops the pins that the patterns name, needed or not.
-func DropPins(ctx context.Context, ports port.Ports, options open.Options, patterns []string) *report.Report {
-	return run(ctx, ports, "pins drop", func(r *recorder) error {
-		if err := r.auditPins(ctx, ports, PinsOptions{Options: options, Offline: true}); err != nil {
+func DropPins(ctx context.Context, env Env, options open.Options, patterns []string) *report.Report {
+	return run(ctx, env, "pins drop", func(r *recorder) error {
+		if err := r.auditPins(ctx, env, PinsOptions{Options: options, Offline: true}); err != nil {
 			return err
 		}
 		r.Skipped = nil // whether a pin is needed is not asked
@@ -77,7 +75,7 @@ func DropPins(ctx context.Context, ports port.Ports, options open.Options, patte
 			}
 		}
 		r.Add(pinning.WithoutDropped(r.ExistingPins)...)
-		return r.dropPins(ctx, ports)
+		return r.dropPins(ctx, env)
 	})
 }
 
@@ -109,11 +107,11 @@ func markDropped(pins []pinning.AuditedPin, pattern string, pinner *pinning.Pinn
 }
 
 // auditPins goes on without a plan if there can be none: a stale pin is one of the things that stop Terraform.
-func (r *recorder) auditPins(ctx context.Context, ports port.Ports, options PinsOptions) (err error) {
+func (r *recorder) auditPins(ctx context.Context, env Env, options PinsOptions) (err error) {
 	// With neither program at hand, OpenTofu's files count too, so that nothing in them seems to be gone.
-	tool, noTool := ports.Terraform.Find(ctx)
+	tool, noTool := env.Terraform.Find(ctx)
 	options.Config.OpenTofu = tool.OpenTofu || noTool != nil
-	if r.sources, err = open.ReadSources(ctx, ports.Files, options.Config); err != nil {
+	if r.sources, err = open.ReadSources(ctx, env.Files, options.Config); err != nil {
 		return err
 	}
 	r.Target.Cluster = r.sources.ClusterNames()
@@ -127,7 +125,7 @@ func (r *recorder) auditPins(ctx context.Context, ports port.Ports, options Pins
 	if !slices.ContainsFunc(r.ExistingPins, isUnchecked) {
 		return r.sources.Config.Err()
 	}
-	plan, err := r.planWithoutPins(ctx, ports, options)
+	plan, err := r.planWithoutPins(ctx, env, options)
 	switch {
 	case ctx.Err() != nil || diag.HasCode(err, diag.CodeUnexpectedTarget):
 		return cmp.Or(ctx.Err(), err)
@@ -139,16 +137,16 @@ func (r *recorder) auditPins(ctx context.Context, ports port.Ports, options Pins
 	return r.sources.Config.Err()
 }
 
-func (r *recorder) planWithoutPins(ctx context.Context, ports port.Ports, options PinsOptions) (*tfplan.Plan, error) {
+func (r *recorder) planWithoutPins(ctx context.Context, env Env, options PinsOptions) (*tfplan.Plan, error) {
 	if options.Offline {
 		return nil, errors.New("--offline is set")
 	}
-	workspace, err := open.Open(ctx, ports, options.Options, open.Needs{Providers: true, State: true})
+	workspace, err := open.Open(ctx, env.Ports, options.Options, open.Needs{Providers: true, State: true})
 	if err != nil {
 		return nil, err
 	}
-	r.opened(workspace)
-	ports.Progress("Planning a copy without the pins")
+	r.recordWorkspace(workspace)
+	env.Progress("Planning a copy without the pins")
 	planned, err := workspace.Directory.Sandbox().Plan(ctx, workspace.Pulled.State, nil)
 	if planned.Plan != nil {
 		r.planSecrets = planned.Plan.Secrets
@@ -156,15 +154,15 @@ func (r *recorder) planWithoutPins(ctx context.Context, ports port.Ports, option
 	return planned.Plan, cmp.Or(err, planned.Stopped)
 }
 
-func (r *recorder) dropPins(ctx context.Context, ports port.Ports) error {
+func (r *recorder) dropPins(ctx context.Context, env Env) error {
 	audited, existing := r.ExistingPins, r.sources.Overrides
 	r.ExistingPins = nil // until they are dropped
 	if err := existing.Foreign.Err(); err != nil {
 		return err
 	}
-	reduction := r.sources.Pinner.Dropping(existing, audited)
-	receipt, err := commit.Fewer(ctx, r.sources, reduction, ports.Files, commit.Options{Clock: ports.Clock, Progress: ports.Progress})
-	if r.committed(receipt); err != nil {
+	receipt, err := env.Commit.WithoutPins(ctx, r.sources, audited)
+	r.recordReceipt(receipt)
+	if err != nil {
 		return err
 	}
 

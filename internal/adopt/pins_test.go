@@ -80,7 +80,7 @@ func TestTidy(t *testing.T) {
 			checkout.Differences = nil
 		}
 		run := &fake.Run{Checkout: checkout, Hook: func(call string) error { return map[string]error{c.broken: errBroken}[call] }}
-		r := adopt.TidyPins(t.Context(), run.Ports(), adopt.PinsOptions{})
+		r := adopt.TidyPins(t.Context(), envOf(run), adopt.PinsOptions{})
 		if got := pinsOn(t, checkout); got != c.left || r.Result != cmp.Or(c.result, diag.ResultOK) || (len(r.Skipped) > 0) != (c.broken != "") {
 			t.Errorf("%s: %s, with %s left; skipped %v", name, r.Result, got, r.Skipped)
 		}
@@ -101,7 +101,7 @@ func TestDrop(t *testing.T) {
 	} {
 		checkout := pinnedCheckout(t)
 		before := pinsOn(t, checkout)
-		r := adopt.DropPins(t.Context(), (&fake.Run{Checkout: checkout}).Ports(), open.Options{}, []string{pattern})
+		r := adopt.DropPins(t.Context(), envOf(&fake.Run{Checkout: checkout}), open.Options{}, []string{pattern})
 		if got := pinsOn(t, checkout); got != cmp.Or(left, before) || r.OK() != (left != "") {
 			t.Errorf("%s: %s, with %s left", pattern, r.Result, got)
 		}
@@ -113,7 +113,7 @@ func TestListingPinsWritesNothing(t *testing.T) {
 	checkout.Differences = nil
 	run := &fake.Run{Checkout: checkout}
 	var needs []string
-	for _, pin := range adopt.Pins(t.Context(), run.Ports(), adopt.PinsOptions{}).ExistingPins {
+	for _, pin := range adopt.Pins(t.Context(), envOf(run), adopt.PinsOptions{}).ExistingPins {
 		needs = append(needs, string(pin.Need))
 	}
 	if got := strings.Join(needs, " "); got != "guard needed guard needed unneeded" || run.Count("Files.Write") > 0 {

@@ -6,32 +6,32 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Plan previews the mapping, and saves it to out, if that is set and the mapping is sound.
-func Plan(ctx context.Context, ports port.Ports, options open.Options, choices propose.Choices, out string) *report.Report {
-	return run(ctx, ports, "plan", func(r *recorder) error {
-		workspace, err := open.Open(ctx, ports, options, open.Needs{State: true, Push: true})
-		if r.opened(workspace); err != nil {
+func Plan(ctx context.Context, env Env, options open.Options, choices propose.Choices, out string) *report.Report {
+	return run(ctx, env, "plan", func(r *recorder) error {
+		workspace, err := open.Open(ctx, env.Ports, options, open.Needs{State: true, Push: true})
+		r.recordWorkspace(workspace)
+		if err != nil {
 			return err
 		}
-		proposal, err := propose.Adoption(ctx, workspace, choices, ports.Progress)
-		if r.proposed(proposal); err != nil {
+		proposal, err := propose.Adoption(ctx, workspace, choices, env.Progress)
+		r.recordProposal(proposal)
+		if err != nil {
 			return err
 		}
-		r.foresaw(proposal)
+		r.recordPrediction(proposal)
 
 		if out != "" {
-			if err := ports.Files.Export(out, mappingfile.Of(proposal).Bytes(), 0o644); err != nil {
+			if err := env.Commit.Mapping(out, proposal); err != nil {
 				return err
 			}
 			r.Written = []string{out}
@@ -54,9 +54,9 @@ func afterPlan(mapping match.Mapping, out string) diag.Advice {
 }
 
 // PlanOffline says what is understood of the configuration, with neither AWS nor Terraform.
-func PlanOffline(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
-	return run(ctx, ports, "plan", func(r *recorder) error {
-		sources, err := open.ReadSources(ctx, ports.Files, options.Config)
+func PlanOffline(ctx context.Context, env Env, options open.Options) *report.Report {
+	return run(ctx, env, "plan", func(r *recorder) error {
+		sources, err := open.ReadSources(ctx, env.Files, options.Config)
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ import (
 func TestOfflineExpectsOnlyWhatTheConfigurationSays(t *testing.T) {
 	offline := func(field, value string) *report.Report {
 		run := &fake.Run{Checkout: checkoutOf(t, Files{"a.tf": clusterHCL + `provider "aws" { region = "r" }`})}
-		return adopt.PlanOffline(t.Context(), run.Ports(), open.Options{Expect: []open.Expectation{{Field: field, Value: value}}})
+		return adopt.PlanOffline(t.Context(), envOf(run), open.Options{Expect: []open.Expectation{{Field: field, Value: value}}})
 	}
 	r := offline("account", "1")
 	if requireResult(t, r, diag.ResultOK); len(r.Skipped) != 1 || !strings.Contains(r.Skipped[0], "account") {
@@ -32,7 +32,7 @@ func TestOfflineExpectsOnlyWhatTheConfigurationSays(t *testing.T) {
 
 func TestApprovedMappingIsCarriedOutOnce(t *testing.T) {
 	run := &fake.Run{Checkout: newCheckout(t)}
-	requireResult(t, adopt.Plan(t.Context(), run.Ports(), open.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
+	requireResult(t, adopt.Plan(t.Context(), envOf(run), open.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
 	approved, err := mappingfile.Read(bytes.NewReader(run.Disk.Files["mapping.json"]))
 	if err != nil || run.Store.Writes > 0 {
 		t.Fatal(err, run.Calls)
@@ -52,7 +52,7 @@ func TestApprovedMappingIsCarriedOutOnce(t *testing.T) {
 
 func TestBlocksAreWrittenAfterTheirPins(t *testing.T) {
 	emit := func(run *fake.Run) *report.Report {
-		return adopt.EmitBlocks(t.Context(), run.Ports(), open.Options{}, defaultChoices)
+		return adopt.EmitBlocks(t.Context(), envOf(run), open.Options{}, defaultChoices)
 	}
 	run := &fake.Run{Checkout: newCheckout(t)}
 	r := emit(run)

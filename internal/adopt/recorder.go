@@ -7,7 +7,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
 )
@@ -20,13 +21,13 @@ type recorder struct {
 	state       commit.Outcome
 }
 
-func (r *recorder) opened(workspace open.Workspace) {
+func (r *recorder) recordWorkspace(workspace open.Workspace) {
 	r.sources = workspace.Sources
 	r.Target = workspace.Target
 	r.Add(workspace.Warnings...)
 }
 
-func (r *recorder) proposed(proposal propose.Proposal) {
+func (r *recorder) recordProposal(proposal propose.Proposal) {
 	r.Resources = proposal.Mapping.Resources
 	r.LeftOut = proposal.Mapping.LeftOut
 	r.Pins = proposal.Pins.List()
@@ -34,26 +35,33 @@ func (r *recorder) proposed(proposal propose.Proposal) {
 	r.Add(proposal.Warnings...)
 }
 
-func (r *recorder) foresaw(proposal propose.Proposal) {
-	predicted := verdict.Summarise(proposal.PredictedUpdates)
+func (r *recorder) recordPrediction(proposal propose.Proposal) {
+	predicted := plansummary.Of(proposal.PredictedUpdates)
 	predicted.Explain(proposal.Workspace.Pinner.WhyLeft)
 	r.PredictedUpdates = predicted.Changes
 }
 
-func (r *recorder) rehearsed(rehearsal rehearse.Rehearsal) {
+func (r *recorder) recordRehearsal(rehearsal rehearse.Rehearsal) {
 	r.Fills = rehearsal.Fills
 	r.Skipped = append(r.Skipped, rehearsal.Skipped...)
 	r.Add(rehearsal.Warnings...)
 }
 
-func (r *recorder) judged(result prove.Verdict) {
-	r.Plan, r.Review = result.Plan, result.Review
-	r.planSecrets = result.Secrets
-	r.Pins = result.Pins
-	r.Add(result.Warnings...)
+func (r *recorder) recordVerdict(verdict prove.Verdict) {
+	r.recordAssessment(verdict.Assessment)
+	r.Pins = verdict.Pins
 }
 
-func (r *recorder) committed(receipt commit.Receipt) {
+// recordAssessment leaves the errors to the use case, which ends with them.
+func (r *recorder) recordAssessment(assessment gate.Assessment) {
+	r.Plan, r.Review, r.SuggestedPolicy = assessment.Plan, assessment.Review, assessment.SuggestedPolicy
+	r.Skipped = append(r.Skipped, assessment.NotChecked...)
+	r.planSecrets = assessment.Secrets
+	warnings, _ := assessment.Findings.Split()
+	r.Add(warnings...)
+}
+
+func (r *recorder) recordReceipt(receipt commit.Receipt) {
 	r.state = receipt.State
 	r.StateWritten = receipt.State == commit.Written
 	r.Backup = receipt.Backup
@@ -83,7 +91,7 @@ func (r *recorder) secrets() secret.Set {
 // hideSecrets leaves out the parts that hold only our own words and the user's paths.
 func (r *recorder) hideSecrets() {
 	r.secrets().HideIn(&r.Target, &r.Resources, &r.LeftOut, &r.Findings, &r.Pins, &r.Fills, &r.Plan, &r.Review,
-		&r.SuggestedPolicy, &r.PredictedUpdates, &r.ExistingPins, &r.Skipped)
+		&r.PredictedUpdates, &r.ExistingPins, &r.Skipped)
 }
 
 // locateFindings gives each finding about a declared resource its file and line. The others belong to the cluster's file.

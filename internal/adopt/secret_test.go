@@ -18,7 +18,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
@@ -110,10 +109,10 @@ func everythingWritten(t *testing.T, options config.Options) (written string, of
 		}
 	}
 	reports := []*report.Report{
-		adopt.PlanOffline(t.Context(), run.Ports(), open.Options{}),
-		adopt.Plan(t.Context(), run.Ports(), open.Options{}, propose.Choices{Pin: pinning.PinNone}, ""),
-		adopt.Plan(t.Context(), run.Ports(), open.Options{}, defaultChoices, "mapping.json"),
-		adopt.EmitBlocks(t.Context(), run.Ports(), open.Options{}, defaultChoices),
+		adopt.PlanOffline(t.Context(), envOf(run), open.Options{}),
+		adopt.Plan(t.Context(), envOf(run), open.Options{}, propose.Choices{Pin: pinning.PinNone}, ""),
+		adopt.Plan(t.Context(), envOf(run), open.Options{}, defaultChoices, "mapping.json"),
+		adopt.EmitBlocks(t.Context(), envOf(run), open.Options{}, defaultChoices),
 	}
 	fmt.Fprintf(&out, "%s", run.Disk.Files)
 	clear(run.Disk.Files)
@@ -133,7 +132,7 @@ func TestSensitivePinStillNoticesAChange(t *testing.T) {
 	}
 	run := &fake.Run{Checkout: fake.NewCheckout(withKey("alias/one"), liveCluster())}
 	run.Live[etcd.VolumeType][0].Attributes["kms_key_id"] = cty.StringVal("arn:key")
-	requireResult(t, adopt.Plan(t.Context(), run.Ports(), open.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
+	requireResult(t, adopt.Plan(t.Context(), envOf(run), open.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
 
 	// A mapping and an override file as the first release wrote them, with the values in the clear.
 	approved, _ := mappingfile.Read(bytes.NewReader(bytes.ReplaceAll(run.Disk.Files["mapping.json"], []byte(`"live": "(sensitive)"`), []byte(`"live": "\"arn:key\""`))))
@@ -160,7 +159,7 @@ func TestSecretsOfASavedPlanAreHidden(t *testing.T) {
 			{"address": "aws_ebs_volume.v", "change": {"actions": ["create"], "after_sensitive": {"tags": {"KubernetesCluster": true}},
 				"after": {"tags": {"KubernetesCluster": "hunter3", "k8s.io/etcd/main": "a/a"}}}},
 			{"address": "aws_ssm_parameter.p", "change": {"actions": ["create"], "after": {"value": "etcd volume"}, "after_sensitive": {"value": true}}}]}`))
-	r := adopt.CheckPlan(t.Context(), (&fake.Run{Checkout: newCheckout(t)}).Ports(), open.Options{}, verdict.Policy{}, plan)
+	r := adopt.CheckPlan(t.Context(), envOf(&fake.Run{Checkout: newCheckout(t)}), open.Options{}, plan)
 	if text, _ := json.Marshal(r); bytes.Contains(text, []byte("hunter")) || !bytes.Contains(text, []byte("etcd volume")) {
 		t.Errorf("%s", text)
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -34,8 +33,8 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
   kops-adopt check --allow destroy:aws_autoscaling_group.old-example-com`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !command.Flags().Changed("plan-json") {
-				return a.run(command.Context(), use{}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
-					return adopt.Check(ctx, ports, options, a.flags.policy, saveTo)
+				return a.run(command.Context(), use{}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+					return adopt.Check(ctx, env, options, saveTo)
 				})
 			}
 			if err := rejectTogether(command, "plan-json", "that plan is saved already", "save-plan"); err != nil {
@@ -49,8 +48,8 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
 			if err != nil {
 				return err
 			}
-			return a.run(command.Context(), use{offline: true, optional: true}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
-				return adopt.CheckPlan(ctx, ports, options, a.flags.policy, plan)
+			return a.run(command.Context(), use{offline: true, optional: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+				return adopt.CheckPlan(ctx, env, options, plan)
 			})
 		},
 	}

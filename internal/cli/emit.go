@@ -8,7 +8,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
@@ -32,8 +31,8 @@ Applying the blocks also applies the updates that the report lists.`,
   kops-adopt emit blocks --pin all --format markdown`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.run(command.Context(), use{writes: true}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
-				return adopt.EmitBlocks(ctx, ports, options, a.flags.choices)
+			return a.run(command.Context(), use{writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+				return adopt.EmitBlocks(ctx, env, options, a.flags.choices)
 			})
 		},
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
@@ -33,9 +33,8 @@ type flags struct {
 	parallelism   uint16
 	expect        []open.Expectation
 	choices       propose.Choices
-	policy        verdict.Policy
+	policy        gate.Policy // its standing part, once that is read
 	policyFlags   policyFlags
-	standing      allow.Policy // once it is read
 	format        render.Format
 	reportFile    string
 	markdownFile  string
@@ -47,7 +46,7 @@ func (f *flags) options() open.Options {
 		Config:        config.Options{Dir: f.dir, Arguments: f.arguments, Environ: os.Environ()},
 		BackendConfig: f.backendConfig,
 		Expect:        f.expect,
-		Policy:        f.standing,
+		Policy:        f.policy,
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 )
@@ -43,17 +42,17 @@ the state up and push the new one, with the lock. A second run changes nothing.`
 				}
 			}
 			options.Choices = a.flags.choices
-			options.LockTimeout = a.flags.lockTimeout
-			return a.run(command.Context(), use{writes: true}, func(ctx context.Context, ports port.Ports, shared open.Options) *report.Report {
+			options.Write.LockTimeout = a.flags.lockTimeout
+			return a.run(command.Context(), use{writes: true}, func(ctx context.Context, env adopt.Env, shared open.Options) *report.Report {
 				options.Options = shared
-				return adopt.Import(ctx, ports, options)
+				return adopt.Import(ctx, env, options)
 			})
 		},
 	}
 	command.Flags().BoolP("yes", "y", false, "write without asking")
 	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "rehearse and prove, but write nothing")
 	command.Flags().StringVar(&mappingFile, "mapping", "", "refuse unless the outcome is the one that plan --out saved to `FILE`")
-	command.Flags().StringVar(&options.Backup, "backup", "", "back the state up to `FILE` (default a new file in the root module)")
+	command.Flags().StringVar(&options.Write.Backup, "backup", "", "back the state up to `FILE` (default a new file in the root module)")
 	a.flags.addChoices(command)
 	a.withPolicy(command)
 	a.withDirectories(command)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
@@ -24,8 +23,8 @@ judges by the configuration alone.`,
   kops-adopt pins --offline   # no AWS, no Terraform`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.run(command.Context(), use{offline: offline}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
-				return adopt.Pins(ctx, ports, adopt.PinsOptions{Options: options, Offline: offline})
+			return a.run(command.Context(), use{offline: offline}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+				return adopt.Pins(ctx, env, adopt.PinsOptions{Options: options, Offline: offline})
 			})
 		},
 	}
@@ -38,8 +37,8 @@ guard.`,
 		Example: "  kops-adopt pins tidy",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.run(command.Context(), use{offline: offline, writes: true}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
-				return adopt.TidyPins(ctx, ports, adopt.PinsOptions{Options: options, Offline: offline})
+			return a.run(command.Context(), use{offline: offline, writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+				return adopt.TidyPins(ctx, env, adopt.PinsOptions{Options: options, Offline: offline})
 			})
 		},
 	}
@@ -53,8 +52,8 @@ guard.`,
   kops-adopt pins drop '*.health_check_grace_period'`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, patterns []string) error {
-			return a.run(command.Context(), use{offline: true, writes: true}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
-				return adopt.DropPins(ctx, ports, options, patterns)
+			return a.run(command.Context(), use{offline: true, writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+				return adopt.DropPins(ctx, env, options, patterns)
 			})
 		},
 	}

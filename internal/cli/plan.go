@@ -7,7 +7,6 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
@@ -25,8 +24,8 @@ It writes no state, and exits as import would on the same mapping.`,
   kops-adopt plan --offline            # no AWS, no Terraform`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !offline {
-				return a.run(command.Context(), use{writes: true}, func(ctx context.Context, ports port.Ports, options open.Options) *report.Report {
-					return adopt.Plan(ctx, ports, options, a.flags.choices, out)
+				return a.run(command.Context(), use{writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+					return adopt.Plan(ctx, env, options, a.flags.choices, out)
 				})
 			}
 			if err := rejectTogether(command, "offline", "nothing is looked up", "out", "bind", "forget", "allow"); err != nil {

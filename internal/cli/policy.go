@@ -81,7 +81,7 @@ func readAtMost(path string, size int64) ([]byte, error) {
 func (a *app) withPolicy(command *cobra.Command) {
 	a.flags.policyFlags.add(command, defaultPolicy)
 	command.PreRunE = func(*cobra.Command, []string) (err error) {
-		a.flags.standing, err = a.flags.policyFlags.load(a.flags.dir)
+		a.flags.policy.Standing, err = a.flags.policyFlags.load(a.flags.dir)
 		return err
 	}
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/files"
@@ -26,13 +28,14 @@ type use struct {
 }
 
 // useCase is one of package adopt, with its command's own flags bound.
-type useCase func(context.Context, port.Ports, open.Options) *report.Report
+type useCase func(context.Context, adopt.Env, open.Options) *report.Report
 
 // run wires the real ports, and runs a use case on them.
 func (a *app) run(ctx context.Context, how use, run useCase) error {
 	a.discardReports()
 	ports := port.Ports{Cloud: a.cloud, Files: files.Dir(a.flags.dir), Clock: clock{}, Progress: a.progress.step}
 	options := a.flags.options()
+	var writer port.FileWriter = files.Dir(a.flags.dir)
 	program, root := a.flags.terraform, a.flags.dir
 
 	unit, err := a.enterUnit(ctx, how)
@@ -51,12 +54,13 @@ func (a *app) run(ctx context.Context, how use, run useCase) error {
 		}
 		options.Config.Environ = unit.Environ
 		options.Wrapper = open.Wrapper{Warnings: unit.Warnings, NoBackend: unit.NoBackend}
-		ports.Files, program, root = unit, unit.Terraform, unit.Copy
+		ports.Files, writer = unit, unit
+		program, root = unit.Terraform, unit.Copy
 		a.unit = string(unit.Dir)
 	}
 	a.terraform = terraform.New(program, root, a.parallelism)
 	ports.Terraform = a.terraform
-	a.result = run(ctx, ports, options)
+	a.result = run(ctx, adopt.Env{Ports: ports, Commit: commit.NewWriter(ports, writer, terraform.Pusher{})}, options)
 	return nil
 }
 
@@ -94,7 +98,7 @@ func (a *app) enterUnit(ctx context.Context, how use) (*terragrunt.Unit, error) 
 	}
 	if err == nil && isCopy {
 		a.flags.dir = options.Dir
-		a.flags.standing, err = a.flags.policyFlags.load(options.Dir) // Terragrunt copies no hidden file
+		a.flags.policy.Standing, err = a.flags.policyFlags.load(options.Dir) // Terragrunt copies no hidden file
 	}
 	return unit, err
 }

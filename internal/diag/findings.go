@@ -14,6 +14,11 @@ func (list Findings) Errors() Findings {
 	return list.Where(func(f *Finding) bool { return f.Severity == SeverityError })
 }
 
+// Warnings returns the findings that are warnings.
+func (list Findings) Warnings() Findings {
+	return list.Where(func(f *Finding) bool { return f.Severity == SeverityWarning })
+}
+
 // HasErrors reports whether any finding is an error.
 func (list Findings) HasErrors() bool { return len(list.Errors()) > 0 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
-// Ports are the surroundings of one command.
+// Ports are what a stage may use. None of them writes the state or a file of the user's.
 type Ports struct {
 	Cloud     Cloud
 	Terraform Terraform
@@ -79,8 +79,6 @@ type Backend interface {
 	Info() BackendInfo
 	// Pull takes no lock, and writes nothing.
 	Pull(context.Context) (Snapshot, error)
-	// Push writes the state under the lock, which it does not wait for. It cannot be interrupted.
-	Push(*tfstate.State) error
 	// Plan plans the root module as it is against the real state. It takes no lock, which would be a write.
 	Plan(context.Context, PlanOptions) (Planned, error)
 }
@@ -96,8 +94,8 @@ type Sandbox interface {
 	Import(context.Context, *tfstate.State, tfconfig.Files, tfstate.Import) (*tfstate.State, error)
 	// ImportBlocks runs the files' import blocks in one plan, and returns the state that the plan starts from.
 	ImportBlocks(context.Context, *tfstate.State, tfconfig.Files) (*tfstate.State, error)
-	// Plan is a full plan, with refresh.
-	Plan(context.Context, *tfstate.State, tfconfig.Files) (Planned, error)
+	// Plan is a full plan, with refresh, and with -replace for the addresses.
+	Plan(context.Context, *tfstate.State, tfconfig.Files, ...addrs.Address) (Planned, error)
 }
 
 // Files are the user's sources and our files beside them, which need not be where Terraform runs.
@@ -107,6 +105,16 @@ type Files interface {
 	Configuration(context.Context, config.Options) (*config.Config, error)
 	// Read leaves out the files that do not exist.
 	Read(names []string) (tfconfig.Files, error)
+}
+
+// StateWriter writes the real state. Only package commit is given one.
+type StateWriter interface {
+	// Push writes the state under the lock, which it does not wait for. It cannot be interrupted.
+	Push(Backend, *tfstate.State) error
+}
+
+// FileWriter writes beside the Files, by the same names. Only package commit is given one.
+type FileWriter interface {
 	// TryLock keeps other runs from writing until unlock is called, or the process ends. It may return ErrBusy.
 	TryLock() (unlock func(), err error)
 	// Write replaces a file in one step, or with nil content, deletes it.
@@ -126,17 +134,4 @@ type Backup struct {
 	Path        string // as the user gave it; empty for DefaultName
 	DefaultName string
 	StateFile   string // the local state, which must not be its own backup
-}
-
-// WriteAll writes or deletes each file, and returns the names of those that it wrote.
-func WriteAll(to Files, files tfconfig.Files) (written []string, err error) {
-	for _, name := range files.WritesFirst() {
-		if err := to.Write(name, files[name]); err != nil {
-			return written, err
-		}
-		if files[name] != nil {
-			written = append(written, name)
-		}
-	}
-	return written, nil
 }

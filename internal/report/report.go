@@ -8,8 +8,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
@@ -26,8 +26,8 @@ type Report struct {
 	Findings         diag.Findings        `json:"findings"`
 	Pins             []override.Pin       `json:"pins,omitempty"`
 	Fills            []tfstate.Fill       `json:"fills,omitempty"`
-	Plan             *verdict.PlanSummary `json:"plan,omitempty"`
-	PredictedUpdates []verdict.Change     `json:"foreseen,omitempty"` // the updates that `plan` can tell without Terraform
+	Plan             *plansummary.Summary `json:"plan,omitempty"`
+	PredictedUpdates []plansummary.Change `json:"foreseen,omitempty"` // the updates that `plan` can tell without Terraform
 	ExistingPins     []pinning.AuditedPin `json:"existing_pins,omitempty"`
 	Skipped          []string             `json:"skipped,omitempty"`          // each "CHECK: why"
 	SuggestedPolicy  string               `json:"suggested_policy,omitempty"` // the rules that would accept the errors

@@ -1,4 +1,4 @@
-// Package commit is the last stage, and the only one that writes the state or the pins.
+// Package commit is the last stage, and the only one that writes the state or a file of the user's.
 // To write a state or add a pin, it takes nothing but a Proof.
 //
 // Its steps are so ordered that wherever a failure or a kill lands, the state is as it was or wholly adopted,
@@ -17,12 +17,22 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
-// Options say how to write.
+// Writer holds the ports that write, and lets nothing else at them.
+type Writer struct {
+	ports port.Ports
+	files port.FileWriter
+	state port.StateWriter
+}
+
+// NewWriter returns a Writer that reads through ports.
+func NewWriter(ports port.Ports, files port.FileWriter, state port.StateWriter) Writer {
+	return Writer{ports, files, state}
+}
+
+// Options say how to write a state.
 type Options struct {
 	Backup      string // its path; empty for a new file in the root module
 	LockTimeout time.Duration
-	Clock       port.Clock
-	Progress    port.Progress
 }
 
 // Outcome says what became of the state.
@@ -43,34 +53,37 @@ type Receipt struct {
 	Warnings diag.Findings
 }
 
-// Proved writes what was proved: the backup, the pins, and the state by one push.
-func Proved(ctx context.Context, proof prove.Proof, backend port.Backend, files port.Files, options Options) (receipt Receipt, err error) {
+// Proved writes what was proved: the backup, the pins, and the state by one push, or in its place, the blocks.
+func (w Writer) Proved(ctx context.Context, proof prove.Proof, options Options) (receipt Receipt, err error) {
 	defer diag.Recover(&err) // here, so that the receipt outlives a panic
 	if !proof.IsValid() {
 		return receipt, errors.New("there is no proof to commit")
 	}
-	options.Progress("Writing")
-	unlock, unlocked, err := lockFiles(ctx, files, options)
-	if receipt.Warnings = unlocked; err != nil {
+	w.ports.Progress("Writing")
+	unlock, warnings, err := w.lock(ctx, options.LockTimeout)
+	if err != nil {
 		return receipt, err
 	}
 	defer unlock()
-	if err := requireProofHolds(ctx, proof, backend, files); err != nil {
+	receipt.Warnings = warnings
+	if err := w.requireProofHolds(ctx, proof); err != nil {
 		return receipt, err
 	}
 
-	pins := pinFiles{files: files, onDisk: proof.PinsBefore()}
+	pins := pinFiles{files: w.files, onDisk: proof.PinsBefore()}
 	defer func() { receipt.Files = append(pins.writtenSince(proof.PinsBefore()), receipt.Files...) }()
 	if proof.ChangesState() {
-		if receipt.Backup, err = files.BackUp(backupOf(proof.Pulled(), backend.Info(), options)); err != nil {
+		if receipt.Backup, err = w.files.BackUp(backupOf(proof, options.Backup, w.ports.Clock.Now())); err != nil {
 			return receipt, err
 		}
-		// The pins go in before the state that needs them.
-		if err := pins.change(proof.InterimPins()); err != nil {
-			return receipt, errors.Join(err, pins.change(proof.PinsBefore()))
-		}
+	}
+	// The new pins go in before the state or the blocks that need them, and the old guards stay until after.
+	if err := pins.change(proof.InterimPins()); err != nil {
+		return receipt, errors.Join(err, pins.change(proof.PinsBefore()))
+	}
+	if proof.ChangesState() {
 		receipt.State = Unknown
-		pushed, err := push(ctx, proof, backend, receipt.Backup, options)
+		pushed, err := w.push(ctx, proof, receipt.Backup, options.LockTimeout)
 		receipt.State = pushed.outcome
 		receipt.Warnings = append(receipt.Warnings, pushed.warnings...)
 		if pushed.outcome == NotWritten && !pushed.adoptedByOther {
@@ -79,35 +92,35 @@ func Proved(ctx context.Context, proof prove.Proof, backend port.Backend, files 
 			return receipt, err
 		}
 	}
-	if err := pins.change(proof.Pins()); err != nil {
+	if receipt.Files, err = w.writeAll(proof.Files()); err != nil {
 		return receipt, err
 	}
-	// Blocks come last: they are not safe without the pins.
-	receipt.Files, err = port.WriteAll(files, proof.Files())
-	return receipt, err
+	return receipt, pins.change(proof.Pins())
 }
 
 // requireProofHolds refuses if what the proof is about has changed. A push has its own look at the state, later.
-func requireProofHolds(ctx context.Context, proof prove.Proof, backend port.Backend, files port.Files) error {
+func (w Writer) requireProofHolds(ctx context.Context, proof prove.Proof) error {
+	files := w.ports.Files
 	if err := cmp.Or(ctx.Err(), proof.RequireSameSources(ctx, files), RequireOurs(files, proof.Files())); err != nil {
 		return err
 	}
 	if proof.ChangesState() {
 		return nil
 	}
-	_, err := requireSameState(ctx, proof, backend)
+	_, err := requireSameState(ctx, proof)
 	return err
 }
 
-func backupOf(pulled port.Snapshot, backend port.BackendInfo, options Options) port.Backup {
+func backupOf(proof prove.Proof, path string, now time.Time) port.Backup {
+	pulled, backend := proof.Pulled(), proof.Backend().Info()
 	content := pulled.Stored
 	if pulled.State.IsUnwritten() {
 		content = tfstate.Empty().Bytes() // so that there is always a file, and it restores like any other
 	}
-	stamp := options.Clock.Now().UTC().Format("20060102T150405.000Z")
+	stamp := now.UTC().Format("20060102T150405.000Z")
 	return port.Backup{
 		Content:     content,
-		Path:        options.Backup,
+		Path:        path,
 		DefaultName: port.BackupPrefix(backend.Workspace) + stamp + ".backup",
 		StateFile:   backend.LocalFile,
 	}

@@ -1,12 +1,8 @@
 package commit
 
 import (
-	"cmp"
-	"context"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
@@ -15,7 +11,7 @@ import (
 
 // pinFiles are the override files, and what they hold at this moment.
 type pinFiles struct {
-	files  port.Files
+	files  port.FileWriter
 	onDisk tfconfig.Files
 }
 
@@ -51,17 +47,15 @@ func RequireOurs(files port.Files, wanted tfconfig.Files) error {
 	return nil
 }
 
-// Fewer writes override files that have only lost pins, which takes no proof: `check` judges what follows from that.
-func Fewer(ctx context.Context, sources open.Sources, reduction override.Reduction, files port.Files, options Options) (Receipt, error) {
-	unlock, unlocked, err := lockFiles(ctx, files, options)
-	if err != nil {
-		return Receipt{}, err
+// writeAll writes or deletes each file, and returns the names of those that it wrote.
+func (w Writer) writeAll(files tfconfig.Files) (written []string, err error) {
+	for _, name := range files.WritesFirst() {
+		if err := w.files.Write(name, files[name]); err != nil {
+			return written, err
+		}
+		if files[name] != nil {
+			written = append(written, name)
+		}
 	}
-	defer unlock()
-	if err := cmp.Or(ctx.Err(), sources.RequireUnchanged(ctx, files)); err != nil {
-		return Receipt{}, err
-	}
-	pins := pinFiles{files: files, onDisk: sources.Overrides.Files.Clone()}
-	err = pins.change(reduction.Files())
-	return Receipt{Files: pins.writtenSince(sources.Overrides.Files), Warnings: unlocked}, err
+	return written, nil
 }

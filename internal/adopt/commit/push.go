@@ -25,32 +25,32 @@ type pushResult struct {
 
 // push writes the state unless somebody else has. Terraform compares lineage and serial under the lock, but lets
 // anything overwrite an emptied state; so each attempt has a fresh look first, and Terraform never waits for the lock.
-func push(ctx context.Context, proof prove.Proof, backend port.Backend, backup string, options Options) (pushResult, error) {
+func (w Writer) push(ctx context.Context, proof prove.Proof, backup string, timeout time.Duration) (pushResult, error) {
 	next, err := proof.State().Succeeding(proof.Pulled().State)
 	if err != nil {
 		return pushResult{}, err
 	}
-	deadline := options.Clock.Now().Add(options.LockTimeout)
+	deadline := w.ports.Clock.Now().Add(timeout)
 	for {
-		if result, err := requireSameState(ctx, proof, backend); err != nil {
+		if result, err := requireSameState(ctx, proof); err != nil {
 			return result, err
 		}
-		err := backend.Push(next)
+		err := w.state.Push(proof.Backend(), next)
 		switch {
 		case err == nil:
 			return pushResult{outcome: Written}, nil
 		case port.CauseOf(err) != port.LockHeld:
-			return afterFailedPush(context.WithoutCancel(ctx), proof, backend, backup, err)
-		case !options.Clock.Now().Before(deadline):
+			return afterFailedPush(context.WithoutCancel(ctx), proof, backup, err)
+		case !w.ports.Clock.Now().Before(deadline):
 			return pushResult{}, err
 		}
-		options.Progress("Waiting for the state lock")
-		options.Clock.Sleep(ctx, lockRetry)
+		w.ports.Progress("Waiting for the state lock")
+		w.ports.Clock.Sleep(ctx, lockRetry)
 	}
 }
 
-func requireSameState(ctx context.Context, proof prove.Proof, backend port.Backend) (pushResult, error) {
-	current, err := backend.Pull(ctx)
+func requireSameState(ctx context.Context, proof prove.Proof) (pushResult, error) {
+	current, err := proof.Backend().Pull(ctx)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return pushResult{}, err
 	}
@@ -61,10 +61,10 @@ func requireSameState(ctx context.Context, proof prove.Proof, backend port.Backe
 }
 
 // afterFailedPush looks before it says what happened: a push can fail after it has written.
-func afterFailedPush(ctx context.Context, proof prove.Proof, backend port.Backend, backup string, pushErr error) (pushResult, error) {
+func afterFailedPush(ctx context.Context, proof prove.Proof, backup string, pushErr error) (pushResult, error) {
 	// After a rejection, even a state that equals ours is somebody else's work.
 	mayHaveWritten := port.CauseOf(pushErr) != port.PushRejected
-	current, err := backend.Pull(ctx)
+	current, err := proof.Backend().Pull(ctx)
 	switch {
 	case err != nil:
 		unknown := diag.Errorf(diag.CodeTerraform,

@@ -118,3 +118,11 @@ func (m *matcher) isEtcd(entry *tfstate.Entry) bool {
 	}
 	return m.Etcd.Holds(*entry, views...)
 }
+
+func (m *matcher) wrongState() *diag.Finding {
+	var undeclared []tfstate.Entry
+	for _, entry := range m.undeclared {
+		undeclared = append(undeclared, *entry)
+	}
+	return etcd.WrongState(m.Config.ClusterNames(), m.State, undeclared)
+}

@@ -2,12 +2,12 @@ package open
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"slices"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -123,23 +123,34 @@ func (a *AWS) ListAll(ctx context.Context, listings []cloud.Listing) (cloud.Inve
 	return inventory, nil
 }
 
-// Evidence is the answers for a check that can be done without.
-type Evidence struct {
-	cloud.Inventory
-	Skipped []string // each "CHECK: why"
-}
-
-// ListFor is List for such a check. A denial only skips it; any other failure may pass, and is an error.
-func (a *AWS) ListFor(ctx context.Context, check string, listings []cloud.Listing) (Evidence, error) {
-	evidence := Evidence{Inventory: a.List(ctx, listings)}
+// ListUnlessDenied is List for a check that can be done without. It also says what was denied, each cause once.
+// Any other failure may pass, and is an error.
+func (a *AWS) ListUnlessDenied(ctx context.Context, listings []cloud.Listing) (Answers, error) {
+	answers := Answers{Inventory: a.List(ctx, listings)}
 	for _, listing := range listings {
-		answer := evidence.Inventory[listing]
-		if answer.Err != nil && !answer.IsDenied() {
-			return Evidence{}, answer.Err
-		}
-		if skipped := fmt.Sprintf("%s: %v", check, answer.Err); answer.IsDenied() && !slices.Contains(evidence.Skipped, skipped) {
-			evidence.Skipped = append(evidence.Skipped, skipped)
+		answer := answers.Inventory[listing]
+		if answer.IsDenied() {
+			answers.Denials = words.Unique(append(answers.Denials, answer.Err.Error()))
+		} else if answer.Err != nil {
+			return Answers{}, answer.Err
 		}
 	}
-	return evidence, nil
+	return answers, nil
+}
+
+// Answers are those of ListUnlessDenied.
+type Answers struct {
+	cloud.Inventory
+	Denials []string
+}
+
+// UnreadOf returns the failed listings of a mapping, any of which could have shown something unmanaged.
+func UnreadOf(mapping match.Mapping) []gate.Unread {
+	var unread []gate.Unread
+	for _, finding := range mapping.Findings {
+		if finding.Code.Result() == diag.ResultError || finding.Code == diag.CodeLeftOutIncomplete {
+			unread = append(unread, gate.Unread{Codes: []diag.Code{diag.CodeUnmanaged}, Why: finding.Message})
+		}
+	}
+	return unread
 }

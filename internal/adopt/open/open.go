@@ -12,7 +12,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
@@ -26,7 +26,7 @@ type Options struct {
 	Config        config.Options
 	BackendConfig []string
 	Expect        []Expectation
-	Policy        allow.Policy
+	Policy        gate.Policy
 	Wrapper       Wrapper
 }
 
@@ -48,7 +48,7 @@ type Workspace struct {
 	Sources
 	Target report.Target
 	AWS    *AWS
-	Policy allow.Policy
+	Policy gate.Policy
 
 	Tool      port.Tool
 	Directory port.Directory
@@ -131,7 +131,7 @@ func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (
 
 // Match pairs the configuration with AWS and with the entries of a state.
 func (w Workspace) Match(ctx context.Context, state []tfstate.Entry, choices match.Choices) match.Mapping {
-	choices.Allow = w.Policy.With(choices.Allow).Rules
+	choices.Allow = w.Policy.ForAdoption(choices.Allow).InForce().Rules
 	return match.Run(match.Input{
 		Config:    w.Config.Configuration,
 		Evaluator: w.Config.Evaluator,

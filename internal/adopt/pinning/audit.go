@@ -9,6 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
@@ -96,7 +97,7 @@ func (p *Pinner) IsNamedBy(audited AuditedPin, pattern addrs.Pattern) bool {
 }
 
 // Dropping returns the override files without the pins that are marked as dropped.
-func (p *Pinner) Dropping(existing override.Existing, audited []AuditedPin) override.Reduction {
+func (p *Pinner) Dropping(existing override.Existing, audited []AuditedPin) tfconfig.Files {
 	dropped := map[string]bool{}
 	for _, one := range audited {
 		dropped[one.Name] = one.Dropped

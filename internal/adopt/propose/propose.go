@@ -11,6 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -40,7 +41,7 @@ func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress p
 	needed, unmendable := w.Pinner.PredictPins(mapping, w.Config.TagRules)
 	predicted := w.Pinner.PredictUpdates(mapping, w.Entries, w.Config.TagRules)
 	pins := w.Pinner.NewPinSet(choices.Pin, w.Overrides).With(needed).WithPinsFor(predicted, mapping)
-	versionFiles, unread := w.AWS.ListFor(ctx, string(diag.CodeKopsVersion), w.Pinner.VersionEvidence(mapping))
+	versionFiles, unread := w.AWS.ListUnlessDenied(ctx, w.Pinner.VersionEvidence(mapping))
 
 	findings := slices.Concat(
 		w.Config.AlteredFiles(),
@@ -49,8 +50,12 @@ func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress p
 		pins.Objections(needed),
 		w.Pinner.CheckVersion(mapping, versionFiles.Inventory),
 	)
-	w.Policy.With(choices.Allow).Apply(findings, nil)
-	warnings, refusal := findings.Split()
+	var denied []gate.Unread
+	for _, denial := range versionFiles.Denials {
+		denied = append(denied, gate.Unread{Codes: []diag.Code{diag.CodeKopsVersion}, Why: denial})
+	}
+	evidence := gate.Evidence{Findings: findings, Unread: append(open.UnreadOf(mapping), denied...)}
+	warnings, refusal := w.Policy.ForAdoption(choices.Allow).Screen(evidence).Split()
 	proposal := Proposal{
 		Workspace:        w,
 		Choices:          choices,
@@ -58,7 +63,7 @@ func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress p
 		Pins:             pins,
 		PredictedUpdates: pins.Leaving(predicted),
 		Warnings:         warnings,
-		Skipped:          versionFiles.Skipped,
+		Skipped:          gate.NotChecked(gate.Evidence{Unread: denied}),
 	}
 	// Past a limit, values are unknown, and what they would have shown is missing without a word.
 	return proposal, cmp.Or(w.Config.Err(), errors.Join(refusal, unread))

@@ -14,6 +14,7 @@ import (
 // so that no other package can make one or alter one. The zero Proof proves nothing, and commit refuses it.
 type Proof struct {
 	sources open.Sources
+	backend port.Backend
 	pulled  port.Snapshot
 	state   *tfstate.State // nil if the pulled one is right already
 
@@ -34,6 +35,9 @@ func (p Proof) RequireSameSources(ctx context.Context, files port.Files) error {
 func (p Proof) Pulled() port.Snapshot {
 	return port.Snapshot{State: p.pulled.State.Clone(), Stored: slices.Clone(p.pulled.Stored)}
 }
+
+// Backend returns the one that the state was pulled from.
+func (p Proof) Backend() port.Backend { return p.backend }
 
 // ChangesState reports whether there is a state to push.
 func (p Proof) ChangesState() bool { return p.state != nil }

@@ -6,16 +6,16 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/port"
-	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
@@ -24,64 +24,51 @@ const maxPlans = 4
 
 // Verdict is what the last plan showed, whether or not it passed.
 type Verdict struct {
-	Plan     *verdict.PlanSummary // nil if there was no plan to judge
-	Review   *review.Review
-	Pins     []override.Pin
-	Warnings diag.Findings
-	Secrets  secret.Set // that the plan holds
+	gate.Assessment
+	Pins []override.Pin
 }
 
 // Rehearsed proves a rehearsal. With an error, the Proof is the zero one.
 func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.Sandbox, progress port.Progress) (Proof, Verdict, error) {
 	w, mapping := rehearsal.Proposal.Workspace, rehearsal.Proposal.Mapping
 	state := rehearsal.State.Clone()
-	policy := verdict.Policy{
-		Existing: mapping.LiveIDs(),
-		Etcd:     w.Etcd.With(mapping.LiveTags()),
-		Allow:    rehearsal.Proposal.Choices.Allow,
-		Standing: w.Policy,
-		Adopting: true,
-	}
-	lost := append(policy.Etcd.Kept(w.Entries, state.Entries()), droppedUnasked(w.Entries, state, mapping)...)
+	disks := w.Etcd.With(mapping.LiveTags())
+	lost := append(disks.Kept(w.Entries, state.Entries()), droppedUnasked(w.Entries, state, mapping)...)
 	if err := lost.Err(); err != nil {
 		return Proof{}, Verdict{Pins: rehearsal.Pins.List()}, err
 	}
 
 	planned, pins, err := planUntilPinned(ctx, rehearsal, sandbox, progress)
-	result := Verdict{Pins: pins.List()}
-	if planned.Plan != nil {
-		result.Secrets = planned.Plan.Secrets
-	}
+	verdict := Verdict{Pins: pins.List()}
 	if err = cmp.Or(w.Config.Err(), err); err != nil {
-		return Proof{}, result, err
+		return Proof{}, verdict, err
 	}
-	findings, err := verdict.JudgeOurs(planned.Plan, planned.Stopped, policy)
-	if err != nil {
-		return Proof{}, result, err
+
+	change := gate.Change{Plan: planned.Plan, Stopped: planned.Stopped}
+	evidence := gate.Evidence{Existing: mapping.LiveIDs(), Etcd: disks, Findings: pins.Outvoted(), Secrets: w.Config.Secrets}
+	verdict.Assessment = gate.Assess(change, evidence, w.Policy.ForAdoption(rehearsal.Proposal.Choices.Allow))
+	if verdict.Plan != nil {
+		verdict.Plan.Explain(w.Pinner.WhyLeft)
 	}
-	findings = append(findings, pins.Outvoted()...)
-	if !findings.HasErrors() {
-		findings = append(findings, verdict.Paired(planned.Plan, mapping)...)
-		findings = append(findings, pins.Unreached(planned.Plan)...)
+	if verdict.Passed() {
+		verdict.Findings = slices.Concat(verdict.Findings, unpaired(planned.Plan, mapping), pins.Unreached(planned.Plan))
 	}
-	result.Plan = verdict.Summarise(planned.Plan)
-	result.Plan.Explain(w.Pinner.WhyLeft)
-	result.Review = review.Of(planned.Plan, policy.Etcd, findings)
-	if result.Warnings, err = findings.Split(); err != nil {
-		return Proof{}, result, err
+	if err := verdict.Findings.Err(); err != nil {
+		return Proof{}, verdict, err
 	}
 
 	proof := Proof{
 		sources:     w.Sources,
+		backend:     w.Backend,
 		pulled:      w.Pulled,
 		pins:        pins.Files(),
 		interimPins: pins.InterimFiles(),
 		files:       rehearsal.Files.Clone(),
 	}
 	if rehearsal.Changed {
-		proof.state = withOutputs(state, planned.Refreshed, result.Plan)
+		proof.state = withOutputs(state, planned.Refreshed, verdict.Plan)
 	}
-	return proof, result, nil
+	return proof, verdict, nil
 }
 
 // planUntilPinned plans again for as long as a plan calls for another pin. The last plan was made with the pins.
@@ -97,7 +84,11 @@ func planUntilPinned(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox 
 		}
 		more := pins.WithPinsFor(planned.Plan, rehearsal.Proposal.Mapping)
 		if more.Len() == pins.Len() || plans == maxPlans {
-			return planned, pins, nil
+			// The plan that counts is the one that check will hand on to the apply.
+			if due := gate.ReplacedAtApply(planned.Plan); len(due) > 0 {
+				planned, err = sandbox.Plan(ctx, rehearsal.State, files, due...)
+			}
+			return planned, pins, err
 		}
 		pins = more
 		progress("Proving it again, with more pins")
@@ -125,7 +116,7 @@ func droppedUnasked(before []tfstate.Entry, after *tfstate.State, mapping match.
 }
 
 // withOutputs gives the outputs the plan's values. Those are only the present ones if it changes nothing.
-func withOutputs(state, refreshed *tfstate.State, plan *verdict.PlanSummary) *tfstate.State {
+func withOutputs(state, refreshed *tfstate.State, plan *plansummary.Summary) *tfstate.State {
 	if refreshed != nil {
 		state.TakeOutputs(refreshed, len(plan.Changes) == 0)
 	}

@@ -51,13 +51,18 @@ func OnCopy(ctx context.Context, proposal propose.Proposal, sandbox port.Sandbox
 	// The evidence for the fills is read while Terraform starts.
 	listings := w.Pinner.Evidence(proposal.Mapping)
 	job := importJob{sandbox, w.Tool, proposal.Pins.Files(), w.Config.Imported, progress}
-	reading := parallel.Start(func() (open.Evidence, error) {
-		return w.AWS.ListFor(ctx, "fills, so those objects stay updates", listings)
+	reading := parallel.Start(func() (open.Answers, error) {
+		return w.AWS.ListUnlessDenied(ctx, listings)
 	})
 	state, warnings, importErr := job.importAll(ctx, state, edits.Imports)
 	evidence, readErr := reading.Wait()
 	if err := cmp.Or(readErr, importErr); err != nil {
 		return Rehearsal{Warnings: warnings}, err
+	}
+
+	var skipped []string
+	for _, denial := range evidence.Denials {
+		skipped = append(skipped, "fills, so those objects stay updates: "+denial)
 	}
 
 	entries := state.Entries()
@@ -71,7 +76,7 @@ func OnCopy(ctx context.Context, proposal propose.Proposal, sandbox port.Sandbox
 		Fills:    fills,
 		Pins:     proposal.Pins.WithPinsFor(predicted, proposal.Mapping),
 		Warnings: warnings,
-		Skipped:  evidence.Skipped,
+		Skipped:  skipped,
 	}, state.Fill(fills)
 }
 

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
@@ -83,14 +83,15 @@ func (h *handler) judge(body io.Reader) Reply {
 		return refusal(diag.AsFinding(err, diag.CodeBadPolicy))
 	}
 
-	findings := verdict.Judge(plan, policy)
-	reviewed := review.Of(plan, policy.Etcd, findings)
-	plan.Secrets.HideIn(&findings, &reviewed)
-	reply := Reply{true, verdict.Summarise(plan).Passed(findings, 0), codesOf(findings)}
-	if findings.HasErrors() {
-		reply = refusal(findings.Errors()...)
+	assessment := gate.Assess(gate.Change{Plan: plan}, gate.Evidence{}, policy)
+	assessment.Secrets.HideIn(&assessment.Findings, &assessment.Review)
+	reply := refusal(assessment.Findings.Errors()...)
+	if assessment.Passed() {
+		reply = Reply{true, assessment.Conclusion(0), codesOf(assessment.Findings)}
 	}
-	reply.Message = inBrief(reviewed) + reply.Message
+	if assessment.Review != nil {
+		reply.Message = inBrief(assessment.Review) + reply.Message
+	}
 	return reply
 }
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 )
 
 const etcdTags = `{"id": "vol-1", "tags": {"k8s.io/etcd/main": "a/a"}}`
@@ -72,7 +72,7 @@ func TestClientNeedsACertificate(t *testing.T) {
 
 func TestPolicyCounts(t *testing.T) {
 	allowance, _ := allow.Parse("destroy:a.b")
-	options := Options{Policy: verdict.Policy{Allow: allow.Rules{allowance}}}
+	options := Options{Policy: gate.Policy{Allow: allow.Rules{allowance}}}
 	if _, reply, _ := post(t, options, verifiedClient, planOf(deletion("a.b", "{}"))); !reply.Passed {
 		t.Errorf("got %+v", reply)
 	}

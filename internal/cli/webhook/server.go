@@ -12,8 +12,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 )
 
@@ -28,7 +28,7 @@ type Options struct {
 	Certificate, Key string // PEM files
 	ClientCA         string // a PEM file of those who may sign a client's certificate
 	MaxBody          int64
-	Policy           verdict.Policy
+	Policy           gate.Policy
 	// Standing reads the policy file, anew for each plan: it may have been edited, and its rules expire.
 	Standing func() (allow.Policy, error)
 	Log      *slog.Logger

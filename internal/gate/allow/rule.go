@@ -2,7 +2,6 @@
 package allow
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,7 +73,7 @@ func Parse(text string) (Rule, error) {
 
 // Of returns the rule for one finding about one resource.
 func Of(code diag.Code, address addrs.Address) Rule {
-	return Rule{Code: code, Addresses: Addresses(cmp.Or(address.String(), "*"))} // some findings are about no resource
+	return Rule{Code: code, Addresses: Addresses(address.String())}
 }
 
 func (r Rule) String() string { return string(r.Code) + ":" + string(r.Addresses) }

@@ -9,13 +9,13 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
 func clusterWith(dir string, findings ...*diag.Finding) report.Cluster {
 	r := report.New("check")
-	r.Target.Cluster, r.Plan = dir+".example.com", &verdict.PlanSummary{Change: 7}
+	r.Target.Cluster, r.Plan = dir+".example.com", &plansummary.Summary{Change: 7}
 	r.Add(findings...)
 	return report.Cluster{Dir: dir, Report: r}
 }

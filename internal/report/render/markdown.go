@@ -11,8 +11,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
@@ -252,8 +252,8 @@ func evidenceOf(resource match.Resource) string {
 }
 
 // changes has a row for the resources that change alike.
-func (m *markdown) changes(title string, changes []verdict.Change) {
-	m.table(cell(title), 2*tableBudget, []string{"Action", "Resources", "Attributes"}, rowsOf(alike(changes), func(group []verdict.Change) []string {
+func (m *markdown) changes(title string, changes []plansummary.Change) {
+	m.table(cell(title), 2*tableBudget, []string{"Action", "Resources", "Attributes"}, rowsOf(alike(changes), func(group []plansummary.Change) []string {
 		var addresses, attributes []string
 		for _, change := range group[:min(len(group), mostListed)] {
 			addresses = append(addresses, code(change.Address.String()))

@@ -15,7 +15,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -144,7 +144,7 @@ func sentence(f *diag.Finding) string {
 }
 
 // describeAttribute returns the line that names a value, and those below it.
-func describeAttribute(a verdict.AttributeChange) (first string, details []string) {
+func describeAttribute(a plansummary.AttributeChange) (first string, details []string) {
 	for _, removed := range a.Removed {
 		details = append(details, "- "+removed)
 	}
@@ -206,6 +206,6 @@ func fillsByType(fills []tfstate.Fill) (rows [][2]string) {
 }
 
 // alike gathers the resources that change in the same way.
-func alike(changes []verdict.Change) [][]verdict.Change {
-	return grouped(changes, func(c verdict.Change) string { return fmt.Sprint(c.Action, c.Attributes) })
+func alike(changes []plansummary.Change) [][]plansummary.Change {
+	return grouped(changes, func(c plansummary.Change) string { return fmt.Sprint(c.Action, c.Attributes) })
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -32,7 +32,7 @@ func hostileReport() *report.Report {
 	r.Target.Cluster = hostile
 	r.Resources = []match.Resource{{Address: hostileAddress, Status: match.StatusImport, ID: hostile, Evidence: hostile, Etcd: true}}
 	r.LeftOut = []match.LeftOut{{Type: "aws_elb", ID: hostile, Reason: hostile}}
-	r.Plan = &verdict.PlanSummary{Changes: []verdict.Change{{Address: hostileAddress, Action: "update", Attributes: []verdict.AttributeChange{{Path: addrs.TagPath(hostile)}}}}}
+	r.Plan = &plansummary.Summary{Changes: []plansummary.Change{{Address: hostileAddress, Action: "update", Attributes: []plansummary.AttributeChange{{Path: addrs.TagPath(hostile)}}}}}
 	r.Review = &review.Review{Cluster: hostile, Lines: []review.Line{{Topic: review.Groups, Subject: hostile, Text: hostile, Allowed: []string{hostile}}}}
 	r.Add(diag.Errorf(diag.CodeEtcdRetag, "%s", hostile).At(hostileAddress).In(diag.Source{File: "a b,c:d.tf", Line: 7}).Fixf("%s", hostile))
 	return r
@@ -94,7 +94,7 @@ func TestMarkdownIsBoundedAndKeepsEtcd(t *testing.T) {
 		r.Add(diag.Errorf(diag.CodeDestroy, "%s", long).At(address))
 		r.Resources = append(r.Resources, match.Resource{Address: address, Status: match.StatusMove, Etcd: true})
 		r.LeftOut, r.Pins = append(r.LeftOut, match.LeftOut{ID: "id"}), append(r.Pins, override.Pin{Address: address})
-		r.Plan.Changes = append(r.Plan.Changes, verdict.Change{Address: address, Action: tfplan.Action(fmt.Sprint(i))})
+		r.Plan.Changes = append(r.Plan.Changes, plansummary.Change{Address: address, Action: tfplan.Action(fmt.Sprint(i))})
 		r.Review.Lines, r.Skipped = append(r.Review.Lines, review.Line{Text: "text"}), append(r.Skipped, "check")
 		r.Fills, r.Written = append(r.Fills, tfstate.Fill{Address: address}), append(r.Written, "file")
 		r.Review.RollingUpdate, r.SuggestedPolicy = []shell.Command{shell.Other("kops", strings.Repeat("x", 5000))}, r.SuggestedPolicy+"rule\n"

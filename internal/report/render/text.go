@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/verdict"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
@@ -107,12 +107,12 @@ func (p *page) skipped(checks []string) {
 }
 
 // changes lists together the resources that change alike.
-func (p *page) changes(title string, changes []verdict.Change) {
+func (p *page) changes(title string, changes []plansummary.Change) {
 	if len(changes) > 0 {
 		p.heading(bold, title)
 	}
 	for _, group := range alike(changes) {
-		some(p, 2, group, func(c verdict.Change) { p.line(2, string(c.Action)+" "+c.Address.String()) })
+		some(p, 2, group, func(c plansummary.Change) { p.line(2, string(c.Action)+" "+c.Address.String()) })
 		for _, attribute := range group[0].Attributes {
 			first, details := describeAttribute(attribute)
 			p.prose(6, first)

@@ -33,6 +33,12 @@ func (s *site) follow(status int, advice diag.Advice) outcome {
 	return s.shell(status, commands[0])
 }
 
+// applyAsAdvised goes on from a check that has passed: it saves the plan, and applies that.
+func (s *site) applyAsAdvised(passed outcome) {
+	s.t.Helper()
+	s.follow(0, s.follow(0, passed.Next).Next)
+}
+
 func (s *site) shell(status int, line string) outcome {
 	s.t.Helper()
 	reportFile := filepath.Join(s.t.TempDir(), "report.json")
@@ -43,8 +49,7 @@ func (s *site) shell(status int, line string) outcome {
 		line += " --report " + reportFile
 	case !strings.HasPrefix(line, "terraform "):
 		s.t.Fatalf("no test may run %q", line)
-	case strings.Contains(line, " apply"):
-		line += " -auto-approve"
+
 	}
 	o := s.sh(status, line)
 	if content, err := os.ReadFile(reportFile); err == nil {
@@ -91,7 +96,7 @@ client("autoscaling").delete_auto_scaling_group(AutoScalingGroupName="nodes.demo
 	equal(t, "the old rule is in the state", s.state().ids()[httpsRule] != "", true)
 	s.requireNoWrites()
 
-	above.follow(0, above.follow(0, imported.Next).Next)
+	above.applyAsAdvised(above.follow(0, imported.Next))
 	equal(t, "the old rule is in AWS", s.aws(`print("198.51.100.0/24" in str(ec2.describe_security_groups()))`), "False")
 	equal(t, "guards", strings.Count(s.read(tfconfig.OverrideFile), "prevent_destroy"), 4)
 	equal(t, "the plan has no changes", s.plan("-var", "team=a b").noChanges, true)

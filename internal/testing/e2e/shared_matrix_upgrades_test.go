@@ -43,7 +43,7 @@ func requireUpgrade(t *testing.T, name, pin string) {
 	contains(t, s.requireReview(name, 2).said(diag.CodeReplace), "aws_lb.")
 	passed := s.follow(0, o.Next)
 	s.requireNoWrites()
-	s.follow(0, passed.Next)
+	s.applyAsAdvised(passed)
 
 	quiet := s.ok("check")
 	quiet.requireFindings()

@@ -16,7 +16,10 @@ type Store struct {
 	Writes int
 }
 
-type backendPort struct{ *Run }
+type (
+	backendPort struct{ *Run }
+	stateWriter struct{ *Run }
+)
 
 func (b backendPort) Info() port.BackendInfo { return b.Backend }
 
@@ -28,7 +31,7 @@ func (b backendPort) Pull(context.Context) (port.Snapshot, error) {
 }
 
 // Push checks what Terraform checks. Like Terraform, it lets anything overwrite an empty state, and raises the serial.
-func (b backendPort) Push(state *tfstate.State) error {
+func (b stateWriter) Push(_ port.Backend, state *tfstate.State) error {
 	if err := b.call("Backend.Push"); err != nil {
 		return err
 	}
@@ -50,7 +53,7 @@ func (b backendPort) Plan(_ context.Context, options port.PlanOptions) (port.Pla
 	if err := b.call("Backend.Plan"); err != nil {
 		return port.Planned{}, err
 	}
-	planned, err := b.Checkout.Plan(b.Store.State, b.Disk.Files)
+	planned, err := b.Checkout.Plan(b.Store.State, b.Disk.Files, options.Replace...)
 	if options.Keep {
 		planned.File = fmt.Appendf(nil, "a plan that replaces %v", options.Replace)
 	}

@@ -35,6 +35,8 @@ type Checkout struct {
 	Differences map[addrs.Address][]tfplan.Diff
 	// Refreshed are attributes that a plan reads back from AWS, in place of those in the state.
 	Refreshed map[addrs.Address]attrs.Attributes
+	// Extra gives more changes for every plan, which is made with -replace for the addresses.
+	Extra func(replace []addrs.Address) []tfplan.Change
 }
 
 // NewCheckout has a configuration, no state, and a current Terraform.
@@ -71,6 +73,9 @@ func (r *Run) Ports() port.Ports {
 		Progress:  func(label string) { r.Steps = append(r.Steps, label) },
 	}
 }
+
+// Writers returns the fakes that write.
+func (r *Run) Writers() (port.FileWriter, port.StateWriter) { return filesPort{r}, stateWriter{r} }
 
 // Count returns how often a call was made.
 func (r *Run) Count(call string) int {

@@ -11,6 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -22,7 +23,7 @@ var ErrStopped = errors.New("missing resource to override")
 
 // Plan is Terraform's plan in small. It creates what the state lacks, deletes what is not declared, and compares
 // the attributes that the catalog says can be pinned.
-func (c *Checkout) Plan(state *tfstate.State, files tfconfig.Files) (port.Planned, error) {
+func (c *Checkout) Plan(state *tfstate.State, files tfconfig.Files, replace ...addrs.Address) (port.Planned, error) {
 	overrideFiles := files.Clone()
 	maps.DeleteFunc(overrideFiles, func(name string, _ []byte) bool { return path.Base(name) != tfconfig.OverrideFile })
 	overrides, err := override.Parse(overrideFiles)
@@ -36,6 +37,13 @@ func (c *Checkout) Plan(state *tfstate.State, files tfconfig.Files) (port.Planne
 	}
 
 	entries := c.imported(state, importsIn(files)).Entries()
+	for _, move := range movesIn(files) {
+		for i := range entries {
+			if entries[i].Address == move.From {
+				entries[i].Address = move.To
+			}
+		}
+	}
 	plan := &tfplan.Plan{}
 	for _, declared := range c.Disk.Config.Resources {
 		change := tfplan.Change{Address: declared.Address, Action: tfplan.Create}
@@ -51,6 +59,9 @@ func (c *Checkout) Plan(state *tfstate.State, files tfconfig.Files) (port.Planne
 	}
 	for _, entry := range entries {
 		plan.Changes = append(plan.Changes, tfplan.Change{Address: entry.Address, Action: tfplan.Delete, Before: entry.Attributes})
+	}
+	if c.Extra != nil {
+		plan.Changes = append(plan.Changes, c.Extra(replace)...)
 	}
 	return port.Planned{Plan: plan}, nil
 }

@@ -82,11 +82,11 @@ func (s sandboxPort) ImportBlocks(_ context.Context, state *tfstate.State, files
 	return s.imported(state, importsIn(files)), s.call("Sandbox.ImportBlocks")
 }
 
-func (s sandboxPort) Plan(_ context.Context, state *tfstate.State, files tfconfig.Files) (port.Planned, error) {
+func (s sandboxPort) Plan(_ context.Context, state *tfstate.State, files tfconfig.Files, replace ...addrs.Address) (port.Planned, error) {
 	if err := s.call("Sandbox.Plan"); err != nil {
 		return port.Planned{}, err
 	}
-	return s.Checkout.Plan(state, files)
+	return s.Checkout.Plan(state, files, replace...)
 }
 
 func (c *Checkout) imported(state *tfstate.State, imports []tfstate.Import) *tfstate.State {
@@ -103,22 +103,41 @@ func (c *Checkout) imported(state *tfstate.State, imports []tfstate.Import) *tfs
 
 func importsIn(files tfconfig.Files) []tfstate.Import {
 	var imports []tfstate.Import
+	for _, block := range blocksIn(files, "import") {
+		id := hclfile.Literal(block.Attributes["id"].Expr)
+		imports = append(imports, tfstate.Import{Address: addressIn(block, "to"), ID: id.AsString()})
+	}
+	return imports
+}
+
+func movesIn(files tfconfig.Files) []tfstate.Move {
+	var moves []tfstate.Move
+	for _, block := range blocksIn(files, "moved") {
+		moves = append(moves, tfstate.Move{From: addressIn(block, "from"), To: addressIn(block, "to")})
+	}
+	return moves
+}
+
+func blocksIn(files tfconfig.Files, blockType string) []*hclsyntax.Body {
+	var bodies []*hclsyntax.Body
 	for _, name := range files.WritesFirst() {
 		if !strings.HasSuffix(name, ".tf") {
 			continue
 		}
 		body, _ := hclfile.Parse(name, files[name])
 		for _, block := range body.(*hclsyntax.Body).Blocks {
-			if block.Type != "import" {
-				continue
+			if block.Type == blockType {
+				bodies = append(bodies, block.Body)
 			}
-			to, _ := hcl.AbsTraversalForExpr(block.Body.Attributes["to"].Expr)
-			address, _ := addrs.Parse(addrs.TraversalText(to))
-			id := hclfile.Literal(block.Body.Attributes["id"].Expr)
-			imports = append(imports, tfstate.Import{Address: address, ID: id.AsString()})
 		}
 	}
-	return imports
+	return bodies
+}
+
+func addressIn(block *hclsyntax.Body, argument string) addrs.Address {
+	traversal, _ := hcl.AbsTraversalForExpr(block.Attributes[argument].Expr)
+	address, _ := addrs.Parse(addrs.TraversalText(traversal))
+	return address
 }
 
 // EntryOf is what importing an object puts into the state.

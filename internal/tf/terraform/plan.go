@@ -28,7 +28,7 @@ func (b *Backend) Plan(ctx context.Context, options port.PlanOptions) (port.Plan
 	}
 	// Planning in place would create a missing workspace, or queue a run in HCP Terraform, which refuses most flags.
 	if isMissing := !hasState && b.layout.Workspace != defaultWorkspace; isMissing || b.layout.Backend.IsHosted() {
-		return b.planCopy(ctx)
+		return b.planCopy(ctx, options.Replace)
 	}
 
 	planned, err := b.planInPlace(ctx, options.Replace)
@@ -49,12 +49,12 @@ func (b *Backend) Plan(ctx context.Context, options port.PlanOptions) (port.Plan
 	return planned, err
 }
 
-func (b *Backend) planCopy(ctx context.Context) (port.Planned, error) {
+func (b *Backend) planCopy(ctx context.Context, replace []addrs.Address) (port.Planned, error) {
 	pulled, err := b.Pull(ctx)
 	if err != nil {
 		return port.Planned{}, err
 	}
-	return b.Sandbox().Plan(ctx, pulled.State, b.overrideFiles())
+	return b.Sandbox().Plan(ctx, pulled.State, b.overrideFiles(), replace...)
 }
 
 func (b *Backend) planInPlace(ctx context.Context, replace []addrs.Address) (port.Planned, error) {

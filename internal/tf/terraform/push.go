@@ -11,9 +11,13 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
+// Pusher implements port.StateWriter, for the backends of this package.
+type Pusher struct{}
+
 // Push writes the state: with the lock, which it does not wait for, and never with -force.
 // A local state is whole afterwards, even if the disk fills.
-func (b *Backend) Push(state *tfstate.State) error {
+func (Pusher) Push(backend port.Backend, state *tfstate.State) error {
+	b := backend.(*Backend)
 	if !b.record.isLocal() {
 		return b.push(state)
 	}

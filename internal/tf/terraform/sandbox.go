@@ -13,6 +13,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
@@ -90,12 +91,12 @@ func (s *Sandbox) stage(ctx context.Context, state *tfstate.State, files tfconfi
 }
 
 // Plan is a full plan, with refresh.
-func (s *Sandbox) Plan(ctx context.Context, state *tfstate.State, files tfconfig.Files) (port.Planned, error) {
+func (s *Sandbox) Plan(ctx context.Context, state *tfstate.State, files tfconfig.Files, replace ...addrs.Address) (port.Planned, error) {
 	mirrored, err := s.stage(ctx, state, files)
 	if err != nil {
 		return port.Planned{}, err
 	}
-	return s.planAndRead(ctx, mirrored, nil, func() workdir { return mirrored })
+	return s.planAndRead(ctx, mirrored, replace, func() workdir { return mirrored })
 }
 
 // ImportBlocks runs the files' import blocks in one plan, and returns the state that the plan starts from.

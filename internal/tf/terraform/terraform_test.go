@@ -113,7 +113,7 @@ func TestEditsRunWhereThereIsNoConfiguration(t *testing.T) {
 
 func TestPushTakesTheLockAndNeverForces(t *testing.T) {
 	s := newStub(t, Files{}, `'state push'*) echo 'Error acquiring the state lock: ID 0b6c. Terraform acquires a state lock; use -lock=false'; exit 1 ;;`)
-	err := s.backend().Push(tfstate.Empty())
+	err := Pusher{}.Push(s.backend(), tfstate.Empty())
 	if port.CauseOf(err) != port.LockHeld || !strings.Contains(err.Error(), "0b6c") || strings.Contains(err.Error(), "-lock=false") {
 		t.Errorf("got %v", err)
 	}
@@ -185,7 +185,7 @@ func TestLocalStateStaysWholeWhenTheDiskFills(t *testing.T) {
 		s := newStub(t, before, `'state push'*) printf '{"vers' >"$STATE"; echo 'write: no space left on device'; exit 1 ;;`)
 		state := filepath.Join(s.layout.Root, stateFile)
 		t.Setenv("STATE", state)
-		err := s.backend().Push(tfstate.Empty())
+		err := Pusher{}.Push(s.backend(), tfstate.Empty())
 		after, _ := os.ReadFile(state)
 		left, _ := filepath.Glob(state + ".*")
 		if string(after) != before[stateFile] || len(left) > 0 || !strings.Contains(diag.AsFinding(err, "").Fix.String(), "disk is full") {

@@ -1,4 +1,4 @@
-package verdict
+package gate
 
 import (
 	"encoding/json"
@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
-	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
@@ -24,6 +23,20 @@ func planOf(t *testing.T, address, actions, change string) *tfplan.Plan {
 		t.Fatal(err)
 	}
 	return plan
+}
+
+// given is the evidence and the policy of a test in one value.
+type given struct {
+	Existing         map[addrs.Address]string
+	Etcd             etcd.Known
+	Strict, Adopting bool
+	Allow            allow.Rules
+	Standing         allow.Policy
+}
+
+func judge(plan *tfplan.Plan, g given) diag.Findings {
+	policy := Policy{Strict: g.Strict, Adopting: g.Adopting, Allow: g.Allow, Standing: g.Standing}
+	return Assess(Change{Plan: plan}, Evidence{Existing: g.Existing, Etcd: g.Etcd}, policy).Findings
 }
 
 func summary(findings diag.Findings) string {
@@ -56,7 +69,7 @@ func TestEdges(t *testing.T) {
 		"an NLB's next groups":         {"aws_lb.l", `"update"`, `"before": {"load_balancer_type": "network", "security_groups": ["a"]}, "after": {}, "after_unknown": {"security_groups": true}`, "warning:traffic"},
 		"moving a gateway":             {"aws_internet_gateway.g", `"update"`, `"before": {"vpc_id": "a"}, "after": {}, "after_unknown": {"vpc_id": true}`, "warning:traffic"},
 	} {
-		if got := summary(Judge(planOf(t, c.address, c.actions, c.change), Policy{})); got != c.want {
+		if got := summary(judge(planOf(t, c.address, c.actions, c.change), given{})); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -66,7 +79,7 @@ func TestEtcdTagThatOnlyTheStateHad(t *testing.T) {
 	plan, _ := tfplan.Parse([]byte(`{"format_version": "1.2",
 		"resource_drift":   [{"address": "aws_ebs_volume.v", "change": {"actions": ["update"], "before": {"tags": {"k8s.io/etcd/main": "a/a"}}}}],
 		"resource_changes": [{"address": "aws_ebs_volume.v", "change": {"actions": ["delete"], "before": {"tags": {}}}}]}`))
-	if got := summary(Judge(plan, Policy{})); got != "error:etcd-destroy" {
+	if got := summary(judge(plan, given{})); got != "error:etcd-destroy" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -74,11 +87,11 @@ func TestEtcdTagThatOnlyTheStateHad(t *testing.T) {
 func TestDuplicateCannotBeAllowed(t *testing.T) {
 	plan := planOf(t, "aws_ebs_volume.v", `"create"`, `"after": {"tags": {"k8s.io/etcd/main": "a/a"}}`)
 	address := plan.Changes[0].Address
-	policy := Policy{Existing: map[addrs.Address]string{address: "vol-1"}}
+	policy := given{Existing: map[addrs.Address]string{address: "vol-1"}}
 	for _, info := range diag.Codes {
 		policy.Allow = append(policy.Allow, allow.Of(info.Code, address))
 	}
-	if got := summary(Judge(plan, policy)); !strings.HasPrefix(got, "error:duplicate warning:unused-allow") {
+	if got := summary(judge(plan, policy)); !strings.HasPrefix(got, "error:duplicate warning:unused-allow") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -92,7 +105,7 @@ func TestContentsAreWithheld(t *testing.T) {
 		"helm_release.other":    `"before": {"values": "SECRET"}, "after": {"values": "SECRET2"}, "replace_paths": [["values"]]`,
 	} {
 		plan := planOf(t, address, `"delete", "create"`, change)
-		if text, _ := json.Marshal([]any{Judge(plan, Policy{}), Summarise(plan)}); strings.Contains(string(text), "SECRET") || !strings.Contains(string(text), "not shown") {
+		if text, _ := json.Marshal([]any{judge(plan, given{}), plansummary.Of(plan)}); strings.Contains(string(text), "SECRET") || !strings.Contains(string(text), "not shown") {
 			t.Errorf("%s: %s", address, text)
 		}
 	}
@@ -110,21 +123,6 @@ func TestKept(t *testing.T) {
 	}
 }
 
-func TestPaired(t *testing.T) {
-	plan, _ := tfplan.Parse([]byte(`{"format_version": "1.2", "resource_changes": [
-		{"address": "aws_vpc.right", "change": {"actions": ["no-op"], "before": {"id": "1"}}},
-		{"address": "aws_vpc.wrong", "change": {"actions": ["no-op"], "before": {"id": "9"}}},
-		{"address": "aws_vpc.gone", "change": {"actions": ["create"]}},
-		{"address": "aws_vpc.shared", "change": {"actions": ["no-op"], "before": {"id": "4"}}},
-		{"address": "aws_vpc.own", "change": {"actions": ["no-op"], "before": {"id": "4"}}}]}`))
-	for i, name := range []string{"right", "wrong", "gone", "shared"} {
-		row := match.Resource{Address: addrs.Address{Type: "aws_vpc", Name: name}, Status: match.StatusImport, Object: &cloud.Object{ID: fmt.Sprint(i + 1)}}
-		if findings := Paired(plan, match.Mapping{Resources: []match.Resource{row}}); findings.HasErrors() != (name != "right") {
-			t.Errorf("%s: got %v", name, findings)
-		}
-	}
-}
-
 func TestEveryPartOfAPlanIsRead(t *testing.T) {
 	const action = `module.m.action.aws_lambda_invoke.notify["k"]`
 	invokes := fmt.Sprintf(`"action_invocations": [{"address": %q, "lifecycle_action_trigger": {"triggering_resource_address": "a.b"}}]`, action)
@@ -132,29 +130,29 @@ func TestEveryPartOfAPlanIsRead(t *testing.T) {
 	const outputs = `"output_changes": {"same": {"actions": ["no-op"]}, "vpc_id": {"actions": ["update"], "after": "SECRET"}}`
 	for _, c := range []struct {
 		part          string
-		policy        Policy
+		policy        given
 		want, mention string
 	}{
-		{invokes, Policy{}, "error:action", "when a.b changes"},
-		{invokes, Policy{Allow: allow.Rules{allowed}}, "note:action", ""},
-		{`"deferred_action_invocations": [{"reason": "unknown"}]`, Policy{}, "error:plan-incomplete", ""},
-		{`"deferred_action_invocations": [ ], "later_part": {}`, Policy{}, "", ""},
-		{`"later_part": [{"does": "something"}]`, Policy{}, "warning:unknown-action", "later_part"},
-		{outputs, Policy{}, "", ""},
-		{outputs, Policy{Strict: true}, "note:state-only", "1 output: vpc_id."},
+		{invokes, given{}, "error:action", "when a.b changes"},
+		{invokes, given{Allow: allow.Rules{allowed}}, "note:action", ""},
+		{`"deferred_action_invocations": [{"reason": "unknown"}]`, given{}, "error:plan-incomplete", ""},
+		{`"deferred_action_invocations": [ ], "later_part": {}`, given{}, "", ""},
+		{`"later_part": [{"does": "something"}]`, given{}, "warning:unknown-action", "later_part"},
+		{outputs, given{}, "", ""},
+		{outputs, given{Strict: true}, "note:state-only", "1 output: vpc_id."},
 		{`"resource_changes": [{"address": "a.b", "previous_address": "a.c", "change": {"actions": ["no-op"], "importing": {}}}]`,
-			Policy{Strict: true}, "note:state-only note:state-only", "from a.c"},
-		{`"resource_changes": [{"address": "a.b", "change": {"actions": ["forget", "create"]}}]`, Policy{}, "error:replace", ""},
+			given{Strict: true}, "note:state-only note:state-only", "from a.c"},
+		{`"resource_changes": [{"address": "a.b", "change": {"actions": ["forget", "create"]}}]`, given{}, "error:replace", ""},
 	} {
 		plan, err := tfplan.Parse([]byte(`{"format_version": "1.2", "planned_values": {}, ` + c.part + `}`))
 		if err != nil {
 			t.Fatal(err)
 		}
-		findings := Judge(plan, c.policy)
+		findings := judge(plan, c.policy)
 		if got := summary(findings); got != c.want || c.mention != "" && !strings.Contains(findings[0].Message, c.mention) {
 			t.Errorf("%s: got %q, %v", c.part, got, findings)
 		}
-		if counts := Summarise(plan); counts.Destroy > 0 {
+		if counts := plansummary.Of(plan); counts.Destroy > 0 {
 			t.Errorf("%s: %s", c.part, counts.Counts())
 		}
 	}
@@ -177,8 +175,8 @@ func longListPlan(elements int) []byte {
 
 func judgeAndSummarise(data []byte) {
 	plan, _ := tfplan.Parse(data)
-	Judge(plan, Policy{})
-	Summarise(plan)
+	judge(plan, given{})
+	plansummary.Of(plan)
 }
 
 // Allocations stand in for time, which a test must not measure.
@@ -209,7 +207,7 @@ func TestRevokingASharedRuleIsSaid(t *testing.T) {
 		plan, _ := tfplan.Parse(fmt.Appendf(nil, `{"format_version": "1.2", "resource_changes": [
 			{"address": "aws_security_group_rule.a", "change": {"actions": ["delete"], "before": `+rule+`}},
 			{"address": "aws_security_group_rule.b", "change": {"actions": ["no-op"], "before": `+rule+`}}]}`, 22, port))
-		if got := summary(Judge(plan, Policy{})); got != want {
+		if got := summary(judge(plan, given{})); got != want {
 			t.Errorf("port %d: got %q", port, got)
 		}
 	}
@@ -230,7 +228,7 @@ func TestValuesCanBeRead(t *testing.T) {
 		{"own.resource", `{"days": 7}`, `{"days": 30}`, "days from 7 to 30"},
 	} {
 		change := planOf(t, c.address, `"update"`, `"before": `+c.before+`, "after": `+c.after).Changes[0]
-		if got := describe(change, change.Diffs); !strings.Contains(got, c.want) {
+		if got := plansummary.Describe(change, change.Diffs); !strings.Contains(got, c.want) {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}
@@ -246,11 +244,11 @@ func TestDriftIsToldFromAnEdit(t *testing.T) {
 		plan, _ := tfplan.Parse([]byte(`{"format_version": "1.2",
 			"resource_drift":   [{"address": "aws_autoscaling_group.g", "change": {"actions": ["update"], "before": ` + c.stored + `}}],
 			"resource_changes": [{"address": "aws_autoscaling_group.g", "change": {"actions": ` + c.change + `}}]}`))
-		if got := summary(Judge(plan, Policy{})); got != c.want {
+		if got := summary(judge(plan, given{})); got != c.want {
 			t.Errorf("%s: got %q", name, got)
 		}
-		failing := Policy{Standing: allow.Policy{FailOn: []diag.Code{diag.CodeDrift}}}
-		if got := summary(Judge(plan, failing)); got != strings.Replace(c.want, "warning", "error", 1) {
+		failing := given{Standing: allow.Policy{FailOn: []diag.Code{diag.CodeDrift}}}
+		if got := summary(judge(plan, failing)); got != strings.Replace(c.want, "warning", "error", 1) {
 			t.Errorf("%s, with fail_on: got %q", name, got)
 		}
 	}

@@ -7,15 +7,9 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
-// Reduction is override files that have lost some pins, and no guard. Only Without makes one.
-type Reduction struct{ files tfconfig.Files }
-
-// Files returns the files as they will be.
-func (r Reduction) Files() tfconfig.Files { return r.files.Clone() }
-
-// Without drops the pins with these names, but never a guard. ownIgnored returns the ignore_changes of a block's
+// Without returns the files without the named pins, but with every guard. ownIgnored returns the ignore_changes of a block's
 // resource, which an override has to repeat.
-func (e Existing) Without(names map[string]bool, ownIgnored func(Block) []addrs.Path) Reduction {
+func (e Existing) Without(names map[string]bool, ownIgnored func(Block) []addrs.Path) tfconfig.Files {
 	var blocks []Block
 	for _, block := range e.Blocks {
 		kept := Block{ID: block.ID}
@@ -34,5 +28,5 @@ func (e Existing) Without(names map[string]bool, ownIgnored func(Block) []addrs.
 			blocks = append(blocks, kept)
 		}
 	}
-	return Reduction{Render(blocks)}
+	return Render(blocks)
 }

@@ -1,4 +1,4 @@
-package verdict
+package gate
 
 import (
 	"fmt"
@@ -14,8 +14,8 @@ import (
 )
 
 // allowingAll allows every code for the plan's first resource.
-func allowingAll(plan *tfplan.Plan, known etcd.Known) Policy {
-	policy := Policy{Etcd: known}
+func allowingAll(plan *tfplan.Plan, known etcd.Known) given {
+	policy := given{Etcd: known}
 	for _, code := range allow.Codes {
 		policy.Allow = append(policy.Allow, allow.Of(code, plan.Changes[0].Address))
 	}
@@ -43,12 +43,12 @@ func TestEverySourceMakesAVolumeEtcds(t *testing.T) {
 		before := `"before": {"size": 20, "tags": ` + c.tags + `}`
 		for actions, code := range map[string]string{`"delete"`: "etcd-destroy", `"forget"`: "etcd-forget", `"forget", "create"`: "etcd-replace"} {
 			plan := planOf(t, c.address, actions, before)
-			if got := summary(Judge(plan, allowingAll(plan, c.known)).Errors()); got != map[bool]string{true: "error:" + code}[c.isEtcd] {
+			if got := summary(judge(plan, allowingAll(plan, c.known)).Errors()); got != map[bool]string{true: "error:" + code}[c.isEtcd] {
 				t.Errorf("%s: %s gives %q", name, actions, got)
 			}
 		}
 		resize := planOf(t, c.address, `"update"`, before+`, "after": {"size": 30, "tags": `+c.tags+`}`)
-		if got := summary(Judge(resize, Policy{Etcd: c.known})); (got == "error:etcd-update") != c.isEtcd {
+		if got := summary(judge(resize, given{Etcd: c.known})); (got == "error:etcd-update") != c.isEtcd {
 			t.Errorf("%s: a resize gives %q", name, got)
 		}
 	}
@@ -58,7 +58,7 @@ func TestGuardFollowsAMove(t *testing.T) {
 	plan, _ := tfplan.Parse([]byte(`{"format_version": "1.2", "resource_changes": [
 		{"address": "aws_ebs_volume.new", "previous_address": "aws_ebs_volume.old", "change": {"actions": ["delete"], "before": {}}}]}`))
 	known := etcd.Known{Guarded: []addrs.BlockID{{Type: etcd.VolumeType, Name: "old"}}}
-	if got := summary(Judge(plan, Policy{Etcd: known})); got != "error:etcd-destroy" {
+	if got := summary(judge(plan, given{Etcd: known})); got != "error:etcd-destroy" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -75,7 +75,7 @@ func TestVolumeThatMayBeEtcds(t *testing.T) {
 		"an element of a list":   {"digitalocean_volume.v", `"create"`, `"after": {"tags": [null]}, "after_unknown": {"tags": [true]}`, "error:etcd-create"},
 		"something that is none": {"aws_vpc.v", `"create"`, `"after": {}, "after_unknown": {"tags": true}`, ""},
 	} {
-		if got := summary(Judge(planOf(t, c.address, c.actions, c.change), Policy{})); got != c.want {
+		if got := summary(judge(planOf(t, c.address, c.actions, c.change), given{})); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -101,7 +101,7 @@ func TestNoCloudsDiskCanBeLostOrShrunk(t *testing.T) {
 			{`"delete"`, `{"name": "data"}`, "null", ""},
 		} {
 			plan := planOf(t, resourceType+".v", change.actions, `"before": `+change.before+`, "after": `+change.after)
-			if got := summary(Judge(plan, allowingAll(plan, etcd.Known{})).Errors()); got != change.want {
+			if got := summary(judge(plan, allowingAll(plan, etcd.Known{})).Errors()); got != change.want {
 				t.Errorf("%s, %v: got %q", resourceType, change, got)
 			}
 		}
@@ -112,7 +112,7 @@ func TestGoogleLabelsThatOnlyComeUnderTerraform(t *testing.T) {
 	const labels = `{"k8s-io-etcd-main": "a"}`
 	plan := planOf(t, "google_compute_disk.v", `"update"`,
 		`"before": {"effective_labels": `+labels+`}, "after": {"labels": `+labels+`, "effective_labels": `+labels+`}`)
-	if got := summary(Judge(plan, Policy{})); got != "error:etcd-update" {
+	if got := summary(judge(plan, given{})); got != "error:etcd-update" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -123,7 +123,7 @@ func TestAzureGroupTakesItsDisksAlong(t *testing.T) {
 			{"address": "azurerm_resource_group.g", "change": {"actions": ["delete"], "before": {"name": "` + group + `"}}},
 			{"address": "azurerm_managed_disk.d", "change": {"actions": ["no-op"],
 				"before": {"resource_group_name": "cluster", "tags": {"k8s.io_etcd_main": "a/a"}}}}]}`))
-		if got := summary(Judge(plan, allowingAll(plan, etcd.Known{})).Errors()); got != want {
+		if got := summary(judge(plan, allowingAll(plan, etcd.Known{})).Errors()); got != want {
 			t.Errorf("%s: got %q", group, got)
 		}
 	}
@@ -142,7 +142,7 @@ func TestChangesOfTags(t *testing.T) {
 		volume := func(tags string) string {
 			return `{"id": "vol-1", "availability_zone": "us-west-2-lax-1a", "tags": {"k8s.io/etcd/main": "a/a"` + tags + `}}`
 		}
-		findings := Judge(planOf(t, "aws_ebs_volume.v", `"update"`, `"before": `+volume(master)+`, "after": `+volume(c.after)), Policy{})
+		findings := judge(planOf(t, "aws_ebs_volume.v", `"update"`, `"before": `+volume(master)+`, "after": `+volume(c.after)), given{})
 		if summary(findings) != c.want || !strings.Contains(findings[0].Fix.String(), c.fix) {
 			t.Errorf("%s: got %s, with the fix %s", name, summary(findings), findings[0].Fix)
 		}
@@ -154,7 +154,7 @@ func TestAdoptionAllowsNothingOfEtcd(t *testing.T) {
 	plan := planOf(t, "aws_ebs_volume.v", `"update"`, `"before": `+volume+`, "after": `+volume)
 	policy := allowingAll(plan, etcd.Known{})
 	policy.Adopting = true
-	if errs := Judge(plan, policy).Errors(); summary(errs) != "error:etcd-update" || errs[0].Allow != "" {
+	if errs := judge(plan, policy).Errors(); summary(errs) != "error:etcd-update" || errs[0].Allow != "" {
 		t.Errorf("got %v", errs)
 	}
 }

@@ -1,16 +1,15 @@
-package verdict
+package prove
 
 import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
-// Paired confirms from Terraform's own plan that addresses and objects pair one to one, as the mapping says.
-func Paired(plan *tfplan.Plan, mapping match.Mapping) diag.Findings {
+// unpaired confirms from Terraform's own plan that addresses and objects pair one to one, as the mapping says.
+func unpaired(plan *tfplan.Plan, mapping match.Mapping) diag.Findings {
 	type object struct{ family, id, arn string }
 	objectOf := func(change tfplan.Change) object {
 		return object{
@@ -45,32 +44,6 @@ func Paired(plan *tfplan.Plan, mapping match.Mapping) diag.Findings {
 		}
 		findings = append(findings, finding.At(resource.Address).
 			Fixf("Check any `import` and `moved` blocks for it. If AWS changed meanwhile, run the command again."))
-	}
-	return findings
-}
-
-// sharedRules finds the rules that the plan revokes at one address while another keeps them.
-func sharedRules(plan *tfplan.Plan) diag.Findings {
-	ruleOf := func(change tfplan.Change) string {
-		if change.Address.Type != catalog.RuleType || change.Before.Text("security_group_id") == "" {
-			return ""
-		}
-		return catalog.ObjectID(catalog.RuleType, change.Before)
-	}
-	keepers := map[string]addrs.Address{}
-	for _, change := range plan.Changes {
-		if rule := ruleOf(change); rule != "" && !change.Destroys() && change.Action != tfplan.Forget {
-			keepers[rule] = change.Address
-		}
-	}
-	var findings diag.Findings
-	for _, change := range plan.Changes {
-		if keeper, isKept := keepers[ruleOf(change)]; isKept && change.Destroys() {
-			findings = append(findings,
-				diag.Warnf(diag.CodeSharedRule, "Destroying it revokes the rule for %s too, until the apply after that.", keeper).At(change.Address).
-					Fixf("If its block is gone, drop it from the state instead:").
-					Run(shell.Ours("import").Flag("--forget", change.Address.String())))
-		}
 	}
 	return findings
 }

@@ -1,16 +1,15 @@
-package verdict
+// Package plansummary words a plan by resource and attribute, with contents and secrets withheld.
+package plansummary
 
 import (
 	"fmt"
 
-	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// PlanSummary is what applying a plan would do.
-type PlanSummary struct {
+// Summary is what applying a plan would do.
+type Summary struct {
 	Import  int      `json:"import"`
 	Add     int      `json:"add"`
 	Change  int      `json:"change"`
@@ -26,13 +25,13 @@ type Change struct {
 }
 
 // Counts words the plan's totals as Terraform does.
-func (s PlanSummary) Counts() string {
+func (s Summary) Counts() string {
 	return fmt.Sprintf("%d to add, %d to change, %d to destroy", s.Add, s.Change, s.Destroy)
 }
 
-// Summarise sums a plan up, counting as Terraform does.
-func Summarise(plan *tfplan.Plan) *PlanSummary {
-	summary := &PlanSummary{Changes: []Change{}}
+// Of sums a plan up, counting as Terraform does.
+func Of(plan *tfplan.Plan) *Summary {
+	summary := &Summary{Changes: []Change{}}
 	for _, change := range plan.Changes {
 		summary.count(change)
 		if change.Action != tfplan.NoOp {
@@ -45,7 +44,7 @@ func Summarise(plan *tfplan.Plan) *PlanSummary {
 	return summary
 }
 
-func (s *PlanSummary) count(change tfplan.Change) {
+func (s *Summary) count(change tfplan.Change) {
 	if change.Importing {
 		s.Import++
 	}
@@ -62,7 +61,7 @@ func (s *PlanSummary) count(change tfplan.Change) {
 
 func list(change tfplan.Change) Change {
 	listed := Change{Address: change.Address, Action: change.Action}
-	for _, diff := range readable(change) {
+	for _, diff := range Readable(change) {
 		// A replacement makes every computed value unknown, which says nothing.
 		isNoise := change.Action == tfplan.Replace && !diff.Replaces && !diff.After.IsKnown()
 		if !isNoise {
@@ -73,7 +72,7 @@ func list(change tfplan.Change) Change {
 }
 
 // Explain gives a reason to each known change of a value that has none.
-func (s *PlanSummary) Explain(why func(addrs.Address, addrs.Path) string) {
+func (s *Summary) Explain(why func(addrs.Address, addrs.Path) string) {
 	for _, change := range s.Changes {
 		for i, attribute := range change.Attributes {
 			if attribute.Reason == "" && attribute.After != unknownValue && !attribute.Traffic {
@@ -81,21 +80,4 @@ func (s *PlanSummary) Explain(why func(addrs.Address, addrs.Path) string) {
 			}
 		}
 	}
-}
-
-// Passed says what was checked, and no more: a plan that passes may still be unwise.
-func (s PlanSummary) Passed(findings diag.Findings, skipped int) string {
-	line := "Passed: " + s.Counts()
-	if s.Destroy == 1 {
-		line += " (allowed)"
-	} else if s.Destroy > 1 {
-		line += fmt.Sprintf(" (all %d allowed)", s.Destroy)
-	}
-	if warnings := len(findings.Where(func(f *diag.Finding) bool { return f.Severity == diag.SeverityWarning })); warnings > 0 {
-		line += "; " + words.Count(warnings, "warning")
-	}
-	if skipped > 0 {
-		line += "; " + words.Count(skipped, "check") + " skipped"
-	}
-	return line + "."
 }

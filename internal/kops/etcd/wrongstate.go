@@ -1,10 +1,9 @@
-package match
+package etcd
 
 import (
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -22,7 +21,7 @@ func WrongState(clusters []string, all, undeclared []tfstate.Entry) *diag.Findin
 	}
 	var others []string
 	for _, entry := range undeclared {
-		if (etcd.Known{}).Holds(entry) && clusterOf(entry) != "" {
+		if (Known{}).Holds(entry) && clusterOf(entry) != "" {
 			others = append(others, clusterOf(entry))
 		}
 	}
@@ -33,12 +32,4 @@ func WrongState(clusters []string, all, undeclared []tfstate.Entry) *diag.Findin
 		"Applying it would destroy the first, its etcd volumes included.", words.Distinct(others), words.Distinct(clusters)).
 		Fixf("Change nothing in this state. Give this configuration one of its own: correct the backend's key, " +
 			"the workspace or the state file that was copied, and run the command again.")
-}
-
-func (m *matcher) wrongState() *diag.Finding {
-	var undeclared []tfstate.Entry
-	for _, entry := range m.undeclared {
-		undeclared = append(undeclared, *entry)
-	}
-	return WrongState(m.Config.ClusterNames(), m.State, undeclared)
 }

@@ -1,4 +1,4 @@
-package verdict
+package plansummary
 
 import (
 	"slices"
@@ -10,7 +10,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
-func trafficDiffs(change tfplan.Change) []tfplan.Diff {
+// TrafficDiffs returns the differences of a change that move traffic.
+func TrafficDiffs(change tfplan.Change) []tfplan.Diff {
 	return change.DiffsWhere(func(diff tfplan.Diff) bool { return movesTraffic(change, diff) })
 }
 

@@ -1,7 +1,8 @@
-package verdict
+package gate
 
 import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
@@ -13,7 +14,7 @@ func drift(change tfplan.Change) *diag.Finding {
 	}
 
 	var outside, undoing []tfplan.Diff
-	for _, diff := range readable(change) {
+	for _, diff := range plansummary.Readable(change) {
 		if stored, undoes := change.Undoes(diff); undoes {
 			undoing = append(undoing, diff)
 			// The state may mark what the plan's own values no longer do.
@@ -25,5 +26,5 @@ func drift(change tfplan.Change) *diag.Finding {
 		return nil
 	}
 	return diag.Warnf(diag.CodeDrift, "It was changed outside Terraform: %s. The plan overrides that: %s.",
-		describe(change, outside), describe(change, undoing)).Fixf(fix)
+		plansummary.Describe(change, outside), plansummary.Describe(change, undoing)).Fixf(fix)
 }

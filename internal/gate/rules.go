@@ -1,14 +1,12 @@
-// Package verdict decides whether a plan passes. `import`, `emit`, `check` and `webhook` all ask it.
-package verdict
+package gate
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
@@ -19,89 +17,66 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// Policy is what is known and permitted beyond the plan itself.
-type Policy struct {
-	Existing map[addrs.Address]string // the IDs of the live objects that fit addresses
-	Etcd     etcd.Known
-	Strict   bool
-	Allow    allow.Rules  // by --allow
-	Standing allow.Policy // by the policy file and --fail-on
-	// Adopting is set for the plan that proves an adoption, in which nothing may be allowed of an etcd volume.
-	Adopting bool
-}
-
-// Judge returns what is wrong with a plan; it passes if none of that is an error.
-// The policy also decides on the findings that other sources have made.
-func Judge(plan *tfplan.Plan, policy Policy, ofOthers ...*diag.Finding) diag.Findings {
-	if wrong := WrongState(plan); wrong != nil {
-		return diag.Findings{wrong}
-	}
-	findings := slices.Clone(diag.Findings(ofOthers))
+// judgePlan returns what is wrong with a plan, before any rule has allowed it.
+func judgePlan(plan *tfplan.Plan, evidence Evidence, strict bool) diag.Findings {
+	var findings diag.Findings
 	for _, change := range plan.Changes {
-		findings = append(findings, policy.judge(change)...)
+		findings = append(findings, judgeChange(change, evidence, strict)...)
 	}
 	findings = append(findings, sharedRules(plan)...)
-	findings = append(findings, policy.ofWhatIsNew(review.Findings(plan), plan)...)
-	findings = append(findings, policy.Etcd.JudgeContainers(plan)...)
+	findings = append(findings, withoutDuplicates(review.Findings(plan), plan, evidence)...)
+	findings = append(findings, evidence.Etcd.JudgeContainers(plan)...)
 	findings = append(findings, judgeInvocations(plan)...)
-	if policy.Strict {
+	if strict {
 		findings = append(findings, stateChanges(plan)...)
 	}
 	for _, member := range plan.Unread {
-		findings = append(findings, diag.Warnf(diag.CodeUnknownAction, "The plan has a part, %q, that kops-adopt does not know, and did not judge.", member).
-			Fixf("Upgrade kops-adopt, or review that part by hand."))
+		findings = append(findings,
+			diag.Warnf(diag.CodeUnknownAction, "The plan has a part, %q, that kops-adopt does not know, and did not judge.", member).
+				Fixf("Upgrade kops-adopt, or review that part by hand."))
 	}
+	return findings
+}
+
+// judgeExtent refuses a plan that is only a part.
+func judgeExtent(plan *tfplan.Plan) diag.Findings {
 	switch {
 	case plan.Errored:
-		findings = append(findings, diag.Errorf(diag.CodePlanIncomplete, "Terraform stopped on an error, so the plan is only a part.").
-			Fixf("Mend what this reports, and plan again:").Run(shell.Terraform("plan")))
+		return diag.Findings{diag.Errorf(diag.CodePlanIncomplete, "Terraform stopped on an error, so the plan is only a part.").
+			Fixf("Mend what this reports, and plan again:").Run(shell.Terraform("plan"))}
 	case plan.Incomplete:
-		findings = append(findings, diag.Errorf(diag.CodePlanIncomplete, "The plan covers only a part of the configuration.").
-			Fixf("Plan again without -target, -exclude and deferred changes."))
+		return diag.Findings{diag.Errorf(diag.CodePlanIncomplete, "The plan covers only a part of the configuration.").
+			Fixf("Plan again without -target, -exclude and deferred changes.")}
+	default:
+		return nil
 	}
-	return policy.applyRules(findings, plan)
 }
 
-// JudgeOurs is Judge for a plan that we had Terraform make. Where Terraform stopped on an error, that error is
-// the outcome, unless the plan shows its reason, as it does for prevent_destroy.
-func JudgeOurs(plan *tfplan.Plan, stopped error, policy Policy, ofOthers ...*diag.Finding) (diag.Findings, error) {
-	findings := Judge(plan, policy, ofOthers...)
-	if stopped == nil {
-		return findings, nil
-	}
-	findings = findings.Where(func(f *diag.Finding) bool { return f.Code != diag.CodePlanIncomplete })
-	ofThePlan := findings.Where(func(f *diag.Finding) bool { return !slices.Contains(ofOthers, f) })
-	if !ofThePlan.HasErrors() {
-		return nil, stopped
-	}
-	return append(findings, diag.Warnf(diag.CodePlanIncomplete, "%v", stopped)), nil
-}
-
-// ofWhatIsNew drops the findings about what the plan creates and AWS has already, which is only a duplicate.
-func (p Policy) ofWhatIsNew(findings diag.Findings, plan *tfplan.Plan) diag.Findings {
+// withoutDuplicates drops the findings about what the plan creates and AWS has already, which is only a duplicate.
+func withoutDuplicates(findings diag.Findings, plan *tfplan.Plan, evidence Evidence) diag.Findings {
 	isDuplicate := map[addrs.Address]bool{}
 	for _, change := range plan.Changes {
-		_, exists := p.Existing[change.Address]
+		_, exists := evidence.Existing[change.Address]
 		isDuplicate[change.Address] = exists && change.Action == tfplan.Create
 	}
 	return findings.Where(func(f *diag.Finding) bool { return !isDuplicate[f.Address] })
 }
 
-func (p Policy) judge(change tfplan.Change) diag.Findings {
+func judgeChange(change tfplan.Change, evidence Evidence, strict bool) diag.Findings {
 	var findings diag.Findings
-	if id, exists := p.Existing[change.Address]; exists && change.Action == tfplan.Create {
+	if id, exists := evidence.Existing[change.Address]; exists && change.Action == tfplan.Create {
 		findings = append(findings, diag.Errorf(diag.CodeDuplicate, "To be created, but it exists: %s", id).
 			Fixf("Do not apply. Adopt what exists first:").Run(shell.Ours("import")))
 	} else {
-		findings = p.judgeAction(change)
+		findings = judgeAction(change, evidence.Etcd)
 	}
-	if len(findings) == 0 && p.Strict && change.Action != tfplan.NoOp {
+	if len(findings) == 0 && strict && change.Action != tfplan.NoOp {
 		findings = append(findings,
 			diag.Errorf(diag.CodeChange, "The plan would %s it%s, and --strict permits no change.", change.Action, paths(change.Diffs)).
 				Fixf("Apply the change, or keep the live values:").Run(shell.Ours("import").Flag("--pin", "all")))
 	}
-	if moving := trafficDiffs(change); len(moving) > 0 {
-		findings = append(findings, diag.Warnf(diag.CodeTraffic, "Applying the plan moves traffic: %s.", describe(change, moving)).
+	if moving := plansummary.TrafficDiffs(change); len(moving) > 0 {
+		findings = append(findings, diag.Warnf(diag.CodeTraffic, "Applying the plan moves traffic: %s.", plansummary.Describe(change, moving)).
 			Fixf("Make sure that the new path serves before you apply."))
 	}
 	if undoing := drift(change); undoing != nil {
@@ -114,8 +89,8 @@ func (p Policy) judge(change tfplan.Change) diag.Findings {
 }
 
 // judgeAction works from an allow-list: what it does not recognise is an error.
-func (p Policy) judgeAction(change tfplan.Change) diag.Findings {
-	describeDiffs := func(diffs []tfplan.Diff) string { return describe(change, diffs) }
+func judgeAction(change tfplan.Change, disks etcd.Known) diag.Findings {
+	describeDiffs := func(diffs []tfplan.Diff) string { return plansummary.Describe(change, diffs) }
 	var findings diag.Findings
 	switch {
 	case change.Action == tfplan.NoOp:
@@ -125,24 +100,34 @@ func (p Policy) judgeAction(change tfplan.Change) diag.Findings {
 			diag.Errorf(diag.CodeUnknownAction, "The plan's action %s is not one that kops-adopt can judge.", change.Action).
 				Fixf("Upgrade kops-adopt, or review this plan by hand."),
 		}
-	case p.Etcd.IsChanged(change):
+	case disks.IsChanged(change):
 		return diag.Findings{etcd.Judge(change, describeDiffs)}
 	case change.Action == tfplan.Delete:
 		findings = append(findings, diag.Errorf(diag.CodeDestroy, "The plan destroys it.").
 			Fixf("If it was renamed, rebind it:").Run(shell.Ours("import")))
 	case change.Action == tfplan.Replace:
-		findings = append(findings, diag.Errorf(diag.CodeReplace, "The plan replaces it%s.", change.WhyReplaced(describeDiffs)).
+		findings = append(findings, diag.Errorf(diag.CodeReplace, "The plan replaces it%s.", whyReplaced(change, describeDiffs)).
 			Fixf("Make the configuration agree with the live value."))
 	case len(replacingAtApply(change)) > 0:
 		findings = append(findings, diag.Errorf(diag.CodeReplace, "The plan calls this an update, but it has to be replaced, "+
-			"with all that is part of it: %s. An apply stops half-way unless its plan is made with -replace=%s.",
-			describeDiffs(replacingAtApply(change)), change.Address).
+			"with all that is part of it: %s. An apply stops half-way unless its plan is made with -replace for it.",
+			describeDiffs(replacingAtApply(change))).
 			Fixf("Make the configuration agree with the live value."))
 	}
 	if mayBeEtcd := etcd.JudgeUnknown(change); mayBeEtcd != nil {
 		findings = append(findings, mayBeEtcd)
 	}
 	return findings
+}
+
+// whyReplaced also explains a plan that was made with -replace, where Terraform names no cause.
+func whyReplaced(change tfplan.Change, describe func([]tfplan.Diff) string) string {
+	asUpdate := change
+	asUpdate.Action = tfplan.Update
+	if causes := replacingAtApply(asUpdate); len(causes) > 0 {
+		return cmp.Or(change.WhyReplaced(describe), ": "+describe(causes))
+	}
+	return change.WhyReplaced(describe)
 }
 
 func replacingAtApply(change tfplan.Change) []tfplan.Diff {
@@ -160,8 +145,8 @@ func ReplacedAtApply(plan *tfplan.Plan) []addrs.Address {
 	return addresses
 }
 
-// WrongState refuses a plan that was made against another cluster's state. It is nil for any other.
-func WrongState(plan *tfplan.Plan) *diag.Finding {
+// wrongState refuses a plan that was made against another cluster's state. It is nil for any other.
+func wrongState(plan *tfplan.Plan) *diag.Finding {
 	var clusters []string
 	var all, undeclared []tfstate.Entry
 	for _, change := range plan.Changes {
@@ -173,7 +158,7 @@ func WrongState(plan *tfplan.Plan) *diag.Finding {
 			clusters = append(clusters, cluster)
 		}
 	}
-	return match.WrongState(clusters, all, undeclared)
+	return etcd.WrongState(clusters, all, undeclared)
 }
 
 func judgeInvocations(plan *tfplan.Plan) diag.Findings {
@@ -218,4 +203,30 @@ func paths(diffs []tfplan.Diff) string {
 		names[i] = string(diff.Path)
 	}
 	return " (" + strings.Join(names, ", ") + ")"
+}
+
+// sharedRules finds the rules that the plan revokes at one address while another keeps them.
+func sharedRules(plan *tfplan.Plan) diag.Findings {
+	ruleOf := func(change tfplan.Change) string {
+		if change.Address.Type != catalog.RuleType || change.Before.Text("security_group_id") == "" {
+			return ""
+		}
+		return catalog.ObjectID(catalog.RuleType, change.Before)
+	}
+	keepers := map[string]addrs.Address{}
+	for _, change := range plan.Changes {
+		if rule := ruleOf(change); rule != "" && !change.Destroys() && change.Action != tfplan.Forget {
+			keepers[rule] = change.Address
+		}
+	}
+	var findings diag.Findings
+	for _, change := range plan.Changes {
+		if keeper, isKept := keepers[ruleOf(change)]; isKept && change.Destroys() {
+			findings = append(findings,
+				diag.Warnf(diag.CodeSharedRule, "Destroying it revokes the rule for %s too, until the apply after that.", keeper).At(change.Address).
+					Fixf("If its block is gone, drop it from the state instead:").
+					Run(shell.Ours("import").Flag("--forget", change.Address.String())))
+		}
+	}
+	return findings
 }

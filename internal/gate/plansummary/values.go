@@ -1,4 +1,4 @@
-package verdict
+package plansummary
 
 import (
 	"fmt"
@@ -35,8 +35,8 @@ type AttributeChange struct {
 	Drift   bool     `json:"drift,omitempty"` // Before is not what Terraform last saw
 }
 
-// readable returns a change's differences with those inside a set as one: a position in a set means nothing.
-func readable(change tfplan.Change) []tfplan.Diff {
+// Readable returns a change's differences with those inside a set as one: a position in a set means nothing.
+func Readable(change tfplan.Change) []tfplan.Diff {
 	var diffs []tfplan.Diff
 	position := map[addrs.Path]int{}
 	for _, diff := range change.Diffs {
@@ -222,14 +222,14 @@ func (a *AttributeChange) list(added, removed []string) {
 	a.Added, a.Removed = bounded(added), bounded(removed)
 }
 
-// describe words differences inside a sentence.
-func describe(change tfplan.Change, diffs []tfplan.Diff) string {
+// Describe words differences inside a sentence.
+func Describe(change tfplan.Change, diffs []tfplan.Diff) string {
 	if len(diffs) == 0 {
 		return "no value differs, but Terraform plans an update"
 	}
 	change.Diffs = diffs
 	var parts []string
-	for _, diff := range readable(change) {
+	for _, diff := range Readable(change) {
 		parts = append(parts, explain(change, diff).inSentence())
 	}
 	return strings.Join(parts, "; ")

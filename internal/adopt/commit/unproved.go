@@ -1,0 +1,73 @@
+package commit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+
+	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
+	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+)
+
+// These writes take no proof, since each can only write what cannot harm the cluster.
+
+// WithoutPins drops the pins that are marked as dropped, and never a guard. `check` judges what follows from that.
+func (w Writer) WithoutPins(ctx context.Context, sources open.Sources, pins []pinning.AuditedPin) (Receipt, error) {
+	return w.whileUnchanged(ctx, sources, func() ([]string, error) {
+		before := sources.Overrides.Files
+		onDisk := pinFiles{files: w.files, onDisk: before.Clone()}
+		err := onDisk.change(sources.Pinner.Dropping(sources.Overrides, pins))
+		return onDisk.writtenSince(before), err
+	})
+}
+
+// DataSources writes the file of data sources in each module directory, and deletes that of one with no balancer.
+func (w Writer) DataSources(ctx context.Context, sources open.Sources, byDir map[string][]hclgen.LoadBalancer) (Receipt, error) {
+	files := tfconfig.Files{}
+	for dir, balancers := range byDir {
+		name := path.Join(dir, tfconfig.DataFile)
+		files[name] = nil
+		if len(balancers) > 0 {
+			files[name], _ = hclgen.DataSources(balancers)
+		}
+	}
+	return w.whileUnchanged(ctx, sources, func() ([]string, error) {
+		if err := RequireOurs(w.ports.Files, files); err != nil {
+			return nil, err
+		}
+		return w.writeAll(files)
+	})
+}
+
+// whileUnchanged writes under the directory's lock, unless the sources are no longer those that were read.
+func (w Writer) whileUnchanged(ctx context.Context, sources open.Sources, write func() ([]string, error)) (Receipt, error) {
+	unlock, warnings, err := w.lock(ctx, 0)
+	if err != nil {
+		return Receipt{}, err
+	}
+	defer unlock()
+	if err := cmp.Or(ctx.Err(), sources.RequireUnchanged(ctx, w.ports.Files)); err != nil {
+		return Receipt{}, err
+	}
+	written, err := write()
+	return Receipt{Files: written, Warnings: warnings}, err
+}
+
+// Plan saves the file of a plan that has passed, at a path that the user gave. It holds secrets.
+func (w Writer) Plan(path string, file []byte, assessment gate.Assessment) error {
+	if !assessment.Passed() {
+		return errors.New("a plan that has not passed is never saved")
+	}
+	return w.files.Export(path, file, 0o600)
+}
+
+// Mapping saves a proposal for approval, at a path that the user gave.
+func (w Writer) Mapping(path string, proposal propose.Proposal) error {
+	return w.files.Export(path, mappingfile.Of(proposal).Bytes(), 0o644)
+}

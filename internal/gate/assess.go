@@ -1,0 +1,146 @@
+// Package gate decides whether a change passes. Every command that gives a verdict gets it from Assess.
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
+	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// Change is what is to be judged.
+type Change struct {
+	Plan *tfplan.Plan
+	// Stopped is the error of a Terraform that we ran, if it saved the plan all the same.
+	Stopped error
+}
+
+// Evidence is what is known beside the plan. The zero Evidence is that of a plan alone.
+type Evidence struct {
+	Existing map[addrs.Address]string // the IDs of the live objects that fit addresses
+	Etcd     etcd.Known
+	Findings diag.Findings // what the files and AWS show to be wrong, whatever the plan says
+	Secrets  secret.Set    // of the configuration
+
+	NotChecked []string      // each "CHECK: why", of what was never looked at
+	Unread     []Unread      // reads that failed, and that only a warning rests on
+	Doubts     diag.Findings // reads that failed, and that the verdict rests on
+}
+
+// Unread is a read that failed.
+type Unread struct {
+	Codes []diag.Code // the findings that it could have shown
+	Why   string
+}
+
+func (u Unread) String() string {
+	var codes []string
+	for _, code := range u.Codes {
+		codes = append(codes, string(code))
+	}
+	return strings.Join(codes, ", ") + ": " + u.Why
+}
+
+// Assessment is the verdict, and all that a report says of the change.
+type Assessment struct {
+	Plan            *plansummary.Summary // nil if the plan says nothing of the cluster
+	Review          *review.Review
+	Findings        diag.Findings
+	NotChecked      []string
+	SuggestedPolicy string     // the rules that would accept the errors
+	Secrets         secret.Set // to be hidden in whatever is written of it
+}
+
+// Assess judges a change. It passes if no finding is an error.
+func Assess(change Change, evidence Evidence, policy Policy) Assessment {
+	plan := change.Plan
+	result := Assessment{NotChecked: NotChecked(evidence)}
+	result.Secrets.AddAll(plan.Secrets)
+	result.Secrets.AddAll(evidence.Secrets)
+	if wrong := wrongState(plan); wrong != nil {
+		result.Findings = diag.Findings{wrong}
+		return result
+	}
+
+	ofPlan := judgePlan(plan, evidence, policy.Strict)
+	if change.Stopped == nil {
+		ofPlan = append(ofPlan, judgeExtent(plan)...)
+	}
+	groups := review.InstanceGroups(plan)
+	findings := policy.decide(slices.Concat(evidence.Findings, ofPlan), groups)
+	deferToRebinding(findings)
+
+	// Terraform's error is the outcome, unless the plan shows its reason, as it does for prevent_destroy.
+	if change.Stopped != nil && !ofPlan.HasErrors() {
+		result.Findings = append(evidence.Findings.Errors(), diag.Of(change.Stopped)...)
+		return result
+	} else if change.Stopped != nil {
+		findings = append(findings, diag.Warnf(diag.CodePlanIncomplete, "%v", change.Stopped))
+	}
+
+	result.Findings = withDoubts(findings, slices.Concat(evidence.Doubts, policy.doubts(evidence.Unread)))
+	result.Plan = plansummary.Of(plan)
+	result.Review = review.Of(plan, evidence.Etcd, result.Findings)
+	result.SuggestedPolicy = suggest(result.Findings, groups, result.Secrets)
+	return result
+}
+
+// NotChecked lists the checks that the evidence leaves out.
+func NotChecked(evidence Evidence) []string {
+	skipped := slices.Clone(evidence.NotChecked)
+	for _, unread := range evidence.Unread {
+		skipped = append(skipped, unread.String())
+	}
+	return words.Unique(skipped)
+}
+
+// withDoubts keeps a plan that is known to be unsafe a refusal, whatever else could not be found out.
+func withDoubts(findings, doubts diag.Findings) diag.Findings {
+	isUnsafe := findings.HasErrors()
+	for _, doubt := range doubts {
+		if isUnsafe {
+			doubt = doubt.Warning()
+		}
+		findings = append(findings, doubt)
+	}
+	return findings
+}
+
+// deferToRebinding takes back the advice about a volume that etcd does not run on.
+func deferToRebinding(findings diag.Findings) {
+	for _, rival := range findings.Where(func(f *diag.Finding) bool { return f.Code == diag.CodeEtcdRival }) {
+		for _, other := range findings {
+			if other != rival && other.Address == rival.Address {
+				other.Fix, other.Allow = diag.Advise("Bind the volume in use first."), ""
+			}
+		}
+	}
+}
+
+// Passed reports whether the change may be applied. The zero Assessment has not passed.
+func (a Assessment) Passed() bool { return a.Plan != nil && !a.Findings.HasErrors() }
+
+// Conclusion says what has passed, and no more: a plan that passes may still be unwise.
+func (a Assessment) Conclusion(otherWarnings int) string {
+	line := "Passed: " + a.Plan.Counts()
+	if a.Plan.Destroy == 1 {
+		line += " (allowed)"
+	} else if a.Plan.Destroy > 1 {
+		line += fmt.Sprintf(" (all %d allowed)", a.Plan.Destroy)
+	}
+	if warnings := len(a.Findings.Warnings()) + otherWarnings; warnings > 0 {
+		line += "; " + words.Count(warnings, "warning")
+	}
+	if len(a.NotChecked) > 0 {
+		line += "; " + words.Count(len(a.NotChecked), "check") + " skipped"
+	}
+	return line + "."
+}

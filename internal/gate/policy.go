@@ -1,0 +1,114 @@
+package gate
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/secret"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+)
+
+// Policy is what the user has said may pass.
+type Policy struct {
+	Strict   bool
+	Allow    allow.Rules  // by --allow
+	Standing allow.Policy // by the policy file and --fail-on
+	// Adopting is set for an adoption, in which nothing may be allowed of an etcd volume.
+	Adopting bool
+}
+
+// ForAdoption returns the policy for an adoption with these values of --allow.
+func (p Policy) ForAdoption(flags allow.Rules) Policy {
+	p.Adopting, p.Allow = true, flags
+	return p
+}
+
+// InForce returns the rules that count, the flags' first.
+func (p Policy) InForce() allow.Policy {
+	all := p.Standing.With(p.Allow)
+	all.Rules = slices.DeleteFunc(all.Rules, func(rule allow.Rule) bool { return p.whyNotAllowable(rule.Code) != "" })
+	return all
+}
+
+// Screen decides on evidence before there is a plan, as Assess would with one. It lets `plan` end as `import` will.
+func (p Policy) Screen(evidence Evidence) diag.Findings {
+	p.InForce().Apply(evidence.Findings, nil)
+	return withDoubts(evidence.Findings, p.doubts(evidence.Unread))
+}
+
+// decide applies the rules to the findings, and offers a rule for each error that could be accepted.
+// groups names the instance group of each resource that is part of one.
+func (p Policy) decide(findings diag.Findings, groups map[addrs.Address]string) diag.Findings {
+	rules := p.InForce()
+	unused := p.unused(rules.Apply(findings, groups))
+	rules.Apply(unused, nil)
+
+	for _, finding := range findings.Errors() {
+		// A finding with no address could only be allowed with all others of its code.
+		if p.whyNotAllowable(finding.Code) == "" && !finding.Address.IsZero() {
+			allow.Of(finding.Code, finding.Address).Offer(finding, "If it is meant, allow it:")
+		}
+	}
+	return append(findings, unused...)
+}
+
+// unused warns of the flags that matched nothing. A standing rule that matches nothing is waiting for its day.
+func (p Policy) unused(used map[allow.Rule]bool) diag.Findings {
+	var warnings diag.Findings
+	for _, expired := range p.Standing.Expired {
+		warnings = append(warnings, expired.Warning())
+	}
+	for _, rule := range p.Allow {
+		if why := p.whyNotAllowable(rule.Code); why != "" {
+			warnings = append(warnings, diag.Warnf(diag.CodeUnusedAllow, "--allow %s has no effect: %s.", rule, why).Fixf("Remove the flag."))
+		} else if !used[rule] {
+			warnings = append(warnings, diag.Warnf(diag.CodeUnusedAllow, "--allow %s matches nothing in this plan.", rule).
+				Fixf("Remove the flag, so that it cannot let a later plan through."))
+		}
+	}
+	return warnings
+}
+
+// doubts has an error for each failed read that could have shown a finding which the policy fails on.
+func (p Policy) doubts(reads []Unread) diag.Findings {
+	var doubts diag.Findings
+	isSaid := map[string]bool{}
+	for _, read := range reads {
+		i := slices.IndexFunc(read.Codes, func(code diag.Code) bool { return slices.Contains(p.Standing.FailOn, code) })
+		if i < 0 || isSaid[read.Why] {
+			continue
+		}
+		isSaid[read.Why] = true
+		doubts = append(doubts,
+			diag.Errorf(diag.CodeUnknown, "The policy fails on %s, and that could not be checked. %s", read.Codes[i], read.Why).
+				Fixf("Allow the read, as docs/iam.md does, and run the command again. Or stop failing on %s.", read.Codes[i]))
+	}
+	return doubts
+}
+
+func (p Policy) whyNotAllowable(code diag.Code) string {
+	switch {
+	case !slices.Contains(allow.Codes, code):
+		return string(code) + " cannot be allowed"
+	case p.Adopting && slices.Contains(etcd.AllowableCodes(), code):
+		return "an adoption never touches an etcd volume, and only check takes " + string(code)
+	default:
+		return ""
+	}
+}
+
+// suggest writes the rules for a policy file that would accept the errors. While an etcd volume is at stake in a way
+// that nothing allows, the plan as a whole is wrong, and it suggests none.
+func suggest(findings diag.Findings, groups map[addrs.Address]string, secrets secret.Set) string {
+	if slices.ContainsFunc(findings.Errors(), func(f *diag.Finding) bool { return etcd.Concerns(f) && f.Allow == "" }) {
+		return ""
+	}
+	// A rule with a part hidden would match nothing, so a group whose name is sensitive goes by its addresses.
+	hide := secrets.Hider()
+	groups = maps.Clone(groups)
+	maps.DeleteFunc(groups, func(_ addrs.Address, name string) bool { return hide(name) != name })
+	return allow.Suggest(findings, groups)
+}
