@@ -60,11 +60,11 @@ func TestBlocksAreWrittenAfterTheirPins(t *testing.T) {
 		t.Errorf("wrote %v, with %d pushes", r.Written, run.Store.Writes)
 	}
 
-	// The fake's plan knows no `moved` blocks, so it deletes what this moves. The proof must get as far as that plan.
 	run = &fake.Run{Checkout: newCheckout(t)}
 	run.Store.State = fake.StateOf(fake.EntryOf(Address("aws_vpc.old"), tagged("vpc-1", "c")))
-	if emit(run); run.Count("Sandbox.Plan") != 1 {
-		t.Errorf("the calls are %v", run.Calls)
+	requireResult(t, emit(run), diag.ResultOK)
+	if blocks := string(run.Disk.Files[tfconfig.BlocksFile]); !strings.Contains(blocks, "aws_vpc.old") {
+		t.Errorf("nothing moves the VPC in %s", blocks)
 	}
 
 	run = &fake.Run{Checkout: newCheckout(t), Hook: at("Files.Write", 1, failing)}

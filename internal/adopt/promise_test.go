@@ -5,14 +5,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
@@ -180,4 +189,80 @@ func (s start) importWith(ctx context.Context, f fault, number int) error {
 		return fmt.Errorf("the next run does not finish the adoption: %v", again.Findings)
 	}
 	return s.promise(checkout)
+}
+
+// With blocks, the state never changes, so only the files stand between a renamed volume and an apply.
+func TestBlocksAndPinsAreWrittenTogetherWhateverFails(t *testing.T) {
+	adopted := adoptedCheckout(t)
+	renamed := Files{"a.tf": strings.Replace(clusterHCL, `"main"`, `"renamed"`, 1)}.Load(t)
+	emit := func(ctx context.Context, run *fake.Run) *report.Report {
+		return adopt.EmitBlocks(ctx, envOf(run), open.Options{}, defaultChoices)
+	}
+	for name, s := range map[string]start{
+		"a renamed volume": {renamed, adopted.Store.State, adopted.Disk.Files},
+		"no state":         {renamed, tfstate.Empty(), nil},
+	} {
+		undisturbed := &fake.Run{Checkout: s.checkout()}
+		requireResult(t, emit(t.Context(), undisturbed), diag.ResultOK)
+		for _, f := range faults {
+			for number, call := range undisturbed.Calls {
+				checkout := s.checkout()
+				ctx, interrupt := context.WithCancel(t.Context())
+				emit(ctx, &fake.Run{Checkout: checkout, Hook: f.on(number+1, interrupt)})
+				interrupt()
+				if err := s.promise(checkout); err != nil {
+					t.Errorf("%s, when call %d, %s, %s: %v", name, number+1, call, f, err)
+				}
+				if emit(t.Context(), &fake.Run{Checkout: checkout}); len(checkout.Disk.Files.ChangesTo(undisturbed.Disk.Files)) > 0 {
+					t.Errorf("%s, when call %d, %s, %s: the next run does not finish", name, number+1, call, f)
+				}
+			}
+		}
+	}
+}
+
+func TestNoStageHoldsAWayToWrite(t *testing.T) {
+	seen := map[reflect.Type]bool{}
+	var visit func(reflect.Type)
+	visit = func(held reflect.Type) {
+		if seen[held] {
+			return
+		}
+		seen[held] = true
+		switch held.Kind() {
+		case reflect.Pointer, reflect.Slice, reflect.Map:
+			visit(held.Elem())
+		case reflect.Struct:
+			for field := range held.Fields() {
+				visit(field.Type)
+			}
+		case reflect.Interface:
+			for method := range held.Methods() {
+				if slices.Contains([]string{"Push", "Write", "BackUp", "Export"}, method.Name) {
+					t.Errorf("a stage holds a %s, which has %s", held, method.Name)
+				}
+				for result := range method.Type.Outs() {
+					visit(result)
+				}
+			}
+		}
+	}
+	for _, value := range []any{port.Ports{}, rehearse.Rehearsal{}, prove.Proof{}} {
+		visit(reflect.TypeOf(value))
+	}
+	if !seen[reflect.TypeFor[port.Backend]()] {
+		t.Error("the walk did not reach the backend")
+	}
+}
+
+func TestDroppingNothingKeepsEveryGuard(t *testing.T) {
+	run := &fake.Run{Checkout: adoptedCheckout(t)}
+	before := run.Disk.Files.Clone()
+	sources, err := open.ReadSources(t.Context(), run.Ports().Files, config.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := envOf(run).Commit.WithoutPins(t.Context(), sources, nil); err != nil || len(before.ChangesTo(run.Disk.Files)) > 0 {
+		t.Errorf("got %v, and the files %s", err, run.Disk.Files)
+	}
 }

@@ -164,3 +164,16 @@ func TestSecretsOfASavedPlanAreHidden(t *testing.T) {
 		t.Errorf("%s", text)
 	}
 }
+
+// An address comes from the configuration's names, so it stays whole where a secret happens to spell a part of it.
+func TestHidingASecretLeavesAddressesWhole(t *testing.T) {
+	plan := parsed(t, `{"format_version": "1.2", "variables": {"v": {"value": "deploy"}},
+		"configuration": {"root_module": {"variables": {"v": {"sensitive": true}}}},
+		"resource_changes": [{"address": "aws_iam_user.deploy", "change": {"actions": ["delete"], "before": {}}}]}`)
+	r := adopt.CheckPlan(t.Context(), envOf(&fake.Run{Checkout: adoptedCheckout(t)}), open.Options{}, plan)
+	for _, text := range []string{string(r.Findings[0].Allow), r.Findings[0].Fix.String(), r.Next.String(), r.SuggestedPolicy} {
+		if !strings.Contains(text, "aws_iam_user.deploy") {
+			t.Errorf("the address is not whole in %q", text)
+		}
+	}
+}

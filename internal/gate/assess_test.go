@@ -253,3 +253,13 @@ func TestDriftIsToldFromAnEdit(t *testing.T) {
 		}
 	}
 }
+
+func TestFindingWithNoAddressGetsNoWildcard(t *testing.T) {
+	evidence := Evidence{Findings: diag.Findings{diag.Warnf(diag.CodeUnmanaged, "A group runs.").Fixf("Delete it.")}}
+	policy := Policy{Standing: allow.Policy{FailOn: []diag.Code{diag.CodeUnmanaged}}}
+	got := Assess(Change{Plan: planOf(t, "a.b", `"delete"`, `"before": {}`)}, evidence, policy)
+	said := fmt.Sprint(got.SuggestedPolicy, got.Findings[0].Allow, got.Findings[0].Fix)
+	if summary(got.Findings) != "error:unmanaged error:destroy" || strings.Contains(said, "*") || !strings.Contains(said, `"a.b"`) {
+		t.Errorf("got %s, and %s", summary(got.Findings), said)
+	}
+}

@@ -21,6 +21,10 @@ type storedFile struct {
 
 func (f storedFile) isVersion() bool { return path.Base(f.Object.Scope.Name) == catalog.VersionFile }
 
+func (f storedFile) holds(content string, body attrs.Attributes) bool {
+	return catalog.HoldsContent(f.Object.Scope.Name, content, body)
+}
+
 func (f storedFile) body() cloud.Listing {
 	return cloud.Listing{Provider: f.Declared.Provider, Source: catalog.ObjectBody, Scope: f.Object.Scope}
 }
@@ -99,11 +103,11 @@ func (p *Pinner) CheckStore(mapping match.Mapping, evidence cloud.Inventory) dia
 		}
 		written, wasWritten := file.Entry.Attributes.Lookup("content")
 		switch body := bodies[0].Attributes; {
-		case !wasWritten || catalog.IsBody(written, body):
+		case !wasWritten || file.holds(written, body):
 		case file.isVersion() && !isVersion(written, body):
 			findings = append(findings, diag.Warnf(diag.CodeKopsVersion, "Another kOps has written to the state store since Terraform did (%s).",
 				wordVersions("%s then, %s now", written, body.Text("head"))).At(file.Address).Fixf(fix))
-		case file.isVersion() || catalog.IsBody(file.content, body):
+		case file.isVersion() || file.holds(file.content, body):
 		case written == file.content:
 			findings = append(findings, diag.Warnf(diag.CodeUnmanaged, "The object has other bytes than Terraform wrote, which no plan shows.").
 				At(file.Address).Fixf(fix))

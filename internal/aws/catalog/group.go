@@ -97,6 +97,25 @@ func TemplateID(group attrs.Attributes) string {
 	return cmp.Or(plain, mixed)
 }
 
+// SwapsTemplate reports whether an update points a group at another launch template, wherever it names one.
+func SwapsTemplate(change tfplan.Change) bool {
+	return slices.ContainsFunc(change.Diffs, func(diff tfplan.Diff) bool {
+		namesTemplate := diff.Path.Root() == "launch_template" || diff.Path.Root() == "mixed_instances_policy"
+		return namesTemplate && !slices.Equal(templatesOf(change.Before), templatesOf(change.After))
+	})
+}
+
+// templatesOf returns the ID of a group's template, and of each that one of its instance types has in its place.
+func templatesOf(group attrs.Attributes) []string {
+	ids := []string{TemplateID(group)}
+	for _, override := range attrs.Blocks(addrs.Path("mixed_instances_policy[0].launch_template[0].override").In(group)) {
+		for _, own := range attrs.Blocks(override.Get("launch_template_specification")) {
+			ids = append(ids, own.Text("launch_template_id"))
+		}
+	}
+	return ids
+}
+
 // groupName takes kOps's NAME.CLUSTER or NAME.masters.CLUSTER where the tag is missing.
 func groupName(tags attrs.Tags, fullName string) string {
 	if tags[attrs.ClusterTag] == "" {

@@ -1,8 +1,13 @@
 package catalog
 
 import (
+	"encoding/json"
+	"path"
+	"reflect"
 	"regexp"
 	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 )
 
 var (
@@ -44,3 +49,19 @@ func KopsVersion(content string) string { return submatch(plainVersion, content)
 
 // KubernetesVersion reads the cluster's spec.
 func KubernetesVersion(spec string) string { return submatch(kubernetesVersion, spec) }
+
+// HoldsContent reports whether the body that an ObjectBody listing read says what content says. That is the same
+// bytes, but for etcd-cluster-spec, which etcd-manager writes again in a layout of its own.
+func HoldsContent(key, content string, body attrs.Attributes) bool {
+	if IsBody(content, body) {
+		return true
+	}
+	head := body.Text("head")
+	isWhole := IsBody(head, body)
+	return path.Base(key) == "etcd-cluster-spec" && isWhole && isSameJSON(content, head)
+}
+
+func isSameJSON(a, b string) bool {
+	var first, second any
+	return json.Unmarshal([]byte(a), &first) == nil && json.Unmarshal([]byte(b), &second) == nil && reflect.DeepEqual(first, second)
+}

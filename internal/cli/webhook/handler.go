@@ -36,7 +36,8 @@ type handler struct {
 	slots chan struct{}
 }
 
-func newHandler(options Options) http.Handler {
+// NewHandler answers plans and the health probe. It leaves TLS to its server.
+func NewHandler(options Options) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.Handle("POST /", &handler{options, make(chan struct{}, concurrent)})

@@ -38,7 +38,7 @@ func post(t *testing.T, options Options, client *tls.ConnectionState, body strin
 	request := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body))
 	request.TLS = client
 	response := httptest.NewRecorder()
-	newHandler(options).ServeHTTP(response, request)
+	NewHandler(options).ServeHTTP(response, request)
 	if err := json.Unmarshal(response.Body.Bytes(), &reply); err != nil {
 		t.Fatal(err)
 	}

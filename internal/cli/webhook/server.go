@@ -57,7 +57,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 		return errors.Join(err, listener.Close())
 	}
 	server := &http.Server{
-		Handler:           newHandler(options),
+		Handler:           NewHandler(options),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: 2 * requestTimeout, IdleTimeout: requestTimeout,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
 	}

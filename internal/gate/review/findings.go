@@ -35,28 +35,41 @@ func (g group) rollingUpdate() *diag.Finding {
 	return finding
 }
 
-// openings finds the ports that are opened to the world. One that is only moved to another group was open already.
+// behind names the group of the instances that each of kOps's load balancers leads to.
+var behind = map[string]string{"api-elb": "masters", "bastion-elb": "bastion"}
+
+// openings finds the ports that a group opens to the world. A port that only moves from instances to their load
+// balancer was open already.
 func openings(plan *tfplan.Plan) diag.Findings {
-	type opening struct{ ports, peer string }
+	type opening struct{ group, ports, peer string }
+	names := securityGroupNames(plan.Changes)
+	groupOf := func(rule catalog.Rule) string { return cmp.Or(names[rule.Group], rule.Group) }
 	wasOpen := map[opening]bool{}
 	for _, change := range plan.Changes {
-		if before, _ := rulesOf(change); change.Action != tfplan.NoOp {
-			for _, rule := range before {
-				wasOpen[opening{rule.Ports(), rule.Peer}] = wasOpen[opening{rule.Ports(), rule.Peer}] || rule.IsOpenToTheWorld()
+		before, _ := rulesOf(change)
+		for _, rule := range before {
+			if rule.IsOpenToTheWorld() {
+				wasOpen[opening{groupOf(rule), rule.Ports(), rule.Peer}] = true
 			}
 		}
+	}
+	isNews := func(rule catalog.Rule) bool {
+		groups := []string{groupOf(rule)}
+		if rule.Group == "" {
+			groups = unbornGroups(plan.Changes)
+		}
+		return !slices.ContainsFunc(groups, func(group string) bool {
+			return wasOpen[opening{group, rule.Ports(), rule.Peer}] || wasOpen[opening{behind[group], rule.Ports(), rule.Peer}]
+		})
 	}
 
 	var findings diag.Findings
 	for _, change := range plan.Changes {
-		if change.Action == tfplan.NoOp {
-			continue
-		}
 		var opened []string
 		_, after := rulesOf(change)
 		for _, rule := range after {
-			if rule.IsOpenToTheWorld() && !rule.IsICMP() && !wasOpen[opening{rule.Ports(), rule.Peer}] {
-				opened = append(opened, rule.Ports())
+			if rule.IsOpenToTheWorld() && !rule.IsICMP() && isNews(rule) {
+				opened = append(opened, rule.Ports()+" on "+groupOf(rule))
 			}
 		}
 		if len(opened) > 0 {

@@ -128,7 +128,7 @@ func (g group) rolls() bool {
 // launchesFromAnother reports whether a group is pointed at something else that exists already.
 func (g group) launchesFromAnother(diff tfplan.Diff) bool {
 	if diff.Path != catalog.TemplateVersion && diff.Path != catalog.MixedTemplateVersion {
-		return diff.Path == "launch_configuration" || diff.Path == "launch_template[0].id"
+		return diff.Path == "launch_configuration" || catalog.SwapsTemplate(g.scaling)
 	}
 	resolved := func(version cty.Value) string {
 		text, _ := attrs.AsText(version)

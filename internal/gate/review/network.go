@@ -98,17 +98,25 @@ func (g group) apiAttachments() (before, after []string, areKnown bool) {
 // securityGroupNames are short names by ID. At "" is that of a group whose ID only the apply will tell.
 func securityGroupNames(changes []tfplan.Change) map[string]string {
 	names := map[string]string{}
-	var unborn []string
 	for _, change := range changes {
-		if change.Address.Type != catalog.SecurityGroupType {
-			continue
-		}
-		if names[change.Before.Text("id")] = shortName(change.Redacted()); change.Action == tfplan.Create || change.Action == tfplan.Replace {
-			unborn = append(unborn, shortName(change.Redacted()))
+		if change.Address.Type == catalog.SecurityGroupType {
+			names[change.Before.Text("id")] = shortName(change.Redacted())
 		}
 	}
-	if names[""] = "a new group"; len(unborn) == 1 {
+	names[""] = "a new group"
+	if unborn := unbornGroups(changes); len(unborn) == 1 {
 		names[""] = unborn[0]
+	}
+	return names
+}
+
+func unbornGroups(changes []tfplan.Change) []string {
+	var names []string
+	for _, change := range changes {
+		isUnborn := change.Action == tfplan.Create || change.Action == tfplan.Replace
+		if change.Address.Type == catalog.SecurityGroupType && isUnborn {
+			names = append(names, shortName(change.Redacted()))
+		}
 	}
 	return names
 }

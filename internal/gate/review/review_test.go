@@ -44,7 +44,12 @@ func template(tokens string) object {
 	return object{"name": "n.c", "tags": object{"KubernetesCluster": "c", "Name": "n.c"}, "metadata_options": []object{{"http_tokens": tokens}}}
 }
 
+func mix(templateID string) []object {
+	return []object{{"launch_template": []object{{"launch_template_specification": []object{{"launch_template_id": templateID}}}}}}
+}
+
 const (
+	mixed                           = "aws_autoscaling_group.mixed"
 	planeA, planeB, planeC, workers = "aws_autoscaling_group.a", "aws_autoscaling_group.b", "aws_autoscaling_group.c", "aws_autoscaling_group.n"
 	https, ssh, ownPolicy           = "aws_security_group_rule.https", "aws_security_group_rule.ssh", "aws_iam_role_policy.masters"
 	describes                       = `{"Effect": "Allow", "Action": "ec2:DescribeVolumes", "Resource": "*"}`
@@ -55,11 +60,15 @@ var cluster = map[string]object{
 	workers: scalingGroup("n", "node", 9), "aws_launch_template.n": template("required"),
 	"aws_security_group.api": {"id": "sg-1", "tags": object{"KubernetesCluster": "c", "Name": "api-elb.c"}, "ingress": []object{{"from_port": 443}}},
 	https:                    rule(443, "0.0.0.0/0"), ssh: rule(22, "10.0.0.0/8"),
-	"aws_route_table.t":       {"id": "rtb-1", "tags": object{"KubernetesCluster": "c"}},
-	"aws_route.r":             {"route_table_id": "rtb-1"},
-	"aws_lb.api-c":            {"arn": "lb", "tags": object{"Name": "api.c"}},
-	"aws_lb_listener.api-443": {"load_balancer_arn": "lb", "port": 443},
-	"aws_iam_role.masters":    {"name": "masters.c"}, ownPolicy: policy("masters.c", describes),
+	"aws_security_group.masters":       {"id": "sg-2", "tags": object{"KubernetesCluster": "c", "Name": "masters.c"}},
+	"aws_security_group_rule.direct":   rule(8443, "0.0.0.0/0").with("security_group_id", "sg-2"),
+	"aws_security_group_rule.internal": rule(443, "10.0.0.0/8").with("security_group_id", "sg-2"),
+	mixed:                              scalingGroup("mixed", "bastion", 1).with("mixed_instances_policy", mix("lt-1")),
+	"aws_route_table.t":                {"id": "rtb-1", "tags": object{"KubernetesCluster": "c"}},
+	"aws_route.r":                      {"route_table_id": "rtb-1"},
+	"aws_lb.api-c":                     {"arn": "lb", "tags": object{"Name": "api.c"}},
+	"aws_lb_listener.api-443":          {"load_balancer_arn": "lb", "port": 443},
+	"aws_iam_role.masters":             {"name": "masters.c"}, ownPolicy: policy("masters.c", describes),
 }
 
 // edits are what becomes of addresses: nil deletes one, and an object with "replace" set replaces it.
@@ -113,43 +122,47 @@ func TestFindings(t *testing.T) {
 		edits edits
 		want  string
 	}{
-		"one of three is replaced":  {edits{planeA: edited(planeA, "replace", true)}, ""},
-		"two of three go down":      {edits{planeA: nil, planeB: edited(planeB, "max_size", 0)}, "outage outage scale-down"},
-		"new ones make no quorum":   {edits{planeA: nil, planeB: nil, "aws_autoscaling_group.d": scalingGroup("d", "control-plane", 2)}, "outage outage"},
-		"the last nodes go":         {edits{workers: nil}, "outage"},
-		"other nodes come":          {edits{workers: nil, "aws_autoscaling_group.m": scalingGroup("m", "node", 1)}, ""},
-		"fewer nodes":               {edits{workers: edited(workers, "max_size", 2)}, "scale-down"},
-		"a lower minimum":           {edits{workers: edited(workers, "min_size", 0)}, ""},
-		"off every balancer":        {detached([]string{}), "outage outage outage"},
-		"onto a foreign group only": {detached([]string{"arn:aws:elasticloadbalancing:r:1:targetgroup/metrics/1"}), "outage outage outage"},
-		"onto another of the API":   {detached([]string{"arn:aws:elasticloadbalancing:r:1:targetgroup/tcp-new/1"}), ""},
-		"onto one yet to be made":   {detached(unknown), ""},
-		"one is detached":           {edits{planeA: edited(planeA, "target_group_arns", nil)}, ""},
-		"the listener goes":         {edits{"aws_lb_listener.api-443": nil}, "outage"},
-		"the balancer is made anew": {edits{"aws_lb.api-c": edited("aws_lb.api-c", "replace", true)}, ""},
-		"every rule goes":           {edits{https: nil, ssh: nil}, "outage"},
-		"a rule stays":              {edits{https: nil}, ""},
-		"the group goes too":        {edits{https: nil, ssh: nil, "aws_security_group.api": nil}, ""},
-		"an empty inline list":      {edits{"aws_security_group.api": edited("aws_security_group.api", "ingress", []object{})}, "outage"},
-		"every route goes":          {edits{"aws_route.r": nil}, "outage"},
-		"another route comes":       {edits{"aws_route.r": nil, "aws_route.s": cluster["aws_route.r"]}, ""},
-		"the cluster's tag goes":    {edits{workers: edited(workers, "tag", []object{{"key": "k8s.io/role/node", "value": "1"}})}, "outage"},
-		"another tag goes":          {edits{workers: edited(workers, "tag", []object{{"key": "KubernetesCluster", "value": "c"}})}, ""},
-		"the policy is emptied":     {edits{ownPolicy: policy("masters.c")}, "outage"},
-		"the policy goes":           {edits{ownPolicy: nil}, "outage"},
-		"the role goes too":         {edits{ownPolicy: nil, "aws_iam_role.masters": nil}, ""},
-		"the policy is unknown":     {edits{ownPolicy: edited(ownPolicy, "policy", unknown)}, ""},
-		"its service is denied":     {more(`{"Effect": "Deny", "Action": "ec2:*", "Resource": "*"}`), "outage"},
-		"another service is denied": {more(`{"Effect": "Deny", "Action": "rds:*", "Resource": "*"}`), ""},
-		"every action is granted":   {more(`{"Effect": "Allow", "Action": "*:*", "Resource": "*"}`), "exposure"},
-		"some actions are granted":  {more(`{"Effect": "Allow", "Action": "s3:Get*", "Resource": "*"}`), ""},
-		"etcd is opened":            {edits{"aws_security_group_rule.new": rule(2380, "::/0")}, "exposure"},
-		"in the newer form":         {edits{"aws_vpc_security_group_ingress_rule.new": {"ip_protocol": "-1", "cidr_ipv4": "0.0.0.0/0"}}, "exposure"},
-		"to the VPC":                {edits{"aws_security_group_rule.new": rule(2380, "10.0.0.0/8")}, ""},
-		"an open rule is renamed":   {edits{https: nil, "aws_security_group_rule.new": cluster[https]}, ""},
-		"IMDSv2 becomes optional":   {edits{"aws_launch_template.n": template("optional")}, "exposure rolling-update"},
-		"a template's own tags":     {edits{"aws_launch_template.n": edited("aws_launch_template.n", "tags", object{"KubernetesCluster": "c", "Name": "n.c", "a": "b"})}, ""},
-		"an instance's empty tag":   {edits{"aws_launch_template.n": edited("aws_launch_template.n", "metadata_options", []object{{"http_tokens": "required", "tags": object{"a": ""}}})}, "rolling-update"},
+		"one of three is replaced":              {edits{planeA: edited(planeA, "replace", true)}, ""},
+		"two of three go down":                  {edits{planeA: nil, planeB: edited(planeB, "max_size", 0)}, "outage outage scale-down"},
+		"new ones make no quorum":               {edits{planeA: nil, planeB: nil, "aws_autoscaling_group.d": scalingGroup("d", "control-plane", 2)}, "outage outage"},
+		"the last nodes go":                     {edits{workers: nil}, "outage"},
+		"other nodes come":                      {edits{workers: nil, "aws_autoscaling_group.m": scalingGroup("m", "node", 1)}, ""},
+		"fewer nodes":                           {edits{workers: edited(workers, "max_size", 2)}, "scale-down"},
+		"a lower minimum":                       {edits{workers: edited(workers, "min_size", 0)}, ""},
+		"off every balancer":                    {detached([]string{}), "outage outage outage"},
+		"onto a foreign group only":             {detached([]string{"arn:aws:elasticloadbalancing:r:1:targetgroup/metrics/1"}), "outage outage outage"},
+		"onto another of the API":               {detached([]string{"arn:aws:elasticloadbalancing:r:1:targetgroup/tcp-new/1"}), ""},
+		"onto one yet to be made":               {detached(unknown), ""},
+		"one is detached":                       {edits{planeA: edited(planeA, "target_group_arns", nil)}, ""},
+		"the listener goes":                     {edits{"aws_lb_listener.api-443": nil}, "outage"},
+		"the balancer is made anew":             {edits{"aws_lb.api-c": edited("aws_lb.api-c", "replace", true)}, ""},
+		"every rule goes":                       {edits{https: nil, ssh: nil}, "outage"},
+		"a rule stays":                          {edits{https: nil}, ""},
+		"the group goes too":                    {edits{https: nil, ssh: nil, "aws_security_group.api": nil}, ""},
+		"an empty inline list":                  {edits{"aws_security_group.api": edited("aws_security_group.api", "ingress", []object{})}, "outage"},
+		"every route goes":                      {edits{"aws_route.r": nil}, "outage"},
+		"another route comes":                   {edits{"aws_route.r": nil, "aws_route.s": cluster["aws_route.r"]}, ""},
+		"the cluster's tag goes":                {edits{workers: edited(workers, "tag", []object{{"key": "k8s.io/role/node", "value": "1"}})}, "outage"},
+		"another tag goes":                      {edits{workers: edited(workers, "tag", []object{{"key": "KubernetesCluster", "value": "c"}})}, ""},
+		"the policy is emptied":                 {edits{ownPolicy: policy("masters.c")}, "outage"},
+		"the policy goes":                       {edits{ownPolicy: nil}, "outage"},
+		"the role goes too":                     {edits{ownPolicy: nil, "aws_iam_role.masters": nil}, ""},
+		"the policy is unknown":                 {edits{ownPolicy: edited(ownPolicy, "policy", unknown)}, ""},
+		"its service is denied":                 {more(`{"Effect": "Deny", "Action": "ec2:*", "Resource": "*"}`), "outage"},
+		"another service is denied":             {more(`{"Effect": "Deny", "Action": "rds:*", "Resource": "*"}`), ""},
+		"every action is granted":               {more(`{"Effect": "Allow", "Action": "*:*", "Resource": "*"}`), "exposure"},
+		"some actions are granted":              {more(`{"Effect": "Allow", "Action": "s3:Get*", "Resource": "*"}`), ""},
+		"etcd is opened":                        {edits{"aws_security_group_rule.new": rule(2380, "::/0")}, "exposure"},
+		"in the newer form":                     {edits{"aws_vpc_security_group_ingress_rule.new": {"ip_protocol": "-1", "cidr_ipv4": "0.0.0.0/0"}}, "exposure"},
+		"to the VPC":                            {edits{"aws_security_group_rule.new": rule(2380, "10.0.0.0/8")}, ""},
+		"an open rule is renamed":               {edits{https: nil, "aws_security_group_rule.new": cluster[https]}, ""},
+		"an open port moves to other instances": {edits{https: nil, "aws_security_group_rule.new": cluster[https].with("security_group_id", "sg-2")}, "exposure"},
+		"an open port moves to its balancer":    {edits{"aws_security_group_rule.direct": nil, "aws_security_group_rule.new": rule(8443, "0.0.0.0/0")}, ""},
+		"a template is swapped in a mix":        {edits{mixed: edited(mixed, "mixed_instances_policy", mix("lt-2"))}, "rolling-update"},
+		"a template moves out of a mix":         {edits{mixed: edited(mixed, "mixed_instances_policy", nil).with("launch_template", []object{{"id": "lt-1"}})}, ""},
+		"IMDSv2 becomes optional":               {edits{"aws_launch_template.n": template("optional")}, "exposure rolling-update"},
+		"a template's own tags":                 {edits{"aws_launch_template.n": edited("aws_launch_template.n", "tags", object{"KubernetesCluster": "c", "Name": "n.c", "a": "b"})}, ""},
+		"an instance's empty tag":               {edits{"aws_launch_template.n": edited("aws_launch_template.n", "metadata_options", []object{{"http_tokens": "required", "tags": object{"a": ""}}})}, "rolling-update"},
 	} {
 		plan := c.edits.plan(t)
 		findings := Findings(plan)

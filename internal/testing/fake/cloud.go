@@ -6,6 +6,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 )
 
@@ -35,6 +36,9 @@ func (c cloudPort) List(_ context.Context, listings []cloud.Listing) cloud.Inven
 	inventory := cloud.Inventory{}
 	for _, listing := range listings {
 		inventory[listing] = c.Live.Answer(listing)
+		if slices.Contains(c.Denied, listing.Source) {
+			inventory[listing] = cloud.Listed{Err: cloud.Deny(diag.Errorf(diag.CodeUnknown, "Access is denied."))}
+		}
 		if err != nil {
 			inventory[listing] = cloud.Listed{Err: err}
 		}

@@ -31,6 +31,8 @@ type Checkout struct {
 
 	Tool    port.Tool
 	Backend port.BackendInfo
+	// Denied are the sources of the listings that AWS refuses.
+	Denied []string
 	// Differences says what Terraform would plan for a resource beyond what the fake can tell.
 	Differences map[addrs.Address][]tfplan.Diff
 	// Refreshed are attributes that a plan reads back from AWS, in place of those in the state.
