@@ -27,42 +27,100 @@ linters:
         - name: var-naming
     staticcheck:
       dot-import-whitelist: [github.com/kops-adopt/kops-adopt/internal/testing/configtest]
-    # Imports run one way; docs/architecture.md lists the layers.
+    # Imports run down the layers of docs/architecture.md. Each of the first rules keeps one layer from the files
+    # that are neither in it nor above it. A package that ends in $ is only itself, and not those below its folder.
     depguard:
       rules:
-        pure:
+        layer-cli:
           files:
-            - "**/internal/{addrs,attrs,cloud,diag,report,secret,textfile,tfconfig,words}/*.go"
-            - "**/internal/{hclfile,hclgen,override,tfplan,tfstate}/*.go"
-            - "**/internal/{allow,catalog,etcd,iampolicy,match,review,settle,verdict}/*.go"
-            - "!$test"
+            - &tests "!$test"
+            - &tools "!**/{cmd,internal/testing}/**"
+            - &cli "!**/internal/cli/**"
           deny:
-            - { pkg: os, desc: this package does no I/O }
-            - { pkg: net/http, desc: this package does no I/O }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/adopt, desc: it is in a higher layer }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/tf/config, desc: it is in a higher layer }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/files, desc: it is in a higher layer }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/port, desc: it is in a higher layer }
-        use-cases:
-          files: ["**/internal/adopt/*.go", "**/internal/adopt/*/*.go", "!$test"]
+            - pkg: github.com/kops-adopt/kops-adopt/internal/cli
+        layer-render:
+          files: [*tests, *tools, *cli,
+            &render "!**/internal/report/render/*.go"]
           deny:
-            - { pkg: os, desc: use a port }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/aws/discover, desc: use a port }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/files, desc: use a port }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/tf/terraform, desc: use a port }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/tf/terragrunt, desc: use a port }
+            - pkg: github.com/kops-adopt/kops-adopt/internal/report/render
+        layer-real-ports:
+          files: [*tests, *tools, *cli, *render,
+            &real-ports "!**/internal/{aws/discover,files,tf/terraform,tf/terragrunt}/*.go"]
+          deny:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/aws/discover
+            - pkg: github.com/kops-adopt/kops-adopt/internal/files
+            - pkg: github.com/kops-adopt/kops-adopt/internal/tf/terraform
+            - pkg: github.com/kops-adopt/kops-adopt/internal/tf/terragrunt
+        layer-use-cases:
+          files: [*tests, *tools, *cli, *render, *real-ports,
+            &use-cases "!**/internal/{adopt,adopt/open,adopt/propose,adopt/rehearse,adopt/prove,adopt/commit,adopt/mappingfile}/*.go"]
+          deny:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt$
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/open
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/propose
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/rehearse
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/prove
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/commit
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile
+        layer-ports:
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases,
+            &ports "!**/internal/{port,tf/config}/*.go"]
+          deny:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/port
+            - pkg: github.com/kops-adopt/kops-adopt/internal/tf/config
+        layer-report:
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports,
+            &report "!**/internal/report/*.go"]
+          deny:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/report$
+        layer-matching:
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report,
+            &matching "!**/internal/{adopt/match,adopt/pinning,adopt/override}/*.go"]
+          deny:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/match
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/pinning
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/override
+        layer-gate:
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching,
+            &gate "!**/internal/gate/**"]
+          deny:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/gate
+        layer-aws-knowledge:
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *gate,
+            &aws-knowledge "!**/internal/{aws/catalog,aws/cloud,aws/iampolicy,tf/tfconfig}/*.go"]
+          deny:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/aws/catalog
+            - pkg: github.com/kops-adopt/kops-adopt/internal/aws/cloud
+            - pkg: github.com/kops-adopt/kops-adopt/internal/aws/iampolicy
+            - pkg: github.com/kops-adopt/kops-adopt/internal/tf/tfconfig
+        layer-kops:
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *gate, *aws-knowledge,
+            &kops "!**/internal/kops/**"]
+          deny:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/kops
+        layer-formats:
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *gate, *aws-knowledge, *kops,
+            &formats "!**/internal/{tf/tfplan,tf/tfstate,tf/hclfile,tf/hclgen}/*.go"]
+          deny:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/tf/tfplan
+            - pkg: github.com/kops-adopt/kops-adopt/internal/tf/tfstate
+            - pkg: github.com/kops-adopt/kops-adopt/internal/tf/hclfile
+            - pkg: github.com/kops-adopt/kops-adopt/internal/tf/hclgen
+        no-io:
+          files: [*tests, *tools, *cli, *real-ports, "!**/internal/tf/config/*.go"]
+          deny:
+            - { pkg: os, desc: "this package does no I/O; use a port" }
+            - { pkg: net/http, desc: "this package does no I/O; use a port" }
         aws:
-          files: ["!**/internal/discover/*.go"]
+          files: ["!**/internal/aws/discover/*.go"]
           deny:
             - { pkg: github.com/aws/, desc: only package discover talks to AWS }
-        terraform:
-          files: ["!**/internal/{terraform,terragrunt,fleet,lab,lab/bench}/*.go", "!$test"]
+        programs:
+          files: [*tests, *tools, "!**/internal/{tf/terraform,tf/terragrunt,cli/fleet}/*.go"]
           deny:
             - { pkg: github.com/hashicorp/terraform-exec, desc: only package terraform runs Terraform }
             - { pkg: os/exec, desc: "only packages terraform, terragrunt and fleet run programs" }
         product:
-          files: ["!**/internal/{lab,lab/bench}/*.go", "!$test"]
+          files: [*tests, "!**/internal/testing/**"]
           deny:
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/testing/lab, desc: the product knows nothing of the emulator }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/testing/configtest, desc: it is for tests }
-            - { pkg: github.com/kops-adopt/kops-adopt/internal/testing/fake, desc: it is for tests }
+            - { pkg: github.com/kops-adopt/kops-adopt/internal/testing, desc: the product knows nothing of the tests and the emulator }
