@@ -103,6 +103,6 @@ func undeclaredPolicy(policy, _ cloud.Object) (reason string, warning *diag.Find
 	role, name := policy.Attributes.Text("role"), policy.Attributes.Text("name")
 	return "an inline policy of one of kOps's roles that the configuration does not declare",
 		diag.Warnf(diag.CodeUnmanaged, "Role %s has the inline policy %s, which Terraform does not know.", role, name).
-			Fixf("Move what it grants into additionalPolicies in the cluster spec, and delete it:\n"+
-				"  aws iam delete-role-policy --role-name %s --policy-name %s", shell.Quote(role), shell.Quote(name))
+			Fixf("Move what it grants into additionalPolicies in the cluster spec, and delete it:").
+			Run(shell.Other("aws", "iam delete-role-policy").DataFlag("--role-name", role).DataFlag("--policy-name", name))
 }
