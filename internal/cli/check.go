@@ -33,7 +33,7 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
   kops-adopt check --allow destroy:aws_autoscaling_group.old-example-com`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !command.Flags().Changed("plan-json") {
-				return a.run(command.Context(), use{}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+				return a.run(command, use{}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
 					return adopt.Check(ctx, env, options, saveTo)
 				})
 			}
@@ -48,7 +48,7 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
 			if err != nil {
 				return err
 			}
-			return a.run(command.Context(), use{offline: true, optional: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+			return a.run(command, use{offline: true, optional: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
 				return adopt.CheckPlan(ctx, env, options, plan)
 			})
 		},
@@ -57,12 +57,10 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
 	command.Flags().Var(outputFile(&saveTo), "save-plan", "save the plan to this file, for terraform apply, if it passes")
 	a.flags.addPolicy(command)
 	a.withPolicy(command)
-	readPolicy := command.PreRunE
-	command.PreRunE = func(command *cobra.Command, args []string) error {
+	command.PreRun = func(command *cobra.Command, _ []string) {
 		if !command.Flags().Changed("plan-json") {
 			discardReport(saveTo) // an older plan must not be applied in place of one that is refused
 		}
-		return readPolicy(command, args)
 	}
 	a.withDirectories(command)
 	a.flags.addCommon(command, render.JUnit, render.SARIF, render.GitHub)

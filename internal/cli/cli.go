@@ -15,6 +15,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/discover"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/terraform"
 )
@@ -31,6 +32,7 @@ type app struct {
 	version string
 	args    []string
 	flags   flags
+	inputs  files.Inputs
 
 	dirArgument []report.Flag // the one directory that is given as an argument, as if by --dir
 	unit        string        // the Terragrunt unit, if the command runs in one
@@ -63,6 +65,7 @@ func Command() *cobra.Command { return (&app{}).rootCommand() }
 // execute leaves the outcome in a.result. It returns an error only for a panic.
 func (a *app) execute(ctx context.Context) (bug error) {
 	defer diag.Recover(&bug)
+	defer a.inputs.Close()
 	root := a.rootCommand()
 	root.SetArgs(a.args)
 	root.SetIn(a.In)
@@ -80,6 +83,11 @@ func (a *app) execute(ctx context.Context) (bug error) {
 		invocation{root: root, given: given, terraform: a.terraformCommand(), unit: a.unit, result: a.result}.completeReport()
 	}
 	return nil
+}
+
+// prepare runs before every command.
+func (a *app) prepare(command *cobra.Command, _ []string) error {
+	return a.readStreams(command.Context())
 }
 
 func (a *app) terraformCommand() string {
@@ -138,6 +146,7 @@ Exit status: 0 done, or passed; 1 could not run; 2 refused.`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		DisableAutoGenTag: true,
+		PersistentPreRunE: a.prepare,
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.AddCommand(a.planCommand(), a.importCommand(), a.checkCommand(), a.pinsCommand(), a.emitCommand(), a.webhookCommand(), tellCommand())

@@ -31,7 +31,7 @@ Applying the blocks also applies the updates that the report lists.`,
   kops-adopt emit blocks --pin all --format markdown`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.run(command.Context(), use{writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+			return a.run(command, use{writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
 				return adopt.EmitBlocks(ctx, env, options, a.flags.choices)
 			})
 		},
@@ -45,7 +45,7 @@ refer to it without owning it.`,
 		Example: "  kops-adopt emit data",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.run(command.Context(), use{writes: true}, adopt.EmitData)
+			return a.run(command, use{writes: true}, adopt.EmitData)
 		},
 	}
 	for _, command := range []*cobra.Command{blocks, data} {

@@ -33,12 +33,13 @@ type flags struct {
 	parallelism   uint16
 	expect        []open.Expectation
 	choices       propose.Choices
-	policy        gate.Policy // its standing part, once that is read
+	policy        gate.Policy // without its standing part
 	policyFlags   policyFlags
 	format        render.Format
 	reportFile    string
 	markdownFile  string
 	verbose       bool
+	fleetInputs   string // where the process that runs the fleet keeps the pipes that it has read
 }
 
 func (f *flags) options() open.Options {

@@ -25,16 +25,20 @@ var (
 	flagsForAll = []string{"format", "report", "markdown", "jobs"}
 )
 
+// memberFlag tells a process that it works for a fleet. Its value is where the fleet's pipes are kept, if it has any.
+const memberFlag = "in-fleet"
+
 // withDirectories lets a command take directories as arguments. One is the same as --dir; several are a fleet.
 func (a *app) withDirectories(command *cobra.Command) {
 	var jobs uint16
 	command.Flags().Uint16Var(&jobs, "jobs", 0, "work in `N` directories at once (default 4, or the number of processors)")
+	command.Flags().StringVar(&a.flags.fleetInputs, memberFlag, "", "")
+	_ = command.Flags().MarkHidden(memberFlag)
 	command.Use += " [DIR...]"
 	command.Args = cobra.ArbitraryArgs
 	command.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 
-	before, inOne := command.PreRunE, command.RunE
-	command.PreRunE = nil
+	inOne := command.RunE
 	command.RunE = func(command *cobra.Command, dirs []string) error {
 		dirs = distinctDirs(dirs)
 		switch {
@@ -45,9 +49,6 @@ func (a *app) withDirectories(command *cobra.Command) {
 		case len(dirs) == 1:
 			a.flags.dir = dirs[0]
 			a.dirArgument = []report.Flag{{Name: "dir", Value: dirs[0]}}
-		}
-		if err := before(command, nil); err != nil {
-			return err
 		}
 		return inOne(command, nil)
 	}
@@ -93,6 +94,11 @@ func (a *app) runFleet(command *cobra.Command, dirs []string, jobs int) error {
 		}
 		return nil
 	})
+	copies, err := a.inputs.CopyAll()
+	if err != nil {
+		return cannotCopyPipe(err)
+	}
+	each.Flags = append(each.Flags, "--"+memberFlag+"="+copies)
 	if command.Name() == "import" {
 		if asks, err := a.willAsk(command); err != nil {
 			return err

@@ -43,7 +43,7 @@ the state up and push the new one, with the lock. A second run changes nothing.`
 			}
 			options.Choices = a.flags.choices
 			options.Write.LockTimeout = a.flags.lockTimeout
-			return a.run(command.Context(), use{writes: true}, func(ctx context.Context, env adopt.Env, shared open.Options) *report.Report {
+			return a.run(command, use{writes: true}, func(ctx context.Context, env adopt.Env, shared open.Options) *report.Report {
 				options.Options = shared
 				return adopt.Import(ctx, env, options)
 			})

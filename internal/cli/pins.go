@@ -23,7 +23,7 @@ judges by the configuration alone.`,
   kops-adopt pins --offline   # no AWS, no Terraform`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.run(command.Context(), use{offline: offline}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+			return a.run(command, use{offline: offline}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
 				return adopt.Pins(ctx, env, adopt.PinsOptions{Options: options, Offline: offline})
 			})
 		},
@@ -37,7 +37,7 @@ guard.`,
 		Example: "  kops-adopt pins tidy",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.run(command.Context(), use{offline: offline, writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+			return a.run(command, use{offline: offline, writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
 				return adopt.TidyPins(ctx, env, adopt.PinsOptions{Options: options, Offline: offline})
 			})
 		},
@@ -52,7 +52,7 @@ guard.`,
   kops-adopt pins drop '*.health_check_grace_period'`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, patterns []string) error {
-			return a.run(command.Context(), use{offline: true, writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+			return a.run(command, use{offline: true, writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
 				return adopt.DropPins(ctx, env, options, patterns)
 			})
 		},

@@ -24,14 +24,14 @@ It writes no state, and exits as import would on the same mapping.`,
   kops-adopt plan --offline            # no AWS, no Terraform`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !offline {
-				return a.run(command.Context(), use{writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+				return a.run(command, use{writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
 					return adopt.Plan(ctx, env, options, a.flags.choices, out)
 				})
 			}
 			if err := rejectTogether(command, "offline", "nothing is looked up", "out", "bind", "forget", "allow"); err != nil {
 				return err
 			}
-			return a.run(command.Context(), use{offline: true}, adopt.PlanOffline)
+			return a.run(command, use{offline: true}, adopt.PlanOffline)
 		},
 	}
 	command.Flags().Var(outputFile(&out), "out", "save the mapping to this file, unless it is refused")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,21 +12,24 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/tf/terragrunt"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // policyFlags say which policy counts.
 type policyFlags struct {
-	file   string
+	files  []string
 	failOn []diag.Code
 }
 
 func (p *policyFlags) add(command *cobra.Command, byDefault string) {
 	command.Flags().Var(parsed{"FILE", func(name string) error {
-		if p.file = name; name == "" {
+		if name == "" {
 			return errors.New("want a file")
 		}
+		p.files = append(p.files, name)
 		return nil
-	}}, "policy", "read the rules that allow findings from this file"+byDefault)
+	}}, "policy", "read the rules that allow findings from this file; repeatable"+byDefault)
 	command.Flags().Var(parsed{"CODE", func(list string) error {
 		for text := range strings.SplitSeq(list, ",") {
 			code, err := allow.ParseFailOn(text)
@@ -40,48 +42,78 @@ func (p *policyFlags) add(command *cobra.Command, byDefault string) {
 	}}, "fail-on", "make an error of the warnings with this code; repeatable")
 }
 
-const defaultPolicy = " (default " + allow.FileName + " in the root module)"
-
-// load reads the file that --policy names. Without the flag it reads that in dir, if there is a dir and a file.
-func (p *policyFlags) load(dir string) (allow.Policy, error) {
-	path, name := p.file, p.file
-	if path == "" {
-		path, name = filepath.Join(dir, allow.FileName), allow.FileName
-		if _, err := os.Lstat(path); dir == "" || err != nil && !errors.Is(err, fs.ErrPermission) {
-			return allow.Policy{FailOn: p.failOn}, nil
-		}
-	} else if absolute, err := filepath.Abs(path); err == nil && dir != "" {
-		// A finding's file is relative to the root module.
-		root, _ := filepath.Abs(dir)
-		if relative, err := filepath.Rel(root, absolute); err == nil {
-			name = filepath.ToSlash(relative)
-		}
-	}
-
-	content, err := readAtMost(path, allow.MaxSize+1)
-	if err != nil {
-		return allow.Policy{}, diag.Errorf(diag.CodeBadPolicy, "Cannot read the policy: %v.", err).Fixf("Check the path and its permissions.")
-	}
-	policy, err := allow.ParseFile(name, content, time.Now())
-	policy.FailOn = append(policy.FailOn, p.failOn...)
-	return policy, err
-}
-
-// readAtMost also reads a pipe, as from <(git show main:FILE).
-func readAtMost(path string, size int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, size))
-}
-
-// withPolicy gives a command the policy's flags, and reads the policy before it runs.
+// withPolicy gives a command the policy's flags. That makes run read the policy for it.
 func (a *app) withPolicy(command *cobra.Command) {
-	a.flags.policyFlags.add(command, defaultPolicy)
-	command.PreRunE = func(*cobra.Command, []string) (err error) {
-		a.flags.policy.Standing, err = a.flags.policyFlags.load(a.flags.dir)
-		return err
+	a.flags.policyFlags.add(command, " (default "+allow.FileName+" in the root module)")
+}
+
+func takesPolicy(command *cobra.Command) bool { return command.Flags().Lookup("policy") != nil }
+
+// policyFor returns the policy that counts in a root module: the files that --policy names, or else its own.
+func (a *app) policyFor(dir string) (allow.Policy, diag.Findings, error) {
+	root, err := filepath.Abs(dir)
+	if err != nil {
+		return allow.Policy{}, nil, err
 	}
+	paths := a.flags.policyFlags.files
+	var warnings diag.Findings
+	if len(paths) == 0 {
+		if terragrunt.IsCopy(root) {
+			root, _ = filepath.EvalSymlinks(root) // as its unit's path is, so that the one leads to the other
+		}
+		paths, warnings = ownPolicy(root)
+	}
+	policy, err := a.readPolicy(paths, root)
+	return policy, warnings, err
+}
+
+// ownPolicy finds the file of a root module, if it has one. Terragrunt copies no hidden file, so a copy has its unit's.
+func ownPolicy(root string) (paths []string, warnings diag.Findings) {
+	isCopy, unit := terragrunt.IsCopy(root), terragrunt.UnitOfCopy(root)
+	places := []string{root}
+	if unit != "" {
+		places = []string{unit, root}
+	}
+	for _, place := range places {
+		path := filepath.Join(place, allow.FileName)
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			return []string{path}, nil // if it cannot be read, that is an error
+		}
+	}
+	if isCopy && unit == "" {
+		warning := diag.Warnf(diag.CodeTerragrunt,
+			"This is a download of Terragrunt's whose unit cannot be told, so the unit's %s was not read.", allow.FileName).
+			Fixf("Name that file with --policy, or an empty one if there is none. Or run in the unit's directory.")
+		return nil, diag.Findings{warning}
+	}
+	return nil, nil
+}
+
+// readPolicy adds up some files and --fail-on. Findings name each file from the root module, if there is one.
+func (a *app) readPolicy(paths []string, root string) (allow.Policy, error) {
+	var sum allow.Policy
+	for _, path := range words.Unique(paths) {
+		content, err := a.inputs.Read(path, allow.MaxSize+1)
+		if err != nil {
+			return allow.Policy{}, diag.Errorf(diag.CodeBadPolicy, "Cannot read the policy: %v.", err).
+				Fixf("Check the path and its permissions.")
+		}
+		policy, err := allow.ParseFile(nameFrom(root, path), content, time.Now())
+		if err != nil {
+			return allow.Policy{}, err
+		}
+		sum.Rules = append(sum.Rules, policy.Rules...)
+		sum.FailOn = append(sum.FailOn, policy.FailOn...)
+		sum.Expired = append(sum.Expired, policy.Expired...)
+	}
+	sum.FailOn = append(sum.FailOn, a.flags.policyFlags.failOn...)
+	return sum, nil
+}
+
+func nameFrom(root, path string) string {
+	absolute, _ := filepath.Abs(path)
+	if relative, err := filepath.Rel(root, absolute); root != "" && err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return path
 }

@@ -31,7 +31,7 @@ read, and logs no plan values. GET /healthz needs no client certificate.`,
 				return diag.Errorf(diag.CodeUsage, "--max-body-mib must be from 1 to %d.", tfplan.MaxSize>>20)
 			}
 			options.MaxBody, options.Policy, options.Log = maxBodyMiB<<20, a.flags.policy, slog.New(slog.NewJSONHandler(a.Err, nil))
-			options.Standing = func() (allow.Policy, error) { return a.flags.policyFlags.load("") }
+			options.Standing = func() (allow.Policy, error) { return a.readPolicy(a.flags.policyFlags.files, "") }
 			if _, err := options.Standing(); err != nil {
 				return err
 			}

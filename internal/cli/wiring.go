@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -31,14 +32,21 @@ type use struct {
 type useCase func(context.Context, adopt.Env, open.Options) *report.Report
 
 // run wires the real ports, and runs a use case on them.
-func (a *app) run(ctx context.Context, how use, run useCase) error {
+func (a *app) run(command *cobra.Command, how use, run useCase) error {
+	ctx := command.Context()
 	a.discardReports()
+	if err := requireDirectory(a.flags.dir); err != nil {
+		return err
+	}
 	ports := port.Ports{Cloud: a.cloud, Files: files.Dir(a.flags.dir), Clock: clock{}, Progress: a.progress.step}
 	options := a.flags.options()
+	if err := a.replacePipes(&options); err != nil {
+		return err
+	}
 	var writer port.FileWriter = files.Dir(a.flags.dir)
 	program, root := a.flags.terraform, a.flags.dir
 
-	unit, err := a.enterUnit(ctx, how)
+	unit, err := a.enterUnit(ctx, how, options.Config)
 	switch {
 	case ctx.Err() != nil:
 		return diag.Errorf(diag.CodeInterrupted, "Interrupted. The state is as it was.").Fixf("Run the command again.")
@@ -58,10 +66,27 @@ func (a *app) run(ctx context.Context, how use, run useCase) error {
 		program, root = unit.Terraform, unit.Copy
 		a.unit = string(unit.Dir)
 	}
+
+	var warnings diag.Findings
+	if takesPolicy(command) {
+		if options.Policy.Standing, warnings, err = a.policyFor(a.flags.dir); err != nil {
+			return err
+		}
+	}
 	a.terraform = terraform.New(program, root, a.parallelism)
 	ports.Terraform = a.terraform
 	a.result = run(ctx, adopt.Env{Ports: ports, Commit: commit.NewWriter(ports, writer, terraform.Pusher{})}, options)
+	a.result.Add(warnings...)
 	return nil
+}
+
+// requireDirectory is also for a command that can do without the configuration, which would miss the policy there.
+func requireDirectory(dir string) error {
+	if info, err := os.Stat(filepath.Clean(dir)); err == nil && info.IsDir() {
+		return nil
+	}
+	return diag.Errorf(diag.CodeUsage, "%s is not a directory.", dir).
+		Fixf("Point --dir at the directory that kOps wrote its Terraform to, or at the root module that calls it.")
 }
 
 // unreadable are files whose configuration cannot be had.
@@ -75,14 +100,14 @@ func (u unreadable) Configuration(context.Context, config.Options) (*config.Conf
 }
 
 // enterUnit returns nil for a directory that is taken as it is.
-func (a *app) enterUnit(ctx context.Context, how use) (*terragrunt.Unit, error) {
+func (a *app) enterUnit(ctx context.Context, how use, sources config.Options) (*terragrunt.Unit, error) {
 	dir := a.flags.dir
 	options := terragrunt.Options{Dir: dir, Program: a.flags.terragrunt, Terraform: a.flags.terraform, Initialise: !how.offline, Writes: how.writes}
 	isCopy := terragrunt.IsCopy(dir)
 	switch {
 	case isCopy && how.writes:
 		options.Dir = terragrunt.UnitOfCopy(dir)
-	case !terragrunt.IsUnit(dir) || a.flags.terragrunt == "none" || how.offline && a.declaresCluster(ctx):
+	case !terragrunt.IsUnit(dir) || a.flags.terragrunt == "none" || how.offline && declaresCluster(ctx, sources):
 		return nil, nil
 	}
 
@@ -98,14 +123,13 @@ func (a *app) enterUnit(ctx context.Context, how use) (*terragrunt.Unit, error) 
 	}
 	if err == nil && isCopy {
 		a.flags.dir = options.Dir
-		a.flags.policy.Standing, err = a.flags.policyFlags.load(options.Dir) // Terragrunt copies no hidden file
 	}
 	return unit, err
 }
 
 // declaresCluster reports whether a unit's own files do, with no source to be copied in.
-func (a *app) declaresCluster(ctx context.Context) bool {
-	loaded, err := config.Load(ctx, a.flags.options().Config)
+func declaresCluster(ctx context.Context, sources config.Options) bool {
+	loaded, err := config.Load(ctx, sources)
 	return err == nil && loaded.RequireCluster() == nil
 }
 

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -9,9 +10,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"time"
 
+	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
@@ -21,6 +22,7 @@ const (
 	headerTimeout  = 10 * time.Second
 	requestTimeout = time.Minute
 	shutdownGrace  = 25 * time.Second // under a pod's default of 30 s
+	largestPEM     = 16 << 20
 )
 
 // Options configure the server.
@@ -35,12 +37,14 @@ type Options struct {
 }
 
 // loadTLS reads the files. Each handshake calls it, so that renewed certificates take effect without a restart.
-func (o Options) loadTLS(*tls.ClientHelloInfo) (*tls.Config, error) {
-	certificate, err := tls.LoadX509KeyPair(o.Certificate, o.Key)
-	if err != nil {
+func (o Options) loadTLS(inputs *files.Inputs) (*tls.Config, error) {
+	chain, chainErr := inputs.Read(o.Certificate, largestPEM)
+	key, keyErr := inputs.Read(o.Key, largestPEM)
+	certificate, err := tls.X509KeyPair(chain, key)
+	if err = cmp.Or(chainErr, keyErr, err); err != nil {
 		return nil, fmt.Errorf("reading the server's certificate and key: %w", err)
 	}
-	pem, err := os.ReadFile(o.ClientCA)
+	pem, err := inputs.Read(o.ClientCA, largestPEM)
 	if err != nil {
 		return nil, fmt.Errorf("reading the clients' CA: %w", err)
 	}
@@ -53,7 +57,12 @@ func (o Options) loadTLS(*tls.ClientHelloInfo) (*tls.Config, error) {
 
 // Serve answers on listener until ctx ends, and then finishes the requests that have begun.
 func Serve(ctx context.Context, listener net.Listener, options Options) error {
-	if _, err := options.loadTLS(nil); err != nil {
+	inputs, err := files.ReadStreams(ctx, []string{options.Certificate, options.Key, options.ClientCA}, "")
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	loadTLS := func(*tls.ClientHelloInfo) (*tls.Config, error) { return options.loadTLS(&inputs) }
+	if _, err := loadTLS(nil); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	server := &http.Server{
@@ -61,7 +70,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: 2 * requestTimeout, IdleTimeout: requestTimeout,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
 	}
-	encrypted := tls.NewListener(listener, &tls.Config{MinVersion: tls.VersionTLS12, GetConfigForClient: options.loadTLS})
+	encrypted := tls.NewListener(listener, &tls.Config{MinVersion: tls.VersionTLS12, GetConfigForClient: loadTLS})
 	serving := parallel.Start(func() (struct{}, error) { return struct{}{}, server.Serve(encrypted) })
 	options.Log.Info("listening", "address", listener.Addr().String())
 	if _, err := serving.WaitOrAbandon(ctx); ctx.Err() == nil {
