@@ -18,7 +18,7 @@ import (
 )
 
 func (a *app) checkCommand() *cobra.Command {
-	var planFile, saveTo string
+	var planFile string
 	command := &cobra.Command{
 		Use:   "check",
 		Short: "Review the plan, and refuse one that harms the cluster, for CI",
@@ -34,7 +34,7 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !command.Flags().Changed("plan-json") {
 				return a.run(command, use{}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
-					return adopt.Check(ctx, env, options, saveTo)
+					return adopt.Check(ctx, env, options, a.flags.savePlan)
 				})
 			}
 			if err := rejectTogether(command, "plan-json", "that plan is saved already", "save-plan"); err != nil {
@@ -54,17 +54,20 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
 		},
 	}
 	command.Flags().StringVar(&planFile, "plan-json", "", "judge the output of terraform show -json in `FILE`, or - for stdin")
-	command.Flags().Var(outputFile(&saveTo), "save-plan", "save the plan to this file, for terraform apply, if it passes")
+	command.Flags().Var(outputFile(&a.flags.savePlan), "save-plan", "save the plan to this file, for terraform apply, if it passes")
 	a.flags.addPolicy(command)
 	a.withPolicy(command)
-	command.PreRun = func(command *cobra.Command, _ []string) {
-		if !command.Flags().Changed("plan-json") {
-			discardReport(saveTo) // an older plan must not be applied in place of one that is refused
-		}
-	}
 	a.withDirectories(command)
 	a.flags.addCommon(command, render.JUnit, render.SARIF, render.GitHub)
 	return command
+}
+
+// discardOlderPlan keeps an older plan from being applied in place of one that is refused, or never made.
+func (a *app) discardOlderPlan() {
+	isInput := func(name string) bool { return isSameFile(name, a.flags.savePlan) }
+	if !slices.ContainsFunc(valuesOf("plan-json", a.args), isInput) {
+		discardOutput(a.flags.savePlan)
+	}
 }
 
 // readPlan reads beside the wait for a signal, since a pipe may never end.

@@ -74,6 +74,7 @@ func (a *app) execute(ctx context.Context) (bug error) {
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil {
 		a.salvageOutputFlags(command)
+		a.discardOlderPlan()
 		a.failCommand(command, err)
 	}
 	if a.result != nil {
@@ -87,6 +88,7 @@ func (a *app) execute(ctx context.Context) (bug error) {
 
 // prepare runs before every command.
 func (a *app) prepare(command *cobra.Command, _ []string) error {
+	a.discardOlderPlan()
 	return a.readStreams(command.Context())
 }
 
@@ -112,20 +114,6 @@ func (a *app) failCommand(command *cobra.Command, err error) {
 func (a *app) fail(command string, finding *diag.Finding) {
 	a.result = report.New(command)
 	a.result.Add(finding)
-}
-
-// salvageOutputFlags finds the flags for the reports behind a flag that could not be parsed: a pipeline expects its file on every exit.
-func (a *app) salvageOutputFlags(command *cobra.Command) {
-	set := pflag.NewFlagSet("", pflag.ContinueOnError)
-	set.SetOutput(io.Discard)
-	set.ParseErrorsAllowlist.UnknownFlags = true
-	set.Var(outputFile(&a.flags.reportFile), "report", "")
-	set.Var(outputFile(&a.flags.markdownFile), "markdown", "")
-	format := set.String("format", "", "")
-	_ = set.Parse(a.args)
-	if flag := command.Flags().Lookup("format"); flag != nil {
-		_ = flag.Value.Set(*format)
-	}
 }
 
 func (a *app) rootCommand() *cobra.Command {

@@ -65,8 +65,8 @@ func (a *app) writeReportFiles() {
 
 // discardReports is for the start of a run, since one that is killed writes none.
 func (a *app) discardReports() {
-	discardReport(a.flags.reportFile)
-	discardReport(a.flags.markdownFile)
+	discardOutput(a.flags.reportFile)
+	discardOutput(a.flags.markdownFile)
 }
 
 // writeReport never leaves an older report in place, which a pipeline would take for this run's.
@@ -77,13 +77,13 @@ func writeReport(name string, r *report.Report, format render.Format) error {
 	var document bytes.Buffer
 	err := render.Write(&document, r, format, render.Style{})
 	if err = cmp.Or(err, files.Replace(name, document.Bytes(), 0o644)); err != nil {
-		discardReport(name)
+		discardOutput(name)
 	}
 	return err
 }
 
-// discardReport removes an older report, or where its directory is closed or it is behind a link, empties it.
-func discardReport(name string) {
+// discardOutput removes an older report or plan, or where its directory is closed or it is behind a link, empties it.
+func discardOutput(name string) {
 	if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && os.Remove(name) == nil {
 		return
 	}

@@ -38,6 +38,7 @@ type flags struct {
 	format        render.Format
 	reportFile    string
 	markdownFile  string
+	savePlan      string
 	verbose       bool
 	fleetInputs   string // where the process that runs the fleet keeps the pipes that it has read
 }

@@ -59,16 +59,18 @@ func takesDirectories(command *cobra.Command) bool { return command.Flags().Look
 // distinctDirs drops a directory that is named twice, in whatever way.
 func distinctDirs(dirs []string) (distinct []string) {
 	for _, dir := range dirs {
-		info, _ := os.Stat(dir)
-		isSame := func(other string) bool {
-			otherInfo, _ := os.Stat(other)
-			return other == dir || info != nil && otherInfo != nil && os.SameFile(info, otherInfo)
-		}
+		isSame := func(other string) bool { return other == dir || isSameFile(other, dir) }
 		if !slices.ContainsFunc(distinct, isSame) {
 			distinct = append(distinct, dir)
 		}
 	}
 	return distinct
+}
+
+func isSameFile(a, b string) bool {
+	infoOfA, errA := os.Stat(a)
+	infoOfB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoOfA, infoOfB)
 }
 
 func (a *app) runFleet(command *cobra.Command, dirs []string, jobs int) error {
