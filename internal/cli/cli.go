@@ -4,14 +4,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/discover"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -34,8 +32,9 @@ type app struct {
 	flags   flags
 	inputs  files.Inputs
 
-	dirArgument []report.Flag // the one directory that is given as an argument, as if by --dir
-	unit        string        // the Terragrunt unit, if the command runs in one
+	isUnderstood bool          // the command line has passed every check of its form, so its values may be repeated
+	dirArgument  []report.Flag // the one directory that is given as an argument, as if by --dir
+	unit         string        // the Terragrunt unit, if the command runs in one
 
 	progress  *progress
 	cloud     *discover.Cloud
@@ -77,7 +76,9 @@ func (a *app) execute(ctx context.Context) (bug error) {
 		a.discardOlderPlan()
 		a.failCommand(command, err)
 	}
-	if a.result != nil {
+	if !a.isUnderstood {
+		a.flags.dir, a.flags.verbose = ".", false // some formats name the directory, and -var starts like -v
+	} else if a.result != nil {
 		given := slices.Concat(a.dirArgument, givenFlags(command, a.args), a.result.Answers)
 		a.warnOfRepeatedDir(command, given)
 		a.pointBelow(command)
@@ -87,8 +88,15 @@ func (a *app) execute(ctx context.Context) (bug error) {
 }
 
 // prepare runs before every command.
-func (a *app) prepare(command *cobra.Command, _ []string) error {
+func (a *app) prepare(command *cobra.Command, operands []string) error {
+	if command.DisableFlagParsing {
+		return nil // a shell is completing a line that is not whole yet
+	}
 	a.discardOlderPlan()
+	if err := commandLine(a.args).refuseStrays(command, operands); err != nil {
+		return err
+	}
+	a.isUnderstood = true
 	return a.readStreams(command.Context())
 }
 
@@ -100,11 +108,7 @@ func (a *app) terraformCommand() string {
 }
 
 func (a *app) failCommand(command *cobra.Command, err error) {
-	// The flag's own error quotes the value, which may be a secret.
-	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().Name == "var" {
-		err = fmt.Errorf("invalid argument for --var: %w", invalid.Unwrap())
-	}
-	finding := diag.AsFinding(err, diag.CodeUsage)
+	finding := diag.AsFinding(commandLine(a.args).explain(command, err), diag.CodeUsage)
 	if finding.Fix == nil {
 		finding.Fixf("See `%s --help`.", command.CommandPath())
 	}

@@ -31,16 +31,20 @@ var carried = strings.Fields(`dir terraform terragrunt var var-file backend-conf
 
 var choiceFlags = []string{"bind", "forget", "pin", "allow"}
 
-// givenFlags parses the arguments again, since a flag keeps only what it made of its values.
-func givenFlags(command *cobra.Command, args []string) []report.Flag {
+// flagsIn parses the arguments again, since a flag keeps only what it made of its values.
+func flagsIn(command *cobra.Command, args []string) []report.Flag {
 	var given []report.Flag
 	_ = command.Flags().ParseAll(args, func(flag *pflag.Flag, value string) error {
-		if slices.Contains(carried, flag.Name) {
-			given = append(given, report.Flag{Name: flag.Name, Value: value})
-		}
+		given = append(given, report.Flag{Name: flag.Name, Value: value})
 		return nil
 	})
 	return given
+}
+
+// givenFlags returns those that are carried.
+func givenFlags(command *cobra.Command, args []string) []report.Flag {
+	isLeftBehind := func(flag report.Flag) bool { return !slices.Contains(carried, flag.Name) }
+	return slices.DeleteFunc(flagsIn(command, args), isLeftBehind)
 }
 
 func (in invocation) completeReport() {

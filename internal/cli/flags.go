@@ -110,6 +110,9 @@ func outputFile(into *string) parsed {
 		if slices.Contains([]string{".tf", ".tofu", ".tfvars", ".tfstate", ".backup", ".hcl"}, filepath.Ext(strings.TrimSuffix(name, ".json"))) {
 			return errors.New("that is the name of a Terraform file, which would be overwritten")
 		}
+		if flagWithValue.MatchString(name) {
+			return errors.New("want a file, and that is a flag")
+		}
 		*into = name
 		return nil
 	}}

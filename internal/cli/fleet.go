@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/kops-adopt/kops-adopt/internal/cli/fleet"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -90,12 +89,11 @@ func (a *app) runFleet(command *cobra.Command, dirs []string, jobs int) error {
 	}
 
 	each := fleet.Command{Program: self, Name: command.Name(), Jobs: cmp.Or(jobs, min(4, runtime.NumCPU())), Progress: a.Err}
-	_ = command.Flags().ParseAll(a.args, func(flag *pflag.Flag, value string) error {
+	for _, flag := range flagsIn(command, a.args) {
 		if !slices.Contains(flagsForAll, flag.Name) {
-			each.Flags = append(each.Flags, "--"+flag.Name+"="+value)
+			each.Flags = append(each.Flags, "--"+flag.Name+"="+flag.Value)
 		}
-		return nil
-	})
+	}
 	copies, err := a.inputs.CopyAll()
 	if err != nil {
 		return cannotCopyPipe(err)
