@@ -39,6 +39,11 @@ func (a *app) withDirectories(command *cobra.Command) {
 
 	inOne := command.RunE
 	command.RunE = func(command *cobra.Command, dirs []string) error {
+		if command.Flags().Changed(memberFlag) {
+			ctx, stop := fleet.WhileParentLives(command.Context(), a.Out)
+			defer stop()
+			command.SetContext(ctx)
+		}
 		dirs = distinctDirs(dirs)
 		switch {
 		case len(dirs) > 0 && command.Flags().Changed("dir"):

@@ -49,3 +49,28 @@ func TestFleetCommandLines(t *testing.T) {
 	s.setenv("TF_DATA_DIR=" + s.path("data"))
 	s.stops(1, diag.CodeUsage, "plan", "a", "b").finding(diag.CodeUsage, "TF_DATA_DIR")
 }
+
+// killedDuring runs a fleet's import, and kills its first process when a's Terraform is about to run some command.
+// It returns once a's process has ended too.
+func (s *site) killedDuring(terraformCommand string) {
+	s.t.Helper()
+	kill := `echo $PPID >child.pid && kill -KILL "$(cat parent.pid)" && sleep 1`
+	s.sh(0, `
+		kops-adopt import a b --yes --jobs 1 --terraform `+s.intercept(terraformCommand, 1, kill)+` &
+		echo $! >parent.pid
+		wait || true
+		while grep -qs '^State:.[^Z]' "/proc/$(cat child.pid)/status"; do sleep 0.1; done`)
+	s.requireNoWorkingCopies()
+	equal(s.t, "b has a state", s.exists("b/"+stateFile), false)
+}
+
+func TestFleetStopsWhenItsParentIsKilled(t *testing.T) {
+	t.Parallel()
+	s := fixture(t).volumesOnly().twoDirectories()
+	s.killedDuring("plan")
+	equal(t, "a has a state", s.exists("a/"+stateFile), false)
+
+	s.killedDuring("state push")
+	equal(t, "in a's state", len(s.parseState(s.read("a/"+stateFile)).ids()), 2)
+	s.ok("check", "a")
+}
