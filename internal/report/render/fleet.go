@@ -2,8 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,7 +9,6 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
-	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
@@ -87,45 +84,10 @@ func fleetText(r *report.Report, style Style) string {
 	return p.String()
 }
 
-// What a fleet's comment has for the clusters' own reports, and for the table.
-const (
-	clustersBudget = 45_000
-	fleetBudget    = 18_000
-)
-
-// fleetMarkdown puts first the clusters that need somebody, so that the bound on a comment's size cuts the others.
-func fleetMarkdown(r *report.Report, style Style) string {
-	var m markdown
-	fmt.Fprintf(&m, "### kops-adopt %s: %s\n", r.Command, r.Result)
-	byUrgency := slices.SortedStableFunc(slices.Values(r.Clusters), func(a, b report.Cluster) int {
-		return b.Result.ExitStatus() - a.Result.ExitStatus()
-	})
-	leftOut := 0
-	for _, cluster := range byUrgency {
-		_, body, _ := strings.Cut(renderMarkdown(cluster.Report, style), "\n")
-		open := map[bool]string{false: " open"}[cluster.OK()]
-		section := fmt.Sprintf("\n<details%s><summary>%s: %s</summary>\n%s\n</details>\n", open, code(cluster.Dir), cluster.Result, body)
-		if m.Len()+len(section) > clustersBudget {
-			leftOut++
-		} else {
-			m.WriteString(section)
-		}
-	}
-	if leftOut > 0 {
-		fmt.Fprintf(&m, "\nThe reports of %d more are too long for one comment; they are in the JSON report.\n", leftOut)
-	}
-	m.table("Findings", tableBudget/6, []string{"Finding"}, rowsOf(r.Findings, func(f *diag.Finding) []string { return []string{prose(sentence(f))} }))
-	header, rows := fleetTable(r)
-	m.table("Clusters", fleetBudget, header, rowsOf(rows, func(row []string) []string {
-		return append([]string{code(row[0]), code(row[1])}, row[2:]...)
-	}))
-	fmt.Fprintf(&m, "\n%s\n", conclusion(r))
-	return m.String()
-}
-
+// fleetGitHub starts with the most urgent, since GitHub shows only a step's first annotations.
 func fleetGitHub(r *report.Report, style Style) string {
 	var out strings.Builder
-	for _, cluster := range r.Clusters {
+	for _, cluster := range byUrgency(r.Clusters) {
 		out.WriteString(annotations(cluster.Report, style.in(cluster.Dir), cluster.Dir+": "))
 	}
 	return out.String() + annotations(r, style, "") + notice(fleetSummary(r))
