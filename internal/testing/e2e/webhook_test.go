@@ -118,3 +118,26 @@ func TestWebhook(t *testing.T) {
 		equal(t, "the log holds "+value, strings.Contains(logged, value), false)
 	}
 }
+
+func TestWebhookKeepsWhatPipesHeld(t *testing.T) {
+	t.Parallel()
+	s := fixture(t)
+	controller := clientTrusting(s.issue("server"), s.issue("controller"))
+	s.write("policy.hcl", "allow \"destroy\" {\n addresses = [\"aws_sqs_queue.a\"]\n reason = \"meant\"\n}")
+	server := s.command("bash", "-c", `exec "$0" webhook --listen=127.0.0.1:0 --policy <(cat policy.hcl) \
+		--tls-cert server.crt --tls-key <(cat server.key) --client-ca controller.crt`, binary)
+	log := bufio.NewReader(must(server.StderrPipe())(t))
+	noError(t, server.Start())
+	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+	var listening struct{ Address string }
+	noError(t, json.Unmarshal(must(log.ReadBytes('\n'))(t), &listening))
+
+	const plan = `{"format_version": "1.2", "planned_values": {},
+		"resource_changes": [{"address": "aws_sqs_queue.a", "change": {"actions": ["delete"], "before": {}}}]}`
+	for range 2 {
+		response, err := controller.Post("https://"+listening.Address, "application/json", strings.NewReader(plan))
+		noError(t, err)
+		contains(t, string(must(io.ReadAll(response.Body))(t)), `"passed":true`)
+		noError(t, response.Body.Close())
+	}
+}
