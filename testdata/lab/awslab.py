@@ -66,7 +66,8 @@ def identify(request: Request) -> Call:
     if request.mimetype == "application/x-www-form-urlencoded" and service != "s3":
         params = dict(parse_qsl(request.get_data(as_text=True)))
         return Call(region, service, params.get("Action", "?"), params, speaks_json=False)
-    return Call(region, service, rest_action(request, service), {}, speaks_json=False)
+    resource = "arn:aws:s3:::" + request.path.strip("/") if service == "s3" else "*"
+    return Call(region, service, rest_action(request, service), {}, speaks_json=False, resource=resource)
 
 
 def reseed(seed: int, region: str) -> None:

@@ -22,6 +22,7 @@ class Call:
     action: str
     params: dict[str, str]
     speaks_json: bool
+    resource: str = "*"  # the ARN of an S3 bucket or object; other services' are not told apart
 
     @property
     def name(self) -> str:
@@ -77,13 +78,20 @@ def past_limit(call: Call) -> Response | None:
     return None
 
 
+def grants(entry: str, action: str, resource: str) -> bool:
+    """Match an entry of a policy, "ACTION" or "ACTION RESOURCE". As in IAM, a * in the resource matches slashes too."""
+    granted, _, pattern = entry.partition(" ")
+    expression = re.escape(pattern or "*").replace(r"\*", ".*").replace(r"\?", ".")
+    return granted == action and re.fullmatch(expression, resource, re.DOTALL) is not None
+
+
 @dataclass
 class Faults:
     """The body of POST /_lab/faults."""
 
     latency_ms: int = 0
     deny: list[str] = field(default_factory=list)  # as a service control policy would
-    allow_only: list[str] = field(default_factory=list)  # the caller's own policy; empty for one that allows all
+    allow_only: list[str] = field(default_factory=list)  # the caller's own policy, as grants() reads it; empty allows all
     burst: int = 0  # the size of each action's token bucket; 0 for no throttling
     per_second: float = 0  # how fast a bucket fills
     short_pages: bool = False
@@ -95,8 +103,9 @@ class Faults:
     def denies(self, call: Call, action: str) -> Response | None:
         if action in self.deny:
             return denial(call, action, "with an explicit deny in a service control policy")
-        if self.allow_only and action not in self.allow_only:
-            return denial(call, action, f"because no identity-based policy allows the {action} action")
+        if self.allow_only and not any(grants(entry, action, call.resource) for entry in self.allow_only):
+            place = f'on resource: "{call.resource}" ' if action.startswith("s3:") else ""
+            return denial(call, action, f"{place}because no identity-based policy allows the {action} action")
         return None
 
     def throttles(self, call: Call) -> Response | None:

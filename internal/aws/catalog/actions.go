@@ -1,6 +1,9 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // ListActions returns the IAM actions that kops-adopt itself may call, sorted.
 func ListActions() []string {
@@ -21,6 +24,15 @@ func ReadActions() []string {
 	slices.Sort(actions)
 	own := ListActions()
 	return slices.DeleteFunc(slices.Compact(actions), func(action string) bool { return slices.Contains(own, action) })
+}
+
+// ReadsObject reports whether an IAM action is granted by the key of an S3 object.
+func ReadsObject(action string) bool { return strings.HasPrefix(action, "s3:GetObject") }
+
+// ObjectActions returns those of ListActions and ReadActions that read an S3 object.
+func ObjectActions() []string {
+	all := slices.Concat(ListActions(), ReadActions())
+	return slices.DeleteFunc(all, func(action string) bool { return !ReadsObject(action) })
 }
 
 // of prefixes IAM actions with their service.

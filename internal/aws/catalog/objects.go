@@ -13,6 +13,16 @@ import (
 
 const objectType = "aws_s3_object"
 
+// The keys of the objects that kOps hands to Terraform, as IAM patterns. No other object needs to be read.
+var (
+	// StateStoreKeys are below the cluster's folder, which also holds its CA's keys, its secrets and etcd's backups.
+	StateStoreKeys = []string{
+		"addons/*", "backups/etcd/*/control/etcd-cluster-spec", SpecFile, "igconfig/*", VersionFile, "manifests/*",
+	}
+	// DiscoveryStoreKeys are below the store that publishes the issuer of service accounts.
+	DiscoveryStoreKeys = []string{".well-known/openid-configuration", "openid/v1/jwks"}
+)
+
 var objects = []*Kind{
 	objectKind(objectType, ""),
 	objectKind("aws_s3_bucket_object", "private"),

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -53,33 +52,6 @@ A resource of any other type stays as it is if it is in the state, and is `+"`un
 		}
 	}
 	return page.String()
-}
-
-func policyPage() string {
-	type statement struct {
-		Sid, Effect string
-		Action      []string
-		Resource    string
-	}
-	policy, _ := json.MarshalIndent(struct {
-		Version   string
-		Statement []statement
-	}{"2012-10-17", []statement{
-		{"KopsAdopt", "Allow", catalog.ListActions(), "*"},
-		{"TerraformProvider", "Allow", catalog.ReadActions(), "*"},
-	}}, "", "  ")
-	return "# The read-only IAM policy\n\n" +
-		"The first statement is all that kops-adopt's own clients can call, and is enough for `plan`. The second is what the AWS\n" +
-		"provider adds for `import`, `check` and `emit blocks`. The tests run with the emulator denying all else; it is\n" +
-		"untested on real AWS.\n\n```json\n" + string(policy) + "\n```\n\n" +
-		"Narrow the `s3:` actions to the state store's and the discovery store's buckets: `s3:GetObject` on `*` reads all of S3.\n" +
-		"The policy leaves out:\n\n" +
-		"- access to Terraform's state backend, to which `import` writes once;\n" +
-		"- `sts:AssumeRole`, where a provider block assumes a role;\n" +
-		"- `kms:Decrypt`, where the state store is encrypted with a KMS key;\n" +
-		"- what the provider needs to read resources of your own.\n\n" +
-		"A denied listing stops the command, with AWS's own reason. A denied read of an object's body or ACL only skips the\n" +
-		"[fill](pins.md) or the version check that needed it, and the report says so under \"Not checked\".\n"
 }
 
 func findingsPage() string {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -60,15 +59,72 @@ func requireFaultsChangeNothing(t *testing.T, s *site, region string) {
 	equal(t, "calls among unrelated volumes", must(s.lab.Calls())(t).Total, calls.Total)
 }
 
-// documentedPolicy returns the actions of docs/iam.md.
-func documentedPolicy(t *testing.T) []string {
+// documentedGrants returns the policy of docs/iam.md as the emulator takes it: each "ACTION RESOURCE".
+func documentedGrants(t *testing.T, stateStore, cluster, discoveryStore string) []string {
 	t.Helper()
 	page := string(must(os.ReadFile("../../../docs/iam.md"))(t))
-	var actions []string
-	for _, found := range regexp.MustCompile(`"(\w+:\w+)"`).FindAllStringSubmatch(page, -1) {
-		actions = append(actions, found[1])
+	page = strings.NewReplacer("STATE_STORE", stateStore, "CLUSTER_NAME", cluster, "DISCOVERY_STORE", discoveryStore).Replace(page)
+	_, document, _ := strings.Cut(page, "```json")
+	var policy struct {
+		Statement []struct{ Action, Resource []string }
+	}
+	noError(t, json.NewDecoder(strings.NewReader(document)).Decode(&policy))
+	var grants []string
+	for _, statement := range policy.Statement {
+		for _, action := range statement.Action {
+			for _, resource := range statement.Resource {
+				grants = append(grants, action+" "+resource)
+			}
+		}
+	}
+	return grants
+}
+
+func fixtureGrants(t *testing.T) []string {
+	t.Helper()
+	return documentedGrants(t, "demo-state", "demo.example.com", "demo-oidc/demo.example.com")
+}
+
+// documentedPolicy returns the actions of docs/iam.md. The emulator takes a bare action as one on every resource.
+func documentedPolicy(t *testing.T) []string {
+	t.Helper()
+	actions := fixtureGrants(t)
+	for i, grant := range actions {
+		actions[i], _, _ = strings.Cut(grant, " ")
 	}
 	return actions
+}
+
+func TestDocumentedPolicyReadsKopsFilesAndNoSecrets(t *testing.T) {
+	t.Parallel()
+	s := ownFixture(t)
+	// readable lists the keys that the caller can get. One that is allowed and missing gives NoSuchKey.
+	readable := func(keys ...string) string {
+		return strings.Join(strings.Fields(s.aws(`s3 = client("s3", "eu-central-1")
+for key in "`+strings.Join(keys, " ")+`".split():
+    try: s3.get_object(Bucket="demo-state", Key=key)
+    except s3.exceptions.NoSuchKey: print(key)
+    except s3.exceptions.ClientError as e: assert e.response["Error"]["Code"] == "AccessDenied", e`)), " ")
+	}
+
+	// This state store has a prefix that a pattern such as */addons/* would take for kOps's folder.
+	noError(t, s.lab.SetFaults(lab.Faults{AllowOnly: documentedGrants(t, "demo-state/addons", "c", "demo-state/addons")}))
+	needed := []string{"addons/c/addons/a/b.yaml", "addons/c/backups/etcd/main/control/etcd-cluster-spec"}
+	closed := []string{
+		"addons/c/pki/private/kubernetes-ca/keyset.yaml", "addons/c/secrets/admin", "addons/c/secrets/manifests/a",
+		"addons/c/backups/etcd/main/2026-01-01T00:00:00Z-000001/etcd.backup.gz", "addons/other/addons/a/b.yaml",
+	}
+	equal(t, "readable", readable(slices.Concat(needed, closed)...), strings.Join(needed, " "))
+
+	noError(t, s.lab.SetFaults(lab.Faults{AllowOnly: documentedPolicy(t)}))
+	equal(t, "readable with every action on *", readable(closed...), strings.Join(closed, " "))
+	equal(t, "checks skipped with every action on *", len(s.ok("plan").Skipped), 0)
+
+	noError(t, s.lab.SetFaults(lab.Faults{AllowOnly: fixtureGrants(t)}))
+	equal(t, "checks skipped by import", len(s.ok("import", "--yes", "--pin", "all").Skipped), 0)
+	checked := s.ok("check")
+	equal(t, "checks skipped by check", len(checked.Skipped), 0)
+	equal(t, "changes", len(checked.Plan.Changes), 0)
 }
 
 func TestDocumentedPolicyIsEnough(t *testing.T) {
@@ -83,14 +139,14 @@ s3.put_bucket_ownership_controls(Bucket="demo-oidc", OwnershipControls={"Rules":
 	s.set(template, "instance_type", `"t3.medium"`+"\n  credit_specification { cpu_credits = \"standard\" }")
 	s.set(spec, "server_side_encryption", "null")
 	s.set(discovery, "acl", `""`) // as kOps 1.30.0 writes it for a bucket without ACLs
-	noError(t, s.lab.SetFaults(lab.Faults{AllowOnly: documentedPolicy(t), Deny: []string{"s3:GetObjectAcl"}, Burst: 10, PerSecond: 20}))
+	noError(t, s.lab.SetFaults(lab.Faults{AllowOnly: fixtureGrants(t), Deny: []string{"s3:GetObjectAcl"}, Burst: 10, PerSecond: 20}))
 
 	s.ok("plan")
 	o := s.ok("import", "--yes", "--pin", "all")
 	equal(t, "skipped checks", len(o.Skipped), 1)
 	contains(t, o.Skipped[0], "s3:GetObject", "kms:Decrypt because no identity-based policy allows")
 	equal(t, "the content that could not be read", s.state().attribute(spec, "content"), "null")
-	contains(t, strings.Join(s.ok("check").Skipped, ""), "the bytes in the state store", "kms:Decrypt")
+	contains(t, strings.Join(s.ok("check").Skipped, ""), "kops-version", "drift", "kms:Decrypt")
 	equal(t, "the plan", fmt.Sprint(s.plan().actions), fmt.Sprint(map[string]string{spec: "update"}))
 	s.requireNoWrites()
 }

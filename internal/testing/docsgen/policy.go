@@ -1,0 +1,68 @@
+package main
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
+)
+
+type statement struct {
+	Sid      string
+	Effect   string
+	Action   []string
+	Resource []string
+}
+
+type policy struct {
+	Version   string
+	Statement []statement
+}
+
+// readOnlyPolicy has placeholders where a * would do: that matches slashes too, and so could lead into pki/.
+func readOnlyPolicy() policy {
+	var files []string
+	for _, key := range catalog.StateStoreKeys {
+		files = append(files, "arn:aws:s3:::STATE_STORE/CLUSTER_NAME/"+key)
+	}
+	for _, key := range catalog.DiscoveryStoreKeys {
+		files = append(files, "arn:aws:s3:::DISCOVERY_STORE/"+key)
+	}
+	everything := []string{"*"}
+	return policy{Version: "2012-10-17", Statement: []statement{
+		{"KopsAdopt", "Allow", slices.DeleteFunc(catalog.ListActions(), catalog.ReadsObject), everything},
+		{"KopsFiles", "Allow", catalog.ObjectActions(), files},
+		{"TerraformProvider", "Allow", slices.DeleteFunc(catalog.ReadActions(), catalog.ReadsObject), everything},
+	}}
+}
+
+func policyPage() string {
+	document, _ := json.MarshalIndent(readOnlyPolicy(), "", "  ")
+	return "# The read-only IAM policy\n\n" +
+		"The first two statements hold all that kops-adopt's own clients can call, and are enough for `plan`. The third is what\n" +
+		"the AWS provider adds for `import`, `check` and `emit blocks`. The tests run with the emulator denying all else; it is\n" +
+		"untested on real AWS.\n\n" +
+		"Replace three placeholders, and outside the commercial regions also the `aws` of `arn:aws:`.\n\n" +
+		"| Placeholder | Is | Example |\n|---|---|---|\n" +
+		"| `STATE_STORE` | `KOPS_STATE_STORE` less `s3://`: the bucket, and its prefix if it has one | `acme-kops/prod` |\n" +
+		"| `CLUSTER_NAME` | The cluster's name | `prod.example.com` |\n" +
+		"| `DISCOVERY_STORE` | The spec's `serviceAccountIssuerDiscovery.discoveryStore` less `s3://`. " +
+		"Without one, drop those two lines | `acme-oidc/prod.example.com` |\n\n" +
+		"```json\n" + string(document) + "\n```\n\n" +
+		"## What it can read in S3\n\n" +
+		"`KopsFiles` names the objects that kOps hands to Terraform. The rest of the state store stays closed: the CA's keys in\n" +
+		"`pki/`, `secrets/` and etcd's backups. The spec and the node configurations can be read, with any password that you\n" +
+		"have put into them.\n\n" +
+		"- For several clusters, repeat the lines. A `*` in place of a name also matches slashes, so `*/addons/*` would open\n" +
+		"  every folder called `addons`, wherever it is.\n" +
+		"- If the spec moves `configBase` or an etcd `backupStore`, take the paths from the `aws_s3_object` blocks of\n" +
+		"  `kubernetes.tf`.\n" +
+		"- `s3:ListBucket` shows the names of objects, and no contents. You can narrow it and `s3:GetBucketAcl` to the two buckets.\n\n" +
+		"## What it leaves out\n\n" +
+		"- access to Terraform's state backend, to which `import` writes once;\n" +
+		"- `sts:AssumeRole`, where a provider block assumes a role;\n" +
+		"- `kms:Decrypt`, where the state store is encrypted with a KMS key;\n" +
+		"- what the provider needs to read resources of your own.\n\n" +
+		"A denied listing stops the command, with AWS's own reason. A denied read of an object's body or ACL only skips the\n" +
+		"[fill](pins.md) or the version check that needed it, and the report says so under \"Not checked\".\n"
+}
