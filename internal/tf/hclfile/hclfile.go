@@ -59,7 +59,7 @@ func requireEncoding(name string, content []byte) error {
 // Invalid turns HCL's first error into a finding.
 func Invalid(diags hcl.Diagnostics) *diag.Finding {
 	first := diags[slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })]
-	finding := diag.Errorf(diag.CodeBadConfig, "%s: %s", first.Summary, first.Detail).
+	finding := diag.Errorf(diag.CodeBadConfig, "%s: %s", first.Summary, WithoutValues(first.Detail)).
 		Fixf("Correct it. This shows all such errors:").Run(shell.Terraform("validate"))
 	if first.Subject != nil {
 		finding.Source = SourceOf(*first.Subject)

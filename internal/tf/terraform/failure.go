@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -20,6 +21,9 @@ var pushRejected = regexp.MustCompile(`cannot (import|overwrite existing) state 
 
 var missingProvider = regexp.MustCompile(`unavailable\s+provider|Missing required provider`)
 
+// badVariable matches the errors about a variable's type or validation, in the root module or another.
+var badVariable = regexp.MustCompile(`Error: Invalid (default )?value for (input variable|variable|module argument)`)
+
 var diskFull = regexp.MustCompile(`no\s+space\s+left\s+on\s+device|disk\s+quota\s+exceeded|file\s+too\s+large`)
 
 // outputOf returns what Terraform wrote to stderr, or else the error's own text.
@@ -29,10 +33,18 @@ func outputOf(err error) string {
 		return string(exit.Stderr)
 	}
 	// terraform-exec puts it after a line with the exit status.
-	if _, stderr, found := strings.Cut(err.Error(), "\n"); exited && found {
+	if _, stderr, _ := strings.Cut(err.Error(), "\n"); exited {
 		return stderr
 	}
 	return err.Error()
+}
+
+// failureOf is failure for a process that has ended with err, perhaps without a word.
+func (p *Program) failureOf(doing string, err error, output string) *port.Failure {
+	if finding := UnexplainedEnd(diag.CodeTerraform, p.tool.Name(), doing, err, output); finding != nil {
+		return &port.Failure{Cause: port.OtherCause, Finding: finding}
+	}
+	return p.failure(doing, cmp.Or(output, err.Error()))
 }
 
 // failure tells Terraform's errors apart, and words them for the user.
@@ -44,7 +56,7 @@ func (p *Program) failure(doing, output string) *port.Failure {
 			Fixf("Wait for its holder, with --lock-timeout if you like. For a lock that was left behind, see docs/recover.md.")
 		return &port.Failure{Cause: cause, Finding: held}
 	}
-	finding := diag.Errorf(diag.CodeTerraform, "%s stopped on an error while %s:\n%s", p.tool.Name(), doing, excerpt(output))
+	finding := diag.Errorf(diag.CodeTerraform, "%s stopped on an error while %s:\n%s", p.tool.Name(), doing, excerpt(withoutValues(output)))
 	return &port.Failure{Cause: cause, Finding: finding.Advising(fixFor(output))}
 }
 

@@ -117,6 +117,9 @@ func (d *Directory) planAndRead(ctx context.Context, w workdir, replace []addrs.
 	if _, err := os.Stat(d.planFile()); err != nil || ctx.Err() != nil {
 		return port.Planned{}, cmp.Or(stopped, ctx.Err(), err)
 	}
+	if stopped != nil && badVariable.MatchString(stopped.Error()) {
+		return port.Planned{}, stopped // what it has planned of the rest is nothing to give a verdict on
+	}
 	if err := d.requireWholePlan(); err != nil {
 		return port.Planned{}, cmp.Or(stopped, err)
 	}
@@ -129,7 +132,7 @@ func (d *Directory) planAndRead(ctx context.Context, w workdir, replace []addrs.
 	// terraform-exec would drop the members that terraform-json lacks, and decode every value three times over.
 	output, err := toShowIn().command(ctx, d.showArguments()...).Output()
 	if err != nil {
-		return port.Planned{}, cmp.Or(stopped, error(d.program.failure("showing the plan", outputOf(err))))
+		return port.Planned{}, cmp.Or(stopped, error(d.program.failureOf("showing the plan", err, outputOf(err))))
 	}
 	plan, err := tfplan.Parse(output)
 	if err != nil {

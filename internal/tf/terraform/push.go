@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -60,7 +59,7 @@ func (b *Backend) push(state *tfstate.State) error {
 	command.SysProcAttr = detached()
 	if err := command.Run(); err != nil {
 		output, _ := os.ReadFile(log.Name())
-		return b.program.failure("writing the state", cmp.Or(string(output), err.Error()))
+		return b.program.failureOf("writing the state", err, string(output))
 	}
 	return nil
 }

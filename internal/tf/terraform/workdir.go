@@ -47,7 +47,7 @@ func (w workdir) run(doing string, do func(*tfexec.Terraform) error) error {
 		return err
 	}
 	if err := do(tf); err != nil {
-		return w.program.failure(doing, outputOf(err))
+		return w.program.failureOf(doing, err, outputOf(err))
 	}
 	return nil
 }
