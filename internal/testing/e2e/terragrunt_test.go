@@ -99,3 +99,38 @@ func TestTerragruntPlacesThatNobodyWouldRead(t *testing.T) {
 	fix := above.stops(1, diag.CodeNoCluster, "plan").finding(diag.CodeNoCluster, "below it").Fix
 	equal(t, "the command", strings.Join(commandsIn(fix), ""), "kops-adopt plan prod")
 }
+
+func TestTerragruntMockOutputs(t *testing.T) {
+	t.Parallel()
+	s := fixture(t).asUnit(localBesideTheUnit)
+	s.write("../network/terragrunt.hcl", "")
+	s.write("../network/main.tf", `output "region" { value = "eu-west-1" }`)
+	s.replace("terragrunt.hcl", `inputs = .*`, `
+dependency "network" {
+  config_path  = "../network"
+  mock_outputs = { region = "eu-west-1", subnets = ["a", "b"], tags = { "k8s.io/role" = "x" } }
+
+  mock_outputs_allowed_terraform_commands = ["validate", "plan"]
+}
+inputs = { region = dependency.network.outputs.region }`)
+	s.ok("import", "--yes").finding(diag.CodeTerragrunt, "mock_outputs stand in")
+	s.requireNoChanges()
+
+	s.replace("terragrunt.hcl", `, "plan"`, "")
+	s.stops(1, diag.CodeTerragrunt, "check")
+}
+
+func TestTerragruntErrorQuotesNoSource(t *testing.T) {
+	t.Parallel()
+	for inputs, cause := range map[string]string{
+		`{ x = "SECRET" y }`:                       "Missing attribute separator",
+		`{ x = tonumber(local.password) }`:         "cannot convert",
+		`{ x = run_cmd("false", local.password) }`: `Failed to execute "false"`,
+	} {
+		s := fixture(t).asUnit(localBesideTheUnit)
+		s.replace("terragrunt.hcl", `inputs = .*`, "locals { password = \"SECRET\" }\ninputs = "+inputs)
+		o := s.stops(1, diag.CodeTerragrunt, "plan")
+		message := o.finding(diag.CodeTerragrunt, "terragrunt.hcl line 5", cause).Message
+		equal(t, "a secret is in "+message, strings.Contains(message+o.stdout+o.stderr, "SECRET"), false)
+	}
+}

@@ -47,6 +47,7 @@ func Tell(out io.Writer) error {
 type program struct {
 	path, unit string
 	environ    []string // as the user gave it: a role must not be assumed from itself
+	withMocks  bool     // a dependency that has no outputs gives its mock ones
 }
 
 func (p program) run(ctx context.Context, doing string, args ...string) ([]byte, error) {
@@ -54,11 +55,14 @@ func (p program) run(ctx context.Context, doing string, args ...string) ([]byte,
 	command := exec.CommandContext(ctx, p.path, args...)
 	command.Dir, command.Stderr = p.unit, &stderr
 	command.Env = append(slices.Clone(p.environ), insideVariable+"=1", "TG_WORKING_DIR="+p.unit, "TF_INPUT=0", "TG_NO_COLOR=true",
-		"TG_LOG_LEVEL=error", "TG_LOG_FORMAT=bare", "TG_NO_TIPS=true",
+		"TG_LOG_LEVEL=error", "TG_LOG_FORMAT=bare", "TG_LOG_CUSTOM_FORMAT=", "TG_NO_TIPS=true",
 		"TG_BACKEND_BOOTSTRAP=false") // which would create buckets
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	command.WaitDelay = time.Minute
 	output, err := command.Output()
+	if finding := terraform.UnexplainedEnd(diag.CodeTerragrunt, "Terragrunt", doing, err, stderr.String()); finding != nil {
+		return nil, finding
+	}
 	if err != nil {
 		return nil, diag.Errorf(diag.CodeTerragrunt, "Terragrunt stopped on an error while %s:\n%s",
 			doing, terraform.Excerpt(cmp.Or(stderr.String(), err.Error()))).
@@ -76,7 +80,11 @@ func (p program) prepare(ctx context.Context, initialise bool) (surroundings, er
 	if !initialise {
 		p.environ = append(slices.Clone(p.environ), "TG_NO_AUTO_INIT=true")
 	}
-	output, err := p.run(ctx, "preparing the unit", "exec", "--in-download-dir", "--", self, TellCommand)
+	arguments := []string{"exec", "--in-download-dir", "--", self, TellCommand}
+	if p.withMocks {
+		arguments = append(arguments, mocksArgument)
+	}
+	output, err := p.run(ctx, "preparing the unit", arguments...)
 	if err != nil {
 		return surroundings{}, err
 	}

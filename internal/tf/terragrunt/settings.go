@@ -15,6 +15,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
+	"github.com/kops-adopt/kops-adopt/internal/tf/cliargs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
 )
@@ -27,7 +28,8 @@ type settings struct {
 		Hooks  []hook           `hcl:"before_hook,block"`
 		Rest   hcl.Body         `hcl:",remain"`
 	} `hcl:"terraform,block"`
-	Rest hcl.Body `hcl:",remain"`
+	Dependencies []dependency `hcl:"dependency,block"`
+	Rest         hcl.Body     `hcl:",remain"`
 }
 
 type extraArguments struct {
@@ -38,13 +40,6 @@ type extraArguments struct {
 	OptionalFiles []string          `hcl:"optional_var_files,optional"`
 	Environment   map[string]string `hcl:"env_vars,optional"`
 	Rest          hcl.Body          `hcl:",remain"`
-}
-
-type hook struct {
-	Name     string   `hcl:"name,label"`
-	Commands []string `hcl:"commands,optional"`
-	Execute  []string `hcl:"execute,optional"`
-	Rest     hcl.Body `hcl:",remain"`
 }
 
 // settings reads the unit as HCL, since its JSON loses the order of the blocks, and so which variable wins.
@@ -104,30 +99,24 @@ func (s settings) environment() []string {
 	return pairs
 }
 
-// harmlessFlags change neither what a plan holds nor which state it reads.
-var harmlessFlags = strings.Fields("compact-warnings concise detailed-exitcode input json lock lock-timeout no-color out parallelism")
-
 // variables returns those that `terragrunt plan` would pass in dir, and what is wrong with its other flags.
 func (s settings) variables(dir string) (variables []config.Argument, findings diag.Findings) {
 	addFile := func(name string) {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(dir, name)
-		}
-		variables = append(variables, config.Argument{File: name})
+		variables = append(variables, config.Argument{File: pathFrom(dir, name)})
 	}
 	for _, extra := range s.extrasFor("plan") {
-		for _, flag := range flagsIn(extra.Arguments) {
+		for _, flag := range cliargs.Parse(extra.Arguments) {
 			switch {
-			case flag.name == "var":
-				name, value, _ := strings.Cut(flag.value, "=")
+			case flag.Name == "var":
+				name, value, _ := strings.Cut(flag.Value, "=")
 				variables = append(variables, config.Argument{Name: name, Value: value})
-			case flag.name == "var-file":
-				addFile(flag.value)
-			case flag.name == "state":
+			case flag.Name == "var-file":
+				addFile(flag.Value)
+			case flag.Name == "state":
 				findings = append(findings, cannotTellState("extra_arguments %q passes -state", extra.Name).Fixf("Set the path in a remote_state block."))
-			case !slices.Contains(harmlessFlags, flag.name):
+			case !flag.IsHarmless():
 				findings = append(findings, diag.Warnf(diag.CodeIgnoredArguments, "extra_arguments %q passes -%s, which is not passed on: it could weaken the proof.",
-					extra.Name, flag.name).
+					extra.Name, flag.Name).
 					Fixf("To judge the plan that Terragrunt makes, check its JSON:").Run(shell.Ours("check").Flag("--plan-json", "plan.json")))
 			}
 		}
@@ -141,40 +130,6 @@ func (s settings) variables(dir string) (variables []config.Argument, findings d
 		}
 	}
 	return variables, findings
-}
-
-type flag struct{ name, value string }
-
-// flagsIn takes both -name=value and -name value.
-func flagsIn(arguments []string) []flag {
-	var flags []flag
-	for _, argument := range arguments {
-		if strings.HasPrefix(argument, "-") {
-			name, value, _ := strings.Cut(strings.TrimLeft(argument, "-"), "=")
-			flags = append(flags, flag{name, value})
-		} else if len(flags) > 0 {
-			flags[len(flags)-1].value = argument
-		}
-	}
-	return flags
-}
-
-// unrunHooks finds the hooks that `terragrunt plan` runs and we do not.
-func (s settings) unrunHooks(isWorkspaceNamed bool) diag.Findings {
-	var findings diag.Findings
-	for _, block := range s.Terraform {
-		for _, hook := range block.Hooks {
-			switch {
-			case !slices.Contains(hook.Commands, "plan"):
-			case strings.Contains(strings.Join(hook.Execute, " "), "workspace") && !isWorkspaceNamed:
-				findings = append(findings, cannotTellState("before_hook %q may select a workspace", hook.Name).Fixf("Name the workspace in TF_WORKSPACE."))
-			default:
-				findings = append(findings, diag.Warnf(diag.CodeIgnoredArguments, "before_hook %q is not run.", hook.Name).
-					Fixf("If it writes files that Terraform reads, or selects a workspace, do that first."))
-			}
-		}
-	}
-	return findings
 }
 
 func cannotTellState(format string, args ...any) *diag.Finding {

@@ -93,3 +93,28 @@ func TestUnitOfAStackIsNotWrittenTo(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestOnlyAHookThatMaySelectAWorkspaceIsRefused(t *testing.T) {
+	dir := Files{
+		"workspace/lint.sh": "# not: terraform workspace select\ntflint",
+		"prepare.sh":        "terraform workspace \\\n select -or-create prod",
+	}.Write(t)
+	for execute, isRefused := range map[string]bool{
+		`"/home/ci/workspace/bin/lint"`:                     false,
+		`"sh", "workspace/lint.sh"`:                         false,
+		`"./check-workspace.sh"`:                            false,
+		`"tflint", "--chdir", "/workspace", "new"`:          false,
+		`"terraform", "workspace", "show"`:                  false,
+		`"tofu", "-chdir=.", "workspace", "new", "prod"`:    true,
+		`"sh", "-c", "terraform workspace $VERB prod"`:      true,
+		`"sh", "-c", "echo prod >.terraform/environment"`:   true,
+		`"make", "select-workspace"`:                        true,
+		`"sh", "-c", "./prepare.sh prod"`:                   true,
+		fmt.Sprintf("%q", filepath.Join(dir, "prepare.sh")): true,
+	} {
+		s := settingsOf(t, "before_hook \"x\" {\ncommands = [\"plan\"]\nexecute = ["+execute+"]\n}")
+		if findings := s.unrunHooks(false, dir); findings.HasErrors() != isRefused || len(findings) != 1 {
+			t.Errorf("%s: got %s", execute, codes(findings))
+		}
+	}
+}

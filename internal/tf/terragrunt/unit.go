@@ -66,7 +66,11 @@ func Enter(ctx context.Context, options Options) (*Unit, error) {
 
 	_, findings := u.settings.variables(u.Copy)
 	isWorkspaceNamed := slices.ContainsFunc(u.Environ, func(pair string) bool { return strings.HasPrefix(pair, "TF_WORKSPACE=") })
-	u.Warnings, err = append(findings, u.settings.unrunHooks(isWorkspaceNamed)...).Split()
+	findings = append(findings, u.settings.unrunHooks(isWorkspaceNamed, u.Copy, program.unit)...)
+	if u.program.withMocks {
+		findings = append(findings, mocksStandIn())
+	}
+	u.Warnings, err = findings.Split()
 	u.NoBackend = cmp.Or(err, u.NoBackend)
 	return u, nil
 }
@@ -98,10 +102,28 @@ func absoluteIfPath(name, from string) string {
 
 func (u *Unit) prepare(ctx context.Context, initialise bool) error {
 	told, err := u.program.prepare(ctx, initialise)
+	if err != nil && !u.program.withMocks && u.settings.hasMocksOnlyForPlan() {
+		told, err = u.prepareWithMocks(ctx, initialise, err)
+	}
 	if err == nil {
 		u.Copy, u.Environ = told.Dir, append(told.Environ, u.settings.environment()...)
 	}
 	return err
+}
+
+// prepareWithMocks is the second try, so that the warning about mocks comes only where they are needed.
+func (u *Unit) prepareWithMocks(ctx context.Context, initialise bool, firstErr error) (surroundings, error) {
+	if u.settings.deniesMocksToPlan() {
+		return surroundings{}, withAdviceOnMocks(firstErr)
+	}
+	mocking := u.program
+	mocking.withMocks = true
+	told, err := mocking.prepare(ctx, initialise)
+	if err != nil {
+		return surroundings{}, withAdviceOnMocks(err)
+	}
+	u.program = mocking
+	return told, nil
 }
 
 // IsCopiedTo reports whether a directory is this unit's copy.
