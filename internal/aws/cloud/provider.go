@@ -24,6 +24,11 @@ type Provider struct {
 	FIPS             bool
 	DualStack        bool
 	STSRegion        string
+	HTTPProxy        *string // nil leaves it to the environment, and empty means none
+	HTTPSProxy       *string // likewise
+	NoProxy          string
+	SkipValidation   bool // skip_credentials_validation
+	SkipAccount      bool // skip_requesting_account_id
 	AllowedAccounts  []string
 	DeniedAccounts   []string
 }
@@ -48,7 +53,7 @@ type Role struct {
 	TokenFile      string
 }
 
-// Identity is who a provider block acts as.
+// Identity is who a provider block acts as. Only the region is known of one that skips the question.
 type Identity struct {
 	Account   string
 	Principal string // an ARN, less any session name

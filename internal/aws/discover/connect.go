@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -59,14 +58,9 @@ func (c *Cloud) Identify(ctx context.Context, provider cloud.Provider) (cloud.Id
 	}
 
 	settings.APIOptions = append(settings.APIOptions, c.guard, c.throttling.pace)
-	connected := newClients(settings, provider)
-	caller, err := connected.sts.GetCallerIdentity(ctx, nil)
-	if err != nil {
-		return identity, explain(err, provider.Name)
-	}
-	identity.Account, identity.Principal = text(caller.Account), text(caller.Arn)
-	if strings.Contains(identity.Principal, ":assumed-role/") {
-		identity.Principal = identity.Principal[:strings.LastIndex(identity.Principal, "/")]
+	connected := newClients(settings, provider, c.hosts)
+	if identity.Account, identity.Principal, err = connected.caller(ctx, provider); err != nil {
+		return identity, err
 	}
 	connected.identity = identity
 
@@ -77,13 +71,17 @@ func (c *Cloud) Identify(ctx context.Context, provider cloud.Provider) (cloud.Id
 }
 
 func (c *Cloud) settings(ctx context.Context, provider cloud.Provider) (aws.Config, error) {
+	proxy, err := proxyOf(provider)
+	if err != nil {
+		return aws.Config{}, err
+	}
 	options := []func(*config.LoadOptions) error{
 		config.WithRegion(provider.Region),
 		config.WithSharedConfigProfile(provider.Profile),
 		config.WithSharedConfigFiles(provider.ConfigFiles),
 		config.WithSharedCredentialsFiles(provider.CredentialsFiles),
 		config.WithRetryer(c.limits.retryer),
-		config.WithHTTPClient(c.limits.httpClient()),
+		config.WithHTTPClient(c.limits.httpClient(proxy)),
 		config.WithLogger(logging.Nop{}),
 	}
 	if provider.AccessKey != "" {
@@ -114,10 +112,10 @@ func (c *Cloud) settings(ctx context.Context, provider cloud.Provider) (aws.Conf
 	// AWS_MAX_ATTEMPTS would otherwise cut the retries short.
 	settings.RetryMaxAttempts = 0
 	if role := provider.WebIdentity; role != nil {
-		settings.Credentials = aws.NewCredentialsCache(webIdentity(newSTS(settings, provider), *role))
+		settings.Credentials = aws.NewCredentialsCache(webIdentity(newSTS(settings, provider, c.hosts), *role))
 	}
 	for _, role := range provider.Roles {
-		settings.Credentials = aws.NewCredentialsCache(assume(newSTS(settings, provider), role))
+		settings.Credentials = aws.NewCredentialsCache(assume(newSTS(settings, provider, c.hosts), role))
 	}
 	return settings, nil
 }
@@ -176,44 +174,64 @@ func (e endpoints) apply(base **string, fips *aws.FIPSEndpointState, names ...st
 	}
 }
 
-func newSTS(settings aws.Config, provider cloud.Provider) *sts.Client {
+func newSTS(settings aws.Config, provider cloud.Provider, hosts *hostNames) *sts.Client {
 	return sts.NewFromConfig(settings, func(o *sts.Options) {
 		o.Region = cmp.Or(provider.STSRegion, o.Region)
 		endpoints(provider.Endpoints).apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "sts")
+		o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+			func(p *sts.EndpointParameters) **bool { return &p.UseFIPS })
 	})
 }
 
-func newClients(settings aws.Config, provider cloud.Provider) *clients {
+func newClients(settings aws.Config, provider cloud.Provider, hosts *hostNames) *clients {
 	custom := endpoints(provider.Endpoints)
 	return &clients{
 		autoscaling: autoscaling.NewFromConfig(settings, func(o *autoscaling.Options) {
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "autoscaling")
+			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+				func(p *autoscaling.EndpointParameters) **bool { return &p.UseFIPS })
 		}),
 		ec2: ec2.NewFromConfig(settings, func(o *ec2.Options) {
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "ec2")
+			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+				func(p *ec2.EndpointParameters) **bool { return &p.UseFIPS })
 		}),
 		elb: elb.NewFromConfig(settings, func(o *elb.Options) {
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "elasticloadbalancing", "elb")
+			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+				func(p *elb.EndpointParameters) **bool { return &p.UseFIPS })
 		}),
 		elbv2: elbv2.NewFromConfig(settings, func(o *elbv2.Options) {
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "elasticloadbalancingv2", "elbv2")
+			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+				func(p *elbv2.EndpointParameters) **bool { return &p.UseFIPS })
 		}),
 		iam: iam.NewFromConfig(settings, func(o *iam.Options) {
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "iam")
+			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+				func(p *iam.EndpointParameters) **bool { return &p.UseFIPS })
 		}),
 		route53: route53.NewFromConfig(settings, func(o *route53.Options) {
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "route53")
+			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+				func(p *route53.EndpointParameters) **bool { return &p.UseFIPS })
 		}),
 		sqs: sqs.NewFromConfig(settings, func(o *sqs.Options) {
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "sqs")
+			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+				func(p *sqs.EndpointParameters) **bool { return &p.UseFIPS })
 		}),
-		sts: newSTS(settings, provider),
+		sts: newSTS(settings, provider, hosts),
 		events: eventbridge.NewFromConfig(settings, func(o *eventbridge.Options) {
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "cloudwatchevents", "eventbridge", "events")
+			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+				func(p *eventbridge.EndpointParameters) **bool { return &p.UseFIPS })
 		}),
 		s3: s3.NewFromConfig(settings, func(o *s3.Options) {
 			o.UsePathStyle = provider.S3PathStyle
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "s3api", "s3")
+			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+				func(p *s3.EndpointParameters) **bool { return &p.UseFIPS })
 		}),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -26,10 +27,14 @@ type Cloud struct {
 	calls      atomic.Int64
 	limits     limits
 	throttling throttling
+	hosts      *hostNames
 }
 
 // New returns a Cloud that has yet to be connected to a provider.
-func New() *Cloud { return &Cloud{clients: map[string]*clients{}, limits: defaultLimits} }
+func New() *Cloud {
+	hosts := &hostNames{lookUp: net.DefaultResolver.LookupHost}
+	return &Cloud{clients: map[string]*clients{}, limits: defaultLimits, hosts: hosts}
+}
 
 // Calls returns the number of AWS operations so far.
 func (c *Cloud) Calls() int { return int(c.calls.Load()) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -56,8 +57,9 @@ type limits struct {
 
 var defaultLimits = limits{login: 90 * time.Second, call: 30 * time.Second, backoff: 5 * time.Second, attempts: 4, throttleAttempts: 20}
 
-func (l limits) httpClient() *awshttp.BuildableClient {
-	return awshttp.NewBuildableClient().WithTimeout(l.call)
+func (l limits) httpClient(proxy proxyFunc) *awshttp.BuildableClient {
+	useProxy := func(transport *http.Transport) { transport.Proxy = proxy }
+	return awshttp.NewBuildableClient().WithTimeout(l.call).WithTransportOptions(useProxy)
 }
 
 // retryer outlasts throttling, but soon gives up on an endpoint that does not answer.

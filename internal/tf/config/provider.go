@@ -130,11 +130,22 @@ func (c *Config) Provider(name string) (cloud.Provider, error) {
 		role.Token, role.TokenFile = r.text(assume, "web_identity_token"), c.path(r.text(assume, "web_identity_token_file"))
 		provider.WebIdentity = &role
 	}
+	c.readNetworkSettings(&provider)
 	c.Secrets.Add(provider.SecretKey, provider.Token)
 	if provider.WebIdentity != nil {
 		c.Secrets.Add(provider.WebIdentity.Token)
 	}
 	return provider, r.err
+}
+
+// readNetworkSettings passes over those that only Terraform can evaluate: none of them changes whom the block acts as.
+func (c *Config) readNetworkSettings(provider *cloud.Provider) {
+	r, b := c.providerReader(provider.Name)
+	provider.HTTPProxy = r.optionalText(b, "http_proxy")
+	provider.HTTPSProxy = r.optionalText(b, "https_proxy")
+	provider.NoProxy = r.text(b, "no_proxy")
+	provider.SkipValidation = r.text(b, "skip_credentials_validation") == "true"
+	provider.SkipAccount = r.text(b, "skip_requesting_account_id") == "true"
 }
 
 // TagRules returns those of a provider block, as far as they can be evaluated, with those of the environment.
@@ -223,6 +234,14 @@ func (r *providerReader) value(b body, attribute string) cty.Value {
 func (r *providerReader) text(b body, attribute string) string {
 	text, _ := attrs.AsText(r.value(b, attribute))
 	return text
+}
+
+// optionalText tells an empty text from none.
+func (r *providerReader) optionalText(b body, attribute string) *string {
+	if text, isSet := attrs.AsText(r.value(b, attribute)); isSet {
+		return &text
+	}
+	return nil
 }
 
 func (r *providerReader) list(b body, attribute string) []string {

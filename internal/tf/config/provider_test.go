@@ -61,3 +61,19 @@ resource "a" "b" {
 		}
 	}
 }
+
+func TestProviderNetworkSettings(t *testing.T) {
+	provider, err := Files{"a.tf": `
+provider "aws" {
+  http_proxy                  = data.a.b.url
+  https_proxy                 = ""
+  no_proxy                    = ".internal"
+  skip_credentials_validation = true
+  skip_requesting_account_id  = true
+}
+resource "aws_vpc" "v" {}`}.Load(t).Provider("aws")
+	hasProxies := provider.HTTPProxy == nil && provider.HTTPSProxy != nil && provider.NoProxy == ".internal"
+	if err != nil || !hasProxies || !provider.SkipValidation || !provider.SkipAccount {
+		t.Errorf("got %+v, %v", provider, err)
+	}
+}
