@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
@@ -73,7 +71,7 @@ func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (
 		return w, err
 	}
 	w.Target.Cluster = w.ClusterNames()
-	if err := cmp.Or(w.Config.RequireCluster(), w.Config.RequireFiles(), w.Config.Err()); err != nil {
+	if err := cmp.Or(w.Config.RequireCluster(), w.Config.RequireVariables(), w.Config.RequireFiles(), w.Config.Err()); err != nil {
 		return w, err
 	}
 
@@ -81,11 +79,13 @@ func Open(ctx context.Context, ports port.Ports, options Options, needs Needs) (
 		return w, err
 	}
 
-	w.AWS = NewAWS(ports.Cloud, w.Config)
+	w.AWS = NewAWS(cloudFor(options.Expect, ports.Cloud), w.Config)
 	if w.Target.Account, w.Target.Region, err = w.AWS.Locate(ctx); err != nil {
 		return w, err
 	}
-	w.Warnings = append(w.Warnings, w.AWS.DifferentIdentities(ctx)...)
+	if w.AWS.knowsEveryIdentity() {
+		w.Warnings = append(w.Warnings, w.AWS.DifferentIdentities(ctx)...)
+	}
 	if err := Verify(options.Expect, w.Target); err != nil {
 		return w, err
 	}
@@ -140,21 +140,6 @@ func (w Workspace) Match(ctx context.Context, state []tfstate.Entry, choices mat
 		Choices:   choices,
 		List:      func(listings []cloud.Listing) cloud.Inventory { return w.AWS.List(ctx, listings) },
 	})
-}
-
-func ignoredArguments(environ []string, tool port.Tool) diag.Findings {
-	var warnings diag.Findings
-	for _, pair := range environ {
-		name, value, _ := strings.Cut(pair, "=")
-		holds := func(flag string) bool { return strings.Contains(value, flag) }
-		matters := slices.ContainsFunc([]string{"-var", "-backend-config", "-state"}, holds)
-		if strings.HasPrefix(name, "TF_CLI_ARGS") && matters {
-			warnings = append(warnings,
-				diag.Warnf(diag.CodeIgnoredArguments, "%s is not passed on to %s: a flag in it could weaken the proof.", name, tool.Name()).
-					Fixf("Give its values with --var, --var-file and --backend-config."))
-		}
-	}
-	return warnings
 }
 
 // install only warns a command that loads no provider of one that cannot be installed.

@@ -84,3 +84,27 @@ resource "kubernetes_namespace" "own" { provider = kubernetes.cluster }`)
 	equal(t, "mapped", o.count(match.StatusImport), fixtureSize)
 	equal(t, "the namespace", o.resource("kubernetes_namespace.own").Status, match.StatusUnsupported)
 }
+
+func TestVariableOfTheWrongType(t *testing.T) {
+	t.Parallel()
+	s := fixture(t).volumesOnly()
+	s.write("variables.tf", `variable "size" { type = number }`)
+	for _, command := range []string{"plan", "plan --offline", "import --yes", "check"} {
+		o := s.stops(1, diag.CodeBadConfig, strings.Fields(command+" --var size=big")...)
+		o.finding(diag.CodeBadConfig, "variable size", "a number is required")
+	}
+
+	s.write("variables.tf", "module \"own\" {\n  source = \"./own\"\n  size = \"big\"\n}")
+	s.write("own/variables.tf", `variable "size" { type = number }`)
+	s.stops(1, diag.CodeTerraform, "check").finding(diag.CodeTerraform, "a number is required")
+}
+
+func TestTerraformErrorQuotesNoUserData(t *testing.T) {
+	t.Parallel()
+	s := fixture(t).volumesOnly()
+	s.write("script", "#!/bin/sh\nexport PASSWORD=SECRET\n")
+	s.write("own.tf", "locals {\n  script = file(\"script\")\n  wrong = base64decode(local.script)\n}")
+	o := s.stops(1, diag.CodeTerraform, "import", "--yes")
+	message := o.finding(diag.CodeTerraform, "own.tf line 3", "failed to decode base64").Message
+	equal(t, "a secret is in "+message, strings.Contains(message+o.stdout+o.stderr, "SECRET"), false)
+}

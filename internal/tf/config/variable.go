@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
@@ -64,7 +65,7 @@ func (c *Config) meterDefaults(constraint hcl.Expression) {
 	}
 }
 
-// asTypeOf gives a value a variable's type, and that type's defaults.
+// asTypeOf gives a value a variable's type, and that type's defaults. A value that does not fit stays as it is.
 func (c *Config) asTypeOf(variable *block, value cty.Value) cty.Value {
 	constraint := variable.body.attribute("type")
 	if constraint == nil {
@@ -82,4 +83,30 @@ func (c *Config) asTypeOf(variable *block, value cty.Value) cty.Value {
 			return convertOr(value, wanted)
 		}
 	})
+}
+
+// RequireVariables refuses a value that does not fit the type of its root variable, as Terraform will.
+func (c *Config) RequireVariables() error {
+	for _, variable := range c.root.ofKind("variable") {
+		value, isGiven := c.variables[variable.first]
+		constraint := variable.body.attribute("type")
+		if !isGiven || constraint == nil {
+			continue
+		}
+		converted := c.asTypeOf(variable, value)
+		if err := c.Err(); err != nil {
+			return err
+		}
+		wanted, _, diags := typeexpr.TypeConstraintWithDefaults(constraint)
+		if diags.HasErrors() {
+			continue // Terraform knows more ways to write a type
+		}
+		if _, err := convert.Convert(converted, wanted); err != nil {
+			return diag.Errorf(diag.CodeBadConfig, "The value given for variable %s is not of its type: %s.",
+				variable.first, hclfile.WithoutValues(err.Error())).
+				In(variable.source).
+				Fixf("Correct it where it is set: in --var, a file of variables or TF_VAR_%s.", variable.first)
+		}
+	}
+	return nil
 }
