@@ -70,7 +70,7 @@ func (r *recorder) savePlan(writer commit.Writer, plan []byte, assessment gate.A
 // CheckPlan judges a plan that was made elsewhere. It reads the configuration only if that is at hand.
 func CheckPlan(ctx context.Context, env Env, options open.Options, plan *tfplan.Plan) *report.Report {
 	return run(ctx, env, "check", func(r *recorder) error {
-		sources, err := open.ReadSources(ctx, env.Files, options.Config)
+		sources, err := open.ReadSourcesAlone(ctx, env.Ports, options.Config)
 		r.recordWorkspace(open.Workspace{Sources: sources, Target: report.Target{Cluster: review.Clusters(plan)}})
 		if err := requireCluster(options.Expect, r.Target); err != nil {
 			return err

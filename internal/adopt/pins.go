@@ -108,10 +108,7 @@ func markDropped(pins []pinning.AuditedPin, pattern string, pinner *pinning.Pinn
 
 // auditPins goes on without a plan if there can be none: a stale pin is one of the things that stop Terraform.
 func (r *recorder) auditPins(ctx context.Context, env Env, options PinsOptions) (err error) {
-	// With neither program at hand, OpenTofu's files count too, so that nothing in them seems to be gone.
-	tool, noTool := env.Terraform.Find(ctx)
-	options.Config.OpenTofu = tool.OpenTofu || noTool != nil
-	if r.sources, err = open.ReadSources(ctx, env.Files, options.Config); err != nil {
+	if r.sources, err = open.ReadSourcesAlone(ctx, env.Ports, options.Config); err != nil {
 		return err
 	}
 	r.Target.Cluster = r.sources.ClusterNames()

@@ -56,12 +56,12 @@ func afterPlan(mapping match.Mapping, out string) diag.Advice {
 // PlanOffline says what is understood of the configuration, with neither AWS nor Terraform.
 func PlanOffline(ctx context.Context, env Env, options open.Options) *report.Report {
 	return run(ctx, env, "plan", func(r *recorder) error {
-		sources, err := open.ReadSources(ctx, env.Files, options.Config)
+		sources, err := open.ReadSourcesAlone(ctx, env.Ports, options.Config)
 		if err != nil {
 			return err
 		}
 		r.sources = sources
-		if err := sources.Config.RequireCluster(); err != nil {
+		if err := cmp.Or(sources.Config.RequireCluster(), sources.Config.RequireVariables()); err != nil {
 			return err
 		}
 		r.Target = declaredTarget(sources)

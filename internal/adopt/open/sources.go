@@ -29,7 +29,22 @@ type Sources struct {
 	options config.Options
 }
 
-// ReadSources needs neither AWS nor Terraform.
+// ReadSourcesAlone is for a command that can do without Terraform, and so has to work out whether .tofu files count.
+// In doubt they do, so that nothing in them seems to be gone.
+func ReadSourcesAlone(ctx context.Context, ports port.Ports, options config.Options) (Sources, error) {
+	tool, noTool := ports.Terraform.Find(ctx)
+	options.OpenTofu = tool.OpenTofu || noTool != nil || wasInitialisedByOpenTofu(ports.Files)
+	return ReadSources(ctx, ports.Files, options)
+}
+
+// wasInitialisedByOpenTofu tells a directory of OpenTofu's on a machine that has Terraform too.
+func wasInitialisedByOpenTofu(files port.Files) bool {
+	const lockFile = ".terraform.lock.hcl"
+	contents, _ := files.Read([]string{lockFile}) // one that cannot be read tells nothing
+	return bytes.Contains(contents[lockFile], []byte(`provider "registry.opentofu.org/`))
+}
+
+// ReadSources needs neither AWS nor Terraform. The options must say which program the files are for.
 func ReadSources(ctx context.Context, files port.Files, options config.Options) (Sources, error) {
 	loaded, err := files.Configuration(ctx, options)
 	if err != nil {

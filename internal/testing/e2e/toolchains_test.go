@@ -195,3 +195,18 @@ import {
 	equal(t, "in the state", s.state().ids()[`aws_cloudwatch_log_group.own["b"]`], "/demo/b")
 	equal(t, "the plan has no changes", s.requireAdopted().noChanges, true)
 }
+
+func TestTofuFilesAreReadWithoutRunningOpenTofu(t *testing.T) {
+	t.Parallel()
+	s := fixture(t).volumesOnly()
+	s.program = "tofu"
+	s.write("kubernetes.tofu", s.read("kubernetes.tf"))
+	s.remove("kubernetes.tf")
+	s.ok("import", "--yes", "--terraform", "tofu")
+	s.sh(0, "tofu plan -out=plan && tofu show -json plan >plan.json")
+
+	// Terraform is on PATH too, and nothing names OpenTofu.
+	equal(t, "findings", len(s.ok("check", "--plan-json", "plan.json").Findings), 0)
+	equal(t, "declared resources", len(s.ok("plan", "--offline").Resources), 2)
+	equal(t, "findings", len(s.ok("pins", "--offline").Findings), 0)
+}
