@@ -78,7 +78,7 @@ func TestSharedReviewsOfEverydayEdits(t *testing.T) {
 			if edit == "drop-group" || edit == "drop-addon" { // which take pinned resources away
 				s.ok("pins", "tidy", "--offline")
 			}
-			equal(t, "it is an outage", diag.HasCode(s.requireReview(edit, status).Findings.Err(), diag.CodeOutage), false)
+			equal(t, "the outages", s.requireReview(edit, status).said(diag.CodeOutage), "")
 		})
 	}
 }
