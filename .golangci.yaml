@@ -100,12 +100,13 @@ linters:
             - pkg: github.com/kops-adopt/kops-adopt/internal/kops
         layer-formats:
           files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *gate, *aws-knowledge, *kops,
-            &formats "!**/internal/{tf/tfplan,tf/tfstate,tf/hclfile,tf/hclgen}/*.go"]
+            &formats "!**/internal/{tf/tfplan,tf/tfstate,tf/hclfile,tf/hclgen,tf/cliargs}/*.go"]
           deny:
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/tfplan
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/tfstate
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/hclfile
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/hclgen
+            - pkg: github.com/kops-adopt/kops-adopt/internal/tf/cliargs
         no-io:
           files: [*tests, *tools, *cli, *real-ports, "!**/internal/tf/config/*.go"]
           deny:

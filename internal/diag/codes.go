@@ -196,7 +196,7 @@ var Codes = []CodeInfo{
 	{CodeBadMapping, ResultError, "The input is not a saved mapping."},
 	{CodeNoTerraform, ResultError, "No usable Terraform or OpenTofu was found."},
 	{CodeTerraform, ResultError, "Terraform reported an error."},
-	{CodeTerragrunt, ResultError, "Terragrunt is missing, reported an error, or would not read what kops-adopt writes."},
+	{CodeTerragrunt, ResultError, "Terragrunt is missing, reported an error, used mock outputs, or would not read what kops-adopt writes."},
 	{CodeSlowImport, ResultError, "One plan could not import everything, so each resource took a run of Terraform."},
 	{CodeIgnoredArguments, ResultError, "A flag in TF_CLI_ARGS or in a Terragrunt unit is not passed on, or a hook is not run."},
 	{CodeStateLocked, ResultError, "Somebody holds the state lock."},

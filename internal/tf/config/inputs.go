@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -155,7 +156,12 @@ func withoutQuotes(err error) error {
 func (c *Config) parseVariable(root *module, argument Argument) (cty.Value, error) {
 	declared := root.blocks[blockKey{"variable", argument.Name, ""}]
 	if declared == nil {
-		return cty.NilVal, diag.Errorf(diag.CodeUsage, "--var sets %q, which the root module does not declare.", argument.Name).Fixf("Correct the name, or leave the flag out.")
+		name := strconv.Quote(argument.Name)
+		if strings.Trim(argument.Value, "=") == "" { // a secret in base64, given with no name, ends so
+			name = "a variable"
+		}
+		return cty.NilVal, diag.Errorf(diag.CodeUsage, "--var sets %s, which the root module does not declare.", name).
+			Fixf("Correct the name, or leave the flag out.")
 	}
 	constraint := declared.body.attribute("type")
 	if constraint == nil {
