@@ -48,7 +48,7 @@ def denial(call: Call, action: str, why: str) -> Response:
     if call.service == "ec2":
         encoded = f"Encoded authorization failure message: {random.randbytes(200).hex()}"
         return error(call, 403, "UnauthorizedOperation", f"You are not authorized to perform this operation. {message}. {encoded}")
-    if call.service == "events":
+    if call.service in ("events", "kms"):
         return error(call, 400, "AccessDeniedException", message)
     return error(call, 403, "AccessDenied", message)
 
@@ -56,6 +56,7 @@ def denial(call: Call, action: str, why: str) -> Response:
 def throttled(call: Call) -> Response:
     status, code = {
         "ec2": (503, "RequestLimitExceeded"), "s3": (503, "SlowDown"), "sqs": (403, "RequestThrottled"), "events": (400, "ThrottlingException"),
+        "kms": (400, "ThrottlingException"),
     }.get(call.service, (400, "Throttling"))
     return error(call, status, code, "Rate exceeded")
 

@@ -10,7 +10,8 @@ SIZE = 2
 
 # By service: the actions that have pages, and what the token is called in a request and in a reply.
 PAGED = {
-    "ec2": (r"Describe(Vpcs|Subnets|DhcpOptions|\w*Gateways|RouteTables|SecurityGroups|Volumes|LaunchTemplates)", "NextToken", "nextToken"),
+    "ec2": (r"Describe(Vpcs|Subnets|DhcpOptions|\w*Gateways|RouteTables|SecurityGroups|Volumes|LaunchTemplates"
+            r"|Images|InstanceTypes|InstanceTypeOfferings)", "NextToken", "nextToken"),
     "autoscaling": (r"Describe(AutoScalingGroups|LaunchConfigurations)", "NextToken", "NextToken"),
     "elasticloadbalancing": (r"Describe(LoadBalancers|TargetGroups|Listeners)", "Marker", "NextMarker"),
     "iam": (r"List(Attached)?RolePolicies", "Marker", "Marker"),
