@@ -53,7 +53,7 @@ linters:
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/terragrunt
         layer-use-cases:
           files: [*tests, *tools, *cli, *render, *real-ports,
-            &use-cases "!**/internal/{adopt,adopt/open,adopt/propose,adopt/rehearse,adopt/prove,adopt/commit,adopt/mappingfile}/*.go"]
+            &use-cases "!**/internal/{adopt,adopt/open,adopt/propose,adopt/rehearse,adopt/prove,adopt/commit,adopt/mappingfile,adopt/facts}/*.go"]
           deny:
             - pkg: github.com/kops-adopt/kops-adopt/internal/adopt$
             - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/open
@@ -62,6 +62,7 @@ linters:
             - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/prove
             - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/commit
             - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/facts
         layer-ports:
           files: [*tests, *tools, *cli, *render, *real-ports, *use-cases,
             &ports "!**/internal/{port,tf/config}/*.go"]

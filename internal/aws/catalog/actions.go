@@ -7,12 +7,22 @@ import (
 
 // ListActions returns the IAM actions that kops-adopt itself may call, sorted.
 func ListActions() []string {
-	actions := []string{"sts:GetCallerIdentity"}
+	actions := append(factActions(), "sts:GetCallerIdentity")
 	for _, kind := range Kinds {
 		actions = append(actions, kind.Lists...)
 	}
 	slices.Sort(actions)
 	return slices.Compact(actions)
+}
+
+// factActions returns those of ListActions that read what a cluster uses.
+func factActions() []string {
+	return slices.Concat(
+		of("ec2", "DescribeImages", "DescribeInstanceTypeOfferings", "DescribeInstanceTypes"),
+		of("ec2", "DescribeLaunchTemplateVersions"),
+		of("iam", "GetPolicy", "GetPolicyVersion"),
+		of("kms", "DescribeKey"),
+	)
 }
 
 // ReadActions returns the IAM actions of the provider that ListActions lacks, sorted.

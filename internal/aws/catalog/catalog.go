@@ -87,6 +87,9 @@ type Kind struct {
 	// Shown lists the attributes whose values a report may show, beside those in shownOfAll. All others are withheld.
 	Shown []string
 
+	// Uses are the attributes that name something else which the cluster's health rests on.
+	Uses []Use
+
 	Lists []string // the IAM actions of discovery
 	Reads []string // the further ones of the provider's import and plan
 }

@@ -77,6 +77,7 @@ var group = &Kind{
 			metrics_granularity warm_pool instance_refresh instance_maintenance_policy
 			service_linked_role_arn tag wait_for_capacity_timeout force_delete
 			force_delete_warm_pool ignore_failed_scaling_activities`),
+	Uses:  usesOfGroup,
 	Lists: of("autoscaling", "DescribeAutoScalingGroups"),
 	Reads: of("autoscaling", "DescribeWarmPool"),
 }

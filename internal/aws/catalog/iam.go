@@ -27,6 +27,7 @@ var iam = []*Kind{
 		Phrases:   map[addrs.Path]Phrase{"assume_role_policy": says("who may assume it changes")},
 		Shown: strings.Fields(`path permissions_boundary max_session_duration managed_policy_arns
 			force_detach_policies`),
+		Uses:  []Use{{ManagedPolicies, "managed_policy_arns"}, {ManagedPolicies, "permissions_boundary"}},
 		Lists: of("iam", "GetRole"),
 		Reads: of("iam", "ListRolePolicies", "GetRolePolicy", "ListAttachedRolePolicies"),
 	},
@@ -49,6 +50,7 @@ var iam = []*Kind{
 		ID:    joined("/", "role", "policy_arn"),
 		Judge: judgeAttachment,
 		Shown: strings.Fields("role policy_arn"),
+		Uses:  []Use{{ManagedPolicies, "policy_arn"}, {"aws_iam_role", "role"}},
 		Lists: of("iam", "ListAttachedRolePolicies"),
 	},
 	{

@@ -57,6 +57,7 @@ var launchTemplate = &Kind{
 		instance_requirements capacity_reservation_specification metadata_options monitoring
 		network_interfaces placement private_dns_name_options tag_specifications
 		vpc_security_group_ids default_version latest_version update_default_version`),
+	Uses:  []Use{{MachineImages, "image_id"}, {InstanceTypes, "instance_type"}},
 	Lists: of("ec2", "DescribeLaunchTemplates"),
 	Reads: of("ec2", "DescribeLaunchTemplateVersions", "DescribeInstanceTypes"),
 }

@@ -64,6 +64,7 @@ type Object struct {
 	Attributes attrs.Attributes
 	Created    time.Time
 	Attachment string
+	Launches   Launches // of an autoscaling group
 }
 
 // At returns the tag or the top-level attribute at a path. An object with no id attribute has its ID there.

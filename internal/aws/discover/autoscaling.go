@@ -54,8 +54,35 @@ func (c *clients) groups(ctx context.Context, input *autoscaling.DescribeAutoSca
 			object.Attributes["launch_template"] = cty.StringVal(text(template.LaunchTemplateName))
 			object.Attributes[string(versionPath)] = cty.StringVal(text(template.Version))
 		}
+		object.Launches = cloud.Launches{
+			Present: originOf(g.LaunchConfigurationName, template),
+			Running: runningInstances(g.Instances),
+		}
 		return object
 	}), err
+}
+
+// runningInstances are those in service or pending. The states of a warm pool's instances start with "Warmed:".
+func runningInstances(instances []types.Instance) map[string]cloud.Origin {
+	running := map[string]cloud.Origin{}
+	for _, instance := range instances {
+		state := instance.LifecycleState
+		if state == types.LifecycleStateInService || strings.HasPrefix(string(state), "Pending") {
+			running[text(instance.InstanceId)] = originOf(instance.LaunchConfigurationName, instance.LaunchTemplate)
+		}
+	}
+	return running
+}
+
+func originOf(configuration *string, template *types.LaunchTemplateSpecification) cloud.Origin {
+	if text(configuration) != "" || template == nil {
+		return cloud.Origin{Configuration: text(configuration)}
+	}
+	return cloud.Origin{
+		TemplateID:   text(template.LaunchTemplateId),
+		TemplateName: text(template.LaunchTemplateName),
+		Version:      text(template.Version),
+	}
 }
 
 func (c *clients) launchConfigurations(ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {

@@ -18,6 +18,7 @@ import (
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/kms"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
@@ -38,6 +39,7 @@ type clients struct {
 	elbv2       *elbv2.Client
 	events      *eventbridge.Client
 	iam         *iam.Client
+	kms         *kms.Client
 	route53     *route53.Client
 	s3          *s3.Client
 	sqs         *sqs.Client
@@ -210,6 +212,11 @@ func newClients(settings aws.Config, provider cloud.Provider, hosts *hostNames) 
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "iam")
 			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
 				func(p *iam.EndpointParameters) **bool { return &p.UseFIPS })
+		}),
+		kms: kms.NewFromConfig(settings, func(o *kms.Options) {
+			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "kms")
+			o.EndpointResolverV2 = orWithoutFIPS(o.EndpointResolverV2, hosts,
+				func(p *kms.EndpointParameters) **bool { return &p.UseFIPS })
 		}),
 		route53: route53.NewFromConfig(settings, func(o *route53.Options) {
 			custom.apply(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, "route53")

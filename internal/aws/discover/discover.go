@@ -53,7 +53,8 @@ type lister struct {
 var listers = func() map[string]lister {
 	all := map[string]lister{}
 	for _, service := range []map[string]lister{
-		networkListers, computeListers, autoscalingListers, balancerListers, iamListers, dnsListers, messagingListers, objectListers,
+		networkListers, computeListers, machineListers, autoscalingListers, balancerListers, iamListers, keyListers,
+		dnsListers, messagingListers, objectListers,
 	} {
 		maps.Copy(all, service)
 	}

@@ -57,7 +57,11 @@ func (c *clients) launchTemplates(ctx context.Context, filters []types.Filter) (
 	templates, err := collect(ctx, ec2.NewDescribeLaunchTemplatesPaginator(c.ec2, input),
 		func(page *ec2.DescribeLaunchTemplatesOutput) []types.LaunchTemplate { return page.LaunchTemplates })
 	return mapped(templates, func(t types.LaunchTemplate) cloud.Object {
-		object := ec2Object(t.LaunchTemplateId, t.Tags, texts{"name": text(t.LaunchTemplateName)})
+		object := ec2Object(t.LaunchTemplateId, t.Tags, texts{
+			"name":                       text(t.LaunchTemplateName),
+			catalog.LatestVersionNumber:  text(t.LatestVersionNumber),
+			catalog.DefaultVersionNumber: text(t.DefaultVersionNumber),
+		})
 		object.Scope.Name = text(t.LaunchTemplateName)
 		return object
 	}), err

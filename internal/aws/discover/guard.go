@@ -23,7 +23,8 @@ var permitted = catalog.ListActions()
 
 // iamPrefixes are by the SDK's service ID.
 var iamPrefixes = map[string]string{
-	"Auto Scaling": "autoscaling", "EC2": "ec2", "EventBridge": "events", "IAM": "iam", "Route 53": "route53", "S3": "s3", "SQS": "sqs", "STS": "sts",
+	"Auto Scaling": "autoscaling", "EC2": "ec2", "EventBridge": "events", "IAM": "iam", "KMS": "kms",
+	"Route 53": "route53", "S3": "s3", "SQS": "sqs", "STS": "sts",
 	"Elastic Load Balancing": "elasticloadbalancing", "Elastic Load Balancing v2": "elasticloadbalancing",
 }
 

@@ -3,11 +3,13 @@ package discover
 import (
 	"context"
 	"math"
+	"net/url"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 )
 
@@ -19,6 +21,7 @@ var iamListers = map[string]lister{
 	"aws_iam_role_policy_attachment":  global(each((*clients).attachedPolicies)),
 	"aws_iam_instance_profile":        global(each((*clients).instanceProfile)),
 	"aws_iam_openid_connect_provider": global(lister{batch: math.MaxInt32, list: (*clients).identityProviders}),
+	catalog.ManagedPolicies:           global(each((*clients).managedPolicy)),
 }
 
 func iamObject(name, arn *string, tags []types.Tag) []cloud.Object {
@@ -57,6 +60,21 @@ func (c *clients) attachedPolicies(ctx context.Context, scope cloud.Scope) ([]cl
 	return mapped(policies, func(p types.AttachedPolicy) cloud.Object {
 		return described(scope, texts{"role": scope.Parent, "policy_arn": text(p.PolicyArn)})
 	}), unless(err, noSuchEntity)
+}
+
+// managedPolicy reads the document of the default version, which is the one in force.
+func (c *clients) managedPolicy(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
+	found, err := c.iam.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &scope.Name})
+	if err != nil || found.Policy == nil {
+		return nil, unless(err, noSuchEntity)
+	}
+	input := &iam.GetPolicyVersionInput{PolicyArn: &scope.Name, VersionId: found.Policy.DefaultVersionId}
+	version, err := c.iam.GetPolicyVersion(ctx, input)
+	if err != nil || version.PolicyVersion == nil {
+		return nil, err
+	}
+	document, err := url.PathUnescape(text(version.PolicyVersion.Document)) // by RFC 3986, where a + is no space
+	return []cloud.Object{named(&scope.Name, texts{"policy": document})}, err
 }
 
 // identityProviders needs no call for each: an ARN ends in the provider's URL.

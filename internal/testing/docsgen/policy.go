@@ -58,11 +58,24 @@ func policyPage() string {
 		"- If the spec moves `configBase` or an etcd `backupStore`, take the paths from the `aws_s3_object` blocks of\n" +
 		"  `kubernetes.tf`.\n" +
 		"- `s3:ListBucket` shows the names of objects, and no contents. You can narrow it and `s3:GetBucketAcl` to the two buckets.\n\n" +
+		"## What it reads of the things that a cluster uses\n\n" +
+		"kops-adopt can do without these answers: if one is denied, what rests on it is not checked. Only\n" +
+		"`ec2:DescribeInstanceTypeOfferings` and the two IAM actions can be dropped, as the AWS provider calls the others.\n\n" +
+		"| Question | Actions |\n|---|---|\n" +
+		"| Does each machine image exist, and for which architecture? | `ec2:DescribeImages` |\n" +
+		"| Which architectures and zones does each instance type have? | " +
+		"both `ec2:DescribeInstanceTypes` and `ec2:DescribeInstanceTypeOfferings` |\n" +
+		"| Is the key of each etcd volume enabled? | `kms:DescribeKey`, which the key's own policy must let through |\n" +
+		"| What do the managed policies and boundaries of the cluster's roles allow? | " +
+		"both `iam:GetPolicy` and `iam:GetPolicyVersion` |\n" +
+		"| What user data did an outdated control-plane or API-server instance boot with? | " +
+		"`ec2:DescribeLaunchTemplateVersions` |\n\n" +
 		"## What it leaves out\n\n" +
 		"- access to Terraform's state backend, to which `import` writes once;\n" +
 		"- `sts:AssumeRole`, where a provider block assumes a role;\n" +
 		"- `kms:Decrypt`, where the state store is encrypted with a KMS key;\n" +
 		"- what the provider needs to read resources of your own.\n\n" +
-		"A denied listing stops the command, with AWS's own reason. A denied read of an object's body or ACL only skips the\n" +
-		"[fill](pins.md) or the version check that needed it, and the report says so under \"Not checked\".\n"
+		"A denied listing of the cluster's own objects stops the command, with AWS's own reason. A denied read of an\n" +
+		"object's body or ACL only skips the [fill](pins.md) or the version check that needed it, and the report says so\n" +
+		"under \"Not checked\".\n"
 }

@@ -1,0 +1,34 @@
+package cloud
+
+// Facts are what AWS says of the things that a cluster uses and Terraform does not manage.
+// What a map lacks was not read.
+type Facts struct {
+	Images   map[string]Image        // by ID
+	Types    map[string]InstanceType // by name
+	Keys     map[string]bool         // whether a KMS key is enabled, by the ID or ARN that names it
+	Policies map[string]string       // the documents of managed policies, by ARN
+
+	// Instances are those that are in service or pending, by the full name of their autoscaling group.
+	Instances map[string][]Instance
+}
+
+// Image is a machine image.
+type Image struct {
+	Exists             bool // and this account may launch it
+	Name, Architecture string
+}
+
+// InstanceType is a type of EC2 instance. One that AWS does not know has no zones.
+type InstanceType struct {
+	Architectures []string
+	Zones         []string // that offer it
+}
+
+// Instance is a machine of an autoscaling group. One from a launch configuration has no template.
+type Instance struct {
+	ID, TemplateID, TemplateVersion string
+	// IsOutdated is set if its group would now launch from something else, so that kOps wants to replace it.
+	IsOutdated bool
+	// UserData is decoded, and may hold secrets. It is read only for an outdated instance that runs the API server.
+	UserData string
+}
