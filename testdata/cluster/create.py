@@ -18,6 +18,21 @@ CLUSTER = "demo.example.com"
 DASHED = CLUSTER.replace(".", "-")
 REGION, ZONE, FILES_REGION = "eu-west-1", "eu-west-1a", "eu-central-1"
 
+# Each key in the state store, with its file under data/.
+STATE_STORE = {
+    "cluster-completed.spec": "cluster-completed.spec",
+    "kops-version.txt": "kops-version.txt",
+    "igconfig/control-plane/control-plane/nodeupconfig.yaml": "nodeupconfig-control-plane.yaml",
+    "igconfig/node/nodes/nodeupconfig.yaml": "nodeupconfig-nodes.yaml",
+    "manifests/etcd/main.yaml": "etcd-main.yaml",
+    "manifests/etcd/events.yaml": "etcd-events.yaml",
+    "manifests/etcd/cilium.yaml": "etcd-cilium.yaml",
+    "backups/etcd/main/control/etcd-cluster-spec": "etcd-cluster-spec-main.json",
+    "addons/bootstrap-channel.yaml": "bootstrap-channel.yaml",
+    "addons/dns-controller.addons.k8s.io/k8s-1.12.yaml": "addon-dns-controller.yaml",
+    "addons/networking.cilium.io/k8s-1.16.yaml": "addon-cilium.yaml",
+}
+
 if not os.environ.get("AWS_ENDPOINT_URL", "").startswith("http://127.0.0.1:"):
     raise SystemExit("create.py only runs against the emulator; use testdata/lab/with-cluster")
 
@@ -83,6 +98,7 @@ def create_security_group(vpc: str) -> str:
     ec2.authorize_security_group_ingress(GroupId=group, IpPermissions=[
         {"IpProtocol": "tcp", "FromPort": 443, "ToPort": 443, "IpRanges": [{"CidrIp": "198.51.100.0/24"}]},
         {"IpProtocol": "4", "UserIdGroupPairs": [{"GroupId": group}]},
+        {"IpProtocol": "-1", "UserIdGroupPairs": [{"GroupId": group}]},
     ])
     return group
 
@@ -110,9 +126,14 @@ def create_api(vpc: str, subnet: str, group: str) -> tuple[str, str]:
     return targets, zone.removeprefix("/hostedzone/")
 
 
-def create_group(name: str, subnet: str, mixed: bool = False, hook: str | None = None, **extra: object) -> None:
+def create_group(short_name: str, subnet: str, security_group: str, role: str = "node", size: int = 1, mixed: bool = False, **extra: object) -> None:
+    is_worker = role == "node"
+    name = f"{short_name}.{CLUSTER}" if is_worker else f"{short_name}.masters.{CLUSTER}"
+    script = data("user_data-nodes" if is_worker else "user_data-control-plane")
     contents = {"ImageId": "ami-785db401", "InstanceType": "t3.medium", "KeyName": f"kubernetes.{CLUSTER}-0a:1b:2c",
-                "UserData": base64.b64encode(data("user_data").encode()).decode(), "MetadataOptions": {"HttpPutResponseHopLimit": 1, "HttpTokens": "required"}}
+                "UserData": base64.b64encode(script.encode()).decode(), "MetadataOptions": {"HttpPutResponseHopLimit": 1, "HttpTokens": "required"},
+                "IamInstanceProfile": {"Name": f"nodes.{CLUSTER}"},
+                "NetworkInterfaces": [{"DeviceIndex": 0, "AssociatePublicIpAddress": False, "DeleteOnTermination": True, "Groups": [security_group]}]}
     created = ec2.create_launch_template(LaunchTemplateName=name, LaunchTemplateData=contents, **tagged("launch-template", name))
     template = {"LaunchTemplateId": created["LaunchTemplate"]["LaunchTemplateId"], "Version": "$Latest"}
     if mixed:
@@ -120,10 +141,11 @@ def create_group(name: str, subnet: str, mixed: bool = False, hook: str | None =
         extra["MixedInstancesPolicy"] = {"LaunchTemplate": {"LaunchTemplateSpecification": template, "Overrides": overrides}}
     else:
         extra["LaunchTemplate"] = template
-    autoscaling.create_auto_scaling_group(AutoScalingGroupName=name, MinSize=1, MaxSize=1, VPCZoneIdentifier=subnet,
-                                          Tags=[tag | {"PropagateAtLaunch": True} for tag in tags(name)], **extra)
-    if hook:
-        autoscaling.put_lifecycle_hook(AutoScalingGroupName=name, LifecycleHookName=f"{hook}-NTHLifecycleHook", DefaultResult="CONTINUE",
+    group_tags = tags(name, {f"k8s.io/role/{role}": "1", "kops.k8s.io/instancegroup": short_name})
+    autoscaling.create_auto_scaling_group(AutoScalingGroupName=name, MinSize=size, MaxSize=size, VPCZoneIdentifier=subnet,
+                                          Tags=[tag | {"PropagateAtLaunch": True} for tag in group_tags], **extra)
+    if is_worker:
+        autoscaling.put_lifecycle_hook(AutoScalingGroupName=name, LifecycleHookName=f"{short_name}-NTHLifecycleHook", DefaultResult="CONTINUE",
                                        HeartbeatTimeout=300, LifecycleTransition="autoscaling:EC2_INSTANCE_TERMINATING")
 
 
@@ -154,8 +176,8 @@ def put(bucket: str, key: str, name: str, **extra: str) -> None:
 def create_files() -> None:
     for bucket in ("demo-state", "demo-oidc"):
         s3.create_bucket(Bucket=bucket, CreateBucketConfiguration={"LocationConstraint": FILES_REGION})
-    put("demo-state", "cluster-completed.spec", "cluster-completed.spec")
-    put("demo-state", "kops-version.txt", "kops-version.txt")
+    for key, name in STATE_STORE.items():
+        put("demo-state", key, name)
     put("demo-oidc", ".well-known/openid-configuration", "discovery.json", ACL="public-read")
 
 
@@ -179,17 +201,17 @@ def main() -> None:
     targets, zone = create_api(vpc, public, group)
     create_classic_balancer(f"bastion-{DASHED}-7a8b9c", 22, public, group, tags(f"bastion.{CLUSTER}"))
     ec2.import_key_pair(KeyName=f"kubernetes.{CLUSTER}-0a:1b:2c", PublicKeyMaterial=data("public_key"), **tagged("key-pair", CLUSTER))
-    create_group(f"control-plane.masters.{CLUSTER}", private, TargetGroupARNs=[targets])
-    create_group(f"nodes.{CLUSTER}", private, mixed=True, hook="nodes")
     create_iam()
+    create_group("control-plane", private, group, role="control-plane", size=2, TargetGroupARNs=[targets])
+    create_group("nodes", private, group, mixed=True)
     create_queue()
     create_files()
     create_what_kubernetes_adds(vpc, public)
 
     configuration = (HERE / "kubernetes.tf").read_text().replace("ZONE_ID", zone)
     for name in (f"pool-{n}" for n in range(args.groups)):
-        create_group(f"{name}.{CLUSTER}", private, hook=name)
-        put("demo-state", f"igconfig/node/{name}/nodeupconfig.yaml", "cluster-completed.spec")
+        create_group(name, private, group)
+        put("demo-state", f"igconfig/node/{name}/nodeupconfig.yaml", "nodeupconfig-nodes.yaml")
         configuration += (HERE / "instance-group.tf.in").read_text().replace("GROUP", name)
     shutil.copytree(HERE / "data", args.out / "data", copy_function=shutil.copyfile, dirs_exist_ok=True)
     (args.out / "kubernetes.tf").write_text(configuration)

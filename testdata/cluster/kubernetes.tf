@@ -1,4 +1,5 @@
 # A small cluster in the shape that kOps writes. create.py makes it in the emulator, and fills in ZONE_ID.
+# Every end-to-end test plans it, so one security group and one role serve the whole cluster.
 
 locals {
   cluster_name = "demo.example.com"
@@ -257,6 +258,15 @@ resource "aws_security_group_rule" "nodes-ipip" {
   type                     = "ingress"
 }
 
+resource "aws_security_group_rule" "nodes-self" {
+  from_port                = 0
+  protocol                 = "-1"
+  security_group_id        = aws_security_group.nodes-demo-example-com.id
+  source_security_group_id = aws_security_group.nodes-demo-example-com.id
+  to_port                  = 0
+  type                     = "ingress"
+}
+
 resource "aws_key_pair" "kubernetes-demo-example-com" {
   key_name   = "kubernetes.demo.example.com-0a:1b:2c"
   public_key = file("${path.module}/data/public_key")
@@ -267,9 +277,10 @@ resource "aws_key_pair" "kubernetes-demo-example-com" {
   }
 }
 
+# An instance for each member of etcd main.
 resource "aws_autoscaling_group" "control-plane-masters-demo-example-com" {
-  max_size            = 1
-  min_size            = 1
+  max_size            = 2
+  min_size            = 2
   name                = "control-plane.masters.demo.example.com"
   target_group_arns   = [aws_lb_target_group.tcp-demo-example-com.id]
   vpc_zone_identifier = [aws_subnet.eu-west-1a-demo-example-com.id]
@@ -288,6 +299,16 @@ resource "aws_autoscaling_group" "control-plane-masters-demo-example-com" {
     value               = "control-plane.masters.demo.example.com"
   }
   tag {
+    key                 = "k8s.io/role/control-plane"
+    propagate_at_launch = true
+    value               = "1"
+  }
+  tag {
+    key                 = "kops.k8s.io/instancegroup"
+    propagate_at_launch = true
+    value               = "control-plane"
+  }
+  tag {
     key                 = "kubernetes.io/cluster/demo.example.com"
     propagate_at_launch = true
     value               = "owned"
@@ -304,7 +325,10 @@ resource "aws_launch_template" "control-plane-masters-demo-example-com" {
     "Name"                                   = "control-plane.masters.demo.example.com"
     "kubernetes.io/cluster/demo.example.com" = "owned"
   }
-  user_data = filebase64("${path.module}/data/user_data")
+  user_data = filebase64("${path.module}/data/user_data-control-plane")
+  iam_instance_profile {
+    name = aws_iam_instance_profile.nodes-demo-example-com.id
+  }
   lifecycle {
     create_before_destroy = true
   }
@@ -312,6 +336,11 @@ resource "aws_launch_template" "control-plane-masters-demo-example-com" {
     http_endpoint               = "enabled"
     http_put_response_hop_limit = 1
     http_tokens                 = "required"
+  }
+  network_interfaces {
+    associate_public_ip_address = false
+    delete_on_termination       = true
+    security_groups             = [aws_security_group.nodes-demo-example-com.id]
   }
 }
 
@@ -345,6 +374,16 @@ resource "aws_autoscaling_group" "nodes-demo-example-com" {
     value               = "nodes.demo.example.com"
   }
   tag {
+    key                 = "k8s.io/role/node"
+    propagate_at_launch = true
+    value               = "1"
+  }
+  tag {
+    key                 = "kops.k8s.io/instancegroup"
+    propagate_at_launch = true
+    value               = "nodes"
+  }
+  tag {
     key                 = "kubernetes.io/cluster/demo.example.com"
     propagate_at_launch = true
     value               = "owned"
@@ -361,7 +400,10 @@ resource "aws_launch_template" "nodes-demo-example-com" {
     "Name"                                   = "nodes.demo.example.com"
     "kubernetes.io/cluster/demo.example.com" = "owned"
   }
-  user_data = filebase64("${path.module}/data/user_data")
+  user_data = filebase64("${path.module}/data/user_data-nodes")
+  iam_instance_profile {
+    name = aws_iam_instance_profile.nodes-demo-example-com.id
+  }
   lifecycle {
     create_before_destroy = true
   }
@@ -369,6 +411,11 @@ resource "aws_launch_template" "nodes-demo-example-com" {
     http_endpoint               = "enabled"
     http_put_response_hop_limit = 1
     http_tokens                 = "required"
+  }
+  network_interfaces {
+    associate_public_ip_address = false
+    delete_on_termination       = true
+    security_groups             = [aws_security_group.nodes-demo-example-com.id]
   }
 }
 
@@ -525,6 +572,78 @@ resource "aws_s3_object" "kops-version-txt" {
   bucket                 = "demo-state"
   content                = file("${path.module}/data/kops-version.txt")
   key                    = "demo.example.com/kops-version.txt"
+  provider               = aws.files
+  server_side_encryption = "AES256"
+}
+
+resource "aws_s3_object" "nodeupconfig-control-plane" {
+  bucket                 = "demo-state"
+  content                = file("${path.module}/data/nodeupconfig-control-plane.yaml")
+  key                    = "demo.example.com/igconfig/control-plane/control-plane/nodeupconfig.yaml"
+  provider               = aws.files
+  server_side_encryption = "AES256"
+}
+
+resource "aws_s3_object" "nodeupconfig-nodes" {
+  bucket                 = "demo-state"
+  content                = file("${path.module}/data/nodeupconfig-nodes.yaml")
+  key                    = "demo.example.com/igconfig/node/nodes/nodeupconfig.yaml"
+  provider               = aws.files
+  server_side_encryption = "AES256"
+}
+
+resource "aws_s3_object" "manifests-etcdmanager-main" {
+  bucket                 = "demo-state"
+  content                = file("${path.module}/data/etcd-main.yaml")
+  key                    = "demo.example.com/manifests/etcd/main.yaml"
+  provider               = aws.files
+  server_side_encryption = "AES256"
+}
+
+resource "aws_s3_object" "manifests-etcdmanager-events" {
+  bucket                 = "demo-state"
+  content                = file("${path.module}/data/etcd-events.yaml")
+  key                    = "demo.example.com/manifests/etcd/events.yaml"
+  provider               = aws.files
+  server_side_encryption = "AES256"
+}
+
+resource "aws_s3_object" "manifests-etcdmanager-cilium" {
+  bucket                 = "demo-state"
+  content                = file("${path.module}/data/etcd-cilium.yaml")
+  key                    = "demo.example.com/manifests/etcd/cilium.yaml"
+  provider               = aws.files
+  server_side_encryption = "AES256"
+}
+
+resource "aws_s3_object" "etcd-cluster-spec-main" {
+  bucket                 = "demo-state"
+  content                = file("${path.module}/data/etcd-cluster-spec-main.json")
+  key                    = "demo.example.com/backups/etcd/main/control/etcd-cluster-spec"
+  provider               = aws.files
+  server_side_encryption = "AES256"
+}
+
+resource "aws_s3_object" "addons-bootstrap" {
+  bucket                 = "demo-state"
+  content                = file("${path.module}/data/bootstrap-channel.yaml")
+  key                    = "demo.example.com/addons/bootstrap-channel.yaml"
+  provider               = aws.files
+  server_side_encryption = "AES256"
+}
+
+resource "aws_s3_object" "addons-dns-controller" {
+  bucket                 = "demo-state"
+  content                = file("${path.module}/data/addon-dns-controller.yaml")
+  key                    = "demo.example.com/addons/dns-controller.addons.k8s.io/k8s-1.12.yaml"
+  provider               = aws.files
+  server_side_encryption = "AES256"
+}
+
+resource "aws_s3_object" "addons-cilium" {
+  bucket                 = "demo-state"
+  content                = file("${path.module}/data/addon-cilium.yaml")
+  key                    = "demo.example.com/addons/networking.cilium.io/k8s-1.16.yaml"
   provider               = aws.files
   server_side_encryption = "AES256"
 }

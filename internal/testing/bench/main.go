@@ -35,7 +35,7 @@ func main() {
 		log.Fatal("-runs and -sample must be at least 1")
 	}
 	if clusters == nil {
-		clusters = []lab.Cluster{{Groups: 1}, {Groups: 114}}
+		clusters = []lab.Cluster{{Groups: 1}, {Groups: 111}}
 	}
 
 	for _, cluster := range clusters {

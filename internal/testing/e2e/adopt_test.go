@@ -56,7 +56,7 @@ func TestAdoptFromNothing(t *testing.T) {
 	after := s.ok("check")
 	for _, text := range []string{adopted.stdout, after.stdout, string(must(json.Marshal(adopted.Report))(t))} {
 		// The first is what Atlantis takes for a refusal.
-		for _, secret := range []string{"fail", "kind: Cluster", "joining", "IyEvYmluL2Jhc2g", "ssh-ed25519"} {
+		for _, secret := range []string{"fail", "kind: Cluster", "joining", "IyEvYmluL2Jhc2g", "ssh-ed25519", "BEGIN CERTIFICATE"} {
 			if strings.Contains(strings.ReplaceAll(text, "ignore_failed", ""), secret) {
 				t.Errorf("a report holds %q", secret)
 			}

@@ -191,7 +191,7 @@ func TestSavedMapping(t *testing.T) {
 	}
 
 	refused("--pin", "--pin", "none")
-	for _, name := range []string{"kubernetes.tf", "data/user_data"} {
+	for _, name := range []string{"kubernetes.tf", "data/user_data-nodes"} {
 		original := s.read(name)
 		s.write(name, original+"\n# edited\n")
 		refused("configuration")
