@@ -71,3 +71,8 @@ func Unique(texts []string) []string {
 	unique, _ := Compare(nil, texts)
 	return unique
 }
+
+// Union returns the texts of some lists, sorted and each once.
+func Union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
