@@ -38,6 +38,7 @@ test-unit:
 
 # Needs recorded clusters and schemas in ../shared; docs/architecture.md describes them.
 test-shared: tools
+	$(TEST) -count=1 -tags shared -run '^TestShared' ./internal/testing/oracle
 	$(E2E) -tags shared -run '^TestShared' ./internal/testing/e2e
 
 # The remaining recordings on both providers, and the long stories. It takes too long for CI; run it before a release.

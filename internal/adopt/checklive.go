@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt/facts"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
@@ -31,7 +32,9 @@ type livePlan struct {
 func planWithEvidence(ctx context.Context, w open.Workspace, keepFile bool) (livePlan, gate.Evidence, error) {
 	// With no state, matching asks nearly all that it will with one, and AWS's answers are kept.
 	reading := parallel.Start(func() (cloud.Inventory, error) {
-		return w.AWS.List(ctx, w.Pinner.StoreEvidence(w.Match(ctx, nil, match.Choices{}))), nil
+		bodies := w.AWS.List(ctx, w.Pinner.StoreEvidence(w.Match(ctx, nil, match.Choices{})))
+		facts.Prefetch(ctx, w)
+		return bodies, nil
 	})
 	planned, err := planForApply(ctx, w.Backend, keepFile)
 	bodies, readErr := reading.Wait()
@@ -55,8 +58,10 @@ func planWithEvidence(ctx context.Context, w open.Workspace, keepFile bool) (liv
 		Unread: append(open.UnreadOf(mapping), unreadBodies(bodies)...),
 		Doubts: append(unknownCreates(plan, mapping), unknownVolumes...),
 	}
+	evidence = facts.AddTo(ctx, evidence, w, plan)
 	if w.Backend.Info().Hosted {
-		evidence.NotChecked = []string{"the workspace's own variables and credentials: the plan was made here, on a copy of the state"}
+		evidence.NotChecked = append(evidence.NotChecked,
+			"the workspace's own variables and credentials: the plan was made here, on a copy of the state")
 	}
 	return planned, evidence, readErr
 }

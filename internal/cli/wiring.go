@@ -40,6 +40,7 @@ func (a *app) run(command *cobra.Command, how use, run useCase) error {
 	}
 	ports := port.Ports{Cloud: a.cloud, Files: files.Dir(a.flags.dir), Clock: clock{}, Progress: a.progress.step}
 	options := a.flags.options()
+	options.Policy.Now = time.Now()
 	if err := a.replacePipes(&options); err != nil {
 		return err
 	}

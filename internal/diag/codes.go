@@ -26,6 +26,9 @@ const (
 	CodeUnusedAllow    Code = "unused-allow"
 	CodeLegacyState    Code = "legacy-state"
 	CodeOutage         Code = "outage"
+	CodeVersionSkew    Code = "version-skew"
+	CodeUnreviewed     Code = "unreviewed"
+	CodeAtRisk         Code = "at-risk"
 	CodeScaleDown      Code = "scale-down"
 	CodeExposure       Code = "exposure"
 	CodeDrift          Code = "drift"
@@ -142,7 +145,10 @@ var Codes = []CodeInfo{
 	{CodeStalePin, ResultRefused, "A pin hides a change, or its resource is gone."},
 	{CodeOutvoted, ResultRefused, "An override file that Terraform reads after ours undoes a pin or a guard."},
 	{CodeTraffic, ResultRefused, "An update moves network traffic."},
-	{CodeOutage, ResultRefused, "The plan takes the control plane, the API, the network or all nodes down."},
+	{CodeOutage, ResultRefused, "The plan breaks something that the cluster needs: etcd's quorum, a node's boot, the API, a worker or the pods' network."},
+	{CodeVersionSkew, ResultRefused, "The plan brings versions together that do not work together. A warning where it only raises the workers with the control plane."},
+	{CodeUnreviewed, ResultRefused, "A change touches the cluster, and kops-adopt does not know what it means."},
+	{CodeAtRisk, ResultRefused, "Something that the cluster needs is broken already, or etcd loses a member and keeps its quorum."},
 	{CodeScaleDown, ResultRefused, "The plan lowers a group's max_size below its desired capacity."},
 	{CodeExposure, ResultRefused, "The plan opens a port to the world, makes IMDSv2 optional, or grants a role every action."},
 	{CodeDrift, ResultRefused, "The plan undoes something that was done outside Terraform."},

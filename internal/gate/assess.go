@@ -6,7 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/gate/model"
+	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
@@ -29,6 +33,7 @@ type Evidence struct {
 	Etcd     etcd.Known
 	Findings diag.Findings // what the files and AWS show to be wrong, whatever the plan says
 	Secrets  secret.Set    // of the configuration
+	Facts    cloud.Facts   // of images, instance types, keys and managed policies
 
 	NotChecked []string      // each "CHECK: why", of what was never looked at
 	Unread     []Unread      // reads that failed, and that only a warning rests on
@@ -70,12 +75,22 @@ func Assess(change Change, evidence Evidence, policy Policy) Assessment {
 		return result
 	}
 
+	clusters := model.Of(plan, evidence.Facts)
+	outcomes := judgeNeeds(clusters, change)
 	ofPlan := judgePlan(plan, evidence, policy.Strict)
+	for _, pair := range clusters.Clusters {
+		outcome := outcomes[pair.After.Name]
+		ofPlan = slices.Concat(ofPlan, outcome.Findings, withoutDuplicates(review.Findings(pair), plan, evidence))
+		result.NotChecked = words.Unique(append(result.NotChecked, outcome.NotChecked...))
+	}
 	if change.Stopped == nil {
 		ofPlan = append(ofPlan, judgeExtent(plan)...)
 	}
-	groups := review.InstanceGroups(plan)
-	findings := policy.decide(slices.Concat(evidence.Findings, ofPlan), groups)
+	groups := clusters.Groups()
+	placeOf := func(address addrs.Address) allow.Place {
+		return allow.Place{Address: address, Group: groups[address], Cluster: clusters.ClusterOf(address)}
+	}
+	findings := policy.decide(slices.Concat(evidence.Findings, ofPlan), placeOf)
 	deferToRebinding(findings)
 
 	// Terraform's error is the outcome, unless the plan shows its reason, as it does for prevent_destroy.
@@ -88,9 +103,21 @@ func Assess(change Change, evidence Evidence, policy Policy) Assessment {
 
 	result.Findings = withDoubts(findings, slices.Concat(evidence.Doubts, policy.doubts(evidence.Unread)))
 	result.Plan = plansummary.Of(plan)
-	result.Review = review.Of(plan, evidence.Etcd, result.Findings)
-	result.SuggestedPolicy = suggest(result.Findings, groups, result.Secrets)
+	result.Review = review.Of(review.Input{Plan: plan, Model: clusters, Disks: evidence.Etcd, Needs: outcomes, Findings: result.Findings})
+	result.SuggestedPolicy = policy.suggest(result.Findings, placeOf, len(clusters.Names()) > 1, result.Secrets)
 	return result
+}
+
+// judgeNeeds judges each cluster alone. A plan that is only a part lacks too much to tell what any cluster has.
+func judgeNeeds(clusters *model.Model, change Change) map[string]needs.Outcome {
+	outcomes := map[string]needs.Outcome{}
+	if change.Plan.Errored || change.Plan.Incomplete {
+		return outcomes
+	}
+	for _, one := range clusters.Changes(change.Plan) {
+		outcomes[one.After.Name] = needs.Judge(one)
+	}
+	return outcomes
 }
 
 // NotChecked lists the checks that the evidence leaves out.
@@ -141,6 +168,9 @@ func (a Assessment) Conclusion(otherWarnings int) string {
 	}
 	if len(a.NotChecked) > 0 {
 		line += "; " + words.Count(len(a.NotChecked), "check") + " skipped"
+	}
+	if unreviewed := len(a.Findings.Where(func(f *diag.Finding) bool { return f.Code == diag.CodeUnreviewed })); unreviewed > 0 {
+		line += fmt.Sprintf("; %d unreviewed", unreviewed)
 	}
 	return line + "."
 }

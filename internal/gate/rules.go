@@ -7,7 +7,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -24,7 +23,6 @@ func judgePlan(plan *tfplan.Plan, evidence Evidence, strict bool) diag.Findings 
 		findings = append(findings, judgeChange(change, evidence, strict)...)
 	}
 	findings = append(findings, sharedRules(plan)...)
-	findings = append(findings, withoutDuplicates(review.Findings(plan), plan, evidence)...)
 	findings = append(findings, evidence.Etcd.JudgeContainers(plan)...)
 	findings = append(findings, judgeInvocations(plan)...)
 	if strict {
@@ -63,12 +61,13 @@ func withoutDuplicates(findings diag.Findings, plan *tfplan.Plan, evidence Evide
 }
 
 func judgeChange(change tfplan.Change, evidence Evidence, strict bool) diag.Findings {
-	var findings diag.Findings
+	var findings, ofType diag.Findings
 	if id, exists := evidence.Existing[change.Address]; exists && change.Action == tfplan.Create {
 		findings = append(findings, diag.Errorf(diag.CodeDuplicate, "To be created, but it exists: %s", id).
 			Fixf("Do not apply. Adopt what exists first:").Run(shell.Ours("import")))
 	} else {
 		findings = judgeAction(change, evidence.Etcd)
+		ofType = catalog.Judge(change)
 	}
 	if len(findings) == 0 && strict && change.Action != tfplan.NoOp {
 		findings = append(findings,
@@ -85,7 +84,7 @@ func judgeChange(change tfplan.Change, evidence Evidence, strict bool) diag.Find
 	for _, finding := range findings {
 		finding.Address = change.Address
 	}
-	return findings
+	return append(findings, ofType...)
 }
 
 // judgeAction works from an allow-list: what it does not recognise is an error.

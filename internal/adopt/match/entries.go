@@ -19,7 +19,7 @@ func (m *matcher) placeEntries() {
 		stored[entry.Address] = true
 	}
 	for _, entry := range sortedEntries(m.State) {
-		address := m.afterMoves(entry.Address)
+		address := m.Config.Destination(entry.Address, func(a addrs.Address) bool { return m.declared[a] != nil })
 		if address != entry.Address && (stored[address] || m.held[address] != nil) {
 			address = entry.Address // Terraform does not move onto an occupied address
 		}
@@ -30,40 +30,6 @@ func (m *matcher) placeEntries() {
 			m.undeclared = append(m.undeclared, entry)
 		}
 	}
-}
-
-// afterMoves follows the configuration's `moved` blocks, and the move that adding or dropping count implies.
-func (m *matcher) afterMoves(address addrs.Address) addrs.Address {
-	unused := slices.Clone(m.Config.Moved)
-	for {
-		i := slices.IndexFunc(unused, func(move tfconfig.Moved) bool { return applies(move, address) })
-		if i < 0 {
-			break
-		}
-		if moved, err := addrs.Parse(unused[i].To + strings.TrimPrefix(address.String(), unused[i].From)); err == nil {
-			address = moved
-		}
-		unused = slices.Delete(unused, i, i+1)
-	}
-
-	counted := address
-	switch address.Key {
-	case "":
-		counted.Key = "[0]"
-	case "[0]":
-		counted.Key = ""
-	}
-	if m.declared[address] == nil && m.declared[counted] != nil {
-		return counted
-	}
-	return address
-}
-
-func applies(move tfconfig.Moved, address addrs.Address) bool {
-	// A key on either side makes it a move of one instance, not of a whole block.
-	single := strings.HasSuffix(move.From, "]") || strings.HasSuffix(move.To, "]")
-	keyed := strings.HasPrefix(address.String(), move.From+"[")
-	return address.Within(move.From) && (!single || !keyed)
 }
 
 // holds reports whether a state entry is the given object, of a resource type.

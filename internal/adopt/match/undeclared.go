@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
@@ -58,7 +59,7 @@ func (r *reconciler) undeclaredRow(entry *tfstate.Entry) Resource {
 			"Drop this entry, which leaves the object as it is:", shell.Ours("import").Flag("--forget", row.Address.String()))
 	case r.isGone(entry):
 		row.Status, row.Evidence = StatusGone, "neither declared nor found in AWS; Terraform drops it from the state at the next apply"
-	case r.Allow.Cover(diag.CodeDestroy, row.Address, catalog.InstanceGroup(row.Address.Type, entry.Attributes)):
+	case r.Allow.Cover(diag.CodeDestroy, r.placeOf(entry)):
 		row.Allowed, row.Evidence = true, "allowed to be destroyed by the next apply"
 	default:
 		r.add(r.orphan(entry))
@@ -125,4 +126,14 @@ func (m *matcher) wrongState() *diag.Finding {
 		undeclared = append(undeclared, *entry)
 	}
 	return etcd.WrongState(m.Config.ClusterNames(), m.State, undeclared)
+}
+
+// placeOf tells an entry's cluster by its tags, or else if the configuration has only one.
+func (m *matcher) placeOf(entry *tfstate.Entry) allow.Place {
+	place := allow.Place{Address: entry.Address, Group: catalog.InstanceGroup(entry.Address.Type, entry.Attributes)}
+	place.Cluster = cmp.Or(entry.Attributes.Tags()[attrs.ClusterTag], catalog.GroupTags(entry.Attributes)[attrs.ClusterTag])
+	if names := m.Config.ClusterNames(); len(names) == 1 {
+		place.Cluster = names[0]
+	}
+	return place
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/fileplan"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -140,4 +141,17 @@ func readWithModules(ctx context.Context, ports port.Ports, options config.Optio
 		return Sources{}, nil, err
 	}
 	return read()
+}
+
+// AsFiles returns the sources as one side of a plan that is made without Terraform.
+func (s Sources) AsFiles() fileplan.Files {
+	pins := map[addrs.BlockID]fileplan.Pins{}
+	for _, block := range s.Overrides.Blocks {
+		values := attrs.Attributes{}
+		for _, pin := range block.OfKind(override.KeepValue) {
+			values[string(pin.Path)] = pin.Value
+		}
+		pins[block.ID] = fileplan.Pins{Values: values, Ignored: block.Ignored}
+	}
+	return fileplan.Files{Configuration: s.Config.Configuration, Evaluator: s.Config.Evaluator, TagRules: s.Config.TagRules, Pins: pins}
 }

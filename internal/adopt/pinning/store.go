@@ -3,13 +3,13 @@ package pinning
 import (
 	"crypto/md5"
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 )
 
@@ -19,7 +19,9 @@ type storedFile struct {
 	content string
 }
 
-func (f storedFile) isVersion() bool { return path.Base(f.Object.Scope.Name) == catalog.VersionFile }
+func (f storedFile) isVersion() bool {
+	return kopsfile.ParseKey(f.Object.Scope.Name).Kind == kopsfile.VersionKind
+}
 
 func (f storedFile) holds(content string, body attrs.Attributes) bool {
 	return catalog.HoldsContent(f.Object.Scope.Name, content, body)
@@ -75,8 +77,10 @@ func isVersion(content string, body attrs.Attributes) bool {
 }
 
 func wordVersions(format, first, second string) string {
-	if first, second = catalog.KopsVersion(first), catalog.KopsVersion(second); first == "" || second == "" {
-		return catalog.VersionFile + " differs"
+	first, isFirstRead := kopsfile.ReadVersion(first)
+	second, isSecondRead := kopsfile.ReadVersion(second)
+	if !isFirstRead || !isSecondRead {
+		return "kops-version.txt differs"
 	}
 	return fmt.Sprintf(format, first, second)
 }

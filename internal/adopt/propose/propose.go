@@ -55,7 +55,7 @@ func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress p
 		denied = append(denied, gate.Unread{Codes: []diag.Code{diag.CodeKopsVersion}, Why: denial})
 	}
 	evidence := gate.Evidence{Findings: findings, Unread: append(open.UnreadOf(mapping), denied...)}
-	warnings, refusal := w.Policy.ForAdoption(choices.Allow).Screen(evidence).Split()
+	warnings, refusal := w.Policy.ForAdoption(choices.Allow).Screen(evidence, w.ClusterNames()).Split()
 	proposal := Proposal{
 		Workspace:        w,
 		Choices:          choices,

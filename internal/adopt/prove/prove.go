@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt/facts"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
@@ -46,6 +47,7 @@ func Rehearsed(ctx context.Context, rehearsal rehearse.Rehearsal, sandbox port.S
 
 	change := gate.Change{Plan: planned.Plan, Stopped: planned.Stopped}
 	evidence := gate.Evidence{Existing: mapping.LiveIDs(), Etcd: disks, Findings: pins.Outvoted(), Secrets: w.Config.Secrets}
+	evidence = facts.AddTo(ctx, evidence, w, planned.Plan)
 	verdict.Assessment = gate.Assess(change, evidence, w.Policy.ForAdoption(rehearsal.Proposal.Choices.Allow))
 	if verdict.Plan != nil {
 		verdict.Plan.Explain(w.Pinner.WhyLeft)

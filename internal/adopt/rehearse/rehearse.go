@@ -7,6 +7,7 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
+	"github.com/kops-adopt/kops-adopt/internal/adopt/facts"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
@@ -48,10 +49,11 @@ func OnCopy(ctx context.Context, proposal propose.Proposal, sandbox port.Sandbox
 	}
 	hadLegacyProviders := state.ReplaceLegacyProviders(addressesOf(w.Directory.Providers()))
 
-	// The evidence for the fills is read while Terraform starts.
+	// The evidence for the fills and for the proof is read while Terraform starts.
 	listings := w.Pinner.Evidence(proposal.Mapping)
 	job := importJob{sandbox, w.Tool, proposal.Pins.Files(), w.Config.Imported, progress}
 	reading := parallel.Start(func() (open.Answers, error) {
+		facts.Prefetch(ctx, w)
 		return w.AWS.ListUnlessDenied(ctx, listings)
 	})
 	state, warnings, importErr := job.importAll(ctx, state, edits.Imports)

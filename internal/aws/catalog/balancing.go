@@ -20,6 +20,9 @@ func elb(actions ...string) []string { return of("elasticloadbalancing", actions
 var balancing = []*Kind{
 	{
 		Type: "aws_elb", Identity: tagIdentity, ImportID: "NAME",
+		Replacing:      "name name_prefix internal",
+		KeptUnset:      "security_groups health_check subnets internal",
+		NamedBy:        "name",
 		Find:           findByTags(),
 		AlwaysListed:   true,
 		Pins:           remade[:1],
@@ -35,6 +38,9 @@ var balancing = []*Kind{
 	},
 	{
 		Type: "aws_lb", Identity: tagIdentity + "; the highest revision", ImportID: "ARN",
+		Replacing:    "name name_prefix internal load_balancer_type",
+		KeptUnset:    "security_groups subnets subnet_mapping ip_address_type internal",
+		ReplacesIf:   replacesNetworkBalancer,
 		Find:         findByTags(),
 		HasRevisions: true,
 		AlwaysListed: true,
@@ -58,7 +64,9 @@ var balancing = []*Kind{
 	},
 	{
 		Type: "aws_lb_listener", Identity: "its load balancer and port", ImportID: "ARN",
-		Find: findInParent("load_balancer_arn", "port"),
+		Replacing: "load_balancer_arn",
+		KeptUnset: "ssl_policy",
+		Find:      findInParent("load_balancer_arn", "port"),
 		Respellings: []Respelling{{
 			Attribute: "default_action", Unless: forwardBlock, Respell: withoutForwardBlock,
 			Evidence: "the live listener forwards to its one target group, which needs no forward block",
@@ -76,6 +84,8 @@ var balancing = []*Kind{
 	},
 	{
 		Type: "aws_lb_target_group", Identity: tagIdentity + ", else name; the highest revision", ImportID: "ARN",
+		Replacing: "name name_prefix port protocol protocol_version vpc_id target_type ip_address_type",
+		KeptUnset: "health_check ip_address_type connection_termination",
 		Find: func(s Subject) []Search {
 			tagged := byTags(s, "vpc_id")
 			name, known := s.Known("name")

@@ -60,6 +60,15 @@ type Kind struct {
 	// Retired are arguments that kOps once wrote and that later providers reject.
 	Retired []RetiredArgument
 
+	// Replacing are the arguments that AWS cannot change, so that the provider replaces the object.
+	Replacing string
+	// ReplacesIf is for one that forces that only in some cases.
+	ReplacesIf func(tfplan.Change, tfplan.Diff) bool
+	// KeptUnset are the arguments that keep their value where a configuration stops setting them.
+	KeptUnset string
+	// NamedBy is the argument that is the object's ID too, if one is.
+	NamedBy addrs.Path
+
 	// Defaults are settings of the provider itself, which import leaves null.
 	Defaults    map[string]cty.Value
 	Fills       []Fillable

@@ -34,6 +34,8 @@ func memberField(path addrs.Path, field string) Pinnable {
 var compute = []*Kind{
 	{
 		Type: etcd.VolumeType, Identity: "Name, cluster and etcd tags, and zone", ImportID: "vol-…",
+		Replacing:    "availability_zone encrypted kms_key_id snapshot_id multi_attach_enabled outpost_arn",
+		KeptUnset:    "encrypted kms_key_id iops throughput size type",
 		Find:         findVolume,
 		AlwaysListed: true,
 		Pins: []Pinnable{
@@ -57,6 +59,8 @@ var compute = []*Kind{
 	launchTemplate,
 	{
 		Type: "aws_launch_configuration", Identity: "the one that its group uses", ImportID: "NAME",
+		Replacing: `name name_prefix image_id instance_type user_data key_name iam_instance_profile security_groups spot_price ebs_optimized
+			associate_public_ip_address enable_monitoring root_block_device ebs_block_device ephemeral_block_device placement_tenancy`,
 		Find:         findByNameOrGroup("launch_configuration", "launch_configuration"),
 		Pins:         []Pinnable{generatedName},
 		SetBlocks:    []addrs.Path{"ebs_block_device", "ephemeral_block_device"},
@@ -73,6 +77,9 @@ var compute = []*Kind{
 	group,
 	{
 		Type: HookType, Identity: "its group and name", ImportID: "GROUP/NAME",
+		Replacing:     "name",
+		KeptUnset:     "default_result",
+		NamedBy:       "name",
 		Find:          findInParent("autoscaling_group_name", "name"),
 		ID:            joined("/", "autoscaling_group_name", "name"),
 		InstanceGroup: groupOfHook,
@@ -82,7 +89,8 @@ var compute = []*Kind{
 	},
 	{
 		Type: "aws_autoscaling_attachment", Identity: "not looked up: the provider has no importer for it",
-		Shown: strings.Fields("autoscaling_group_name elb lb_target_group_arn alb_target_group_arn"),
+		Replacing: "autoscaling_group_name elb lb_target_group_arn alb_target_group_arn",
+		Shown:     strings.Fields("autoscaling_group_name elb lb_target_group_arn alb_target_group_arn"),
 	},
 }
 

@@ -39,6 +39,9 @@ func latestVersion(path addrs.Path) Harmless {
 
 var group = &Kind{
 	Type: GroupType, Identity: "name", ImportID: "NAME",
+	Replacing:     "name name_prefix initial_lifecycle_hook",
+	KeptUnset:     "desired_capacity load_balancers target_group_arns vpc_zone_identifier availability_zones health_check_type default_cooldown",
+	NamedBy:       "name",
 	Find:          findByName("name"),
 	AlwaysListed:  true,
 	Survey:        ClusterGroups,
@@ -46,14 +49,8 @@ var group = &Kind{
 	InstanceGroup: func(group attrs.Attributes) string { return groupName(GroupTags(group), group.Text("name")) },
 	Judge:         judgeGroup,
 	Phrases: map[addrs.Path]Phrase{
-		"min_size":               phraseSizes,
-		"max_size":               phraseSizes,
 		"launch_template":        says(""), // it follows from its template
-		"launch_configuration":   says("new launch configuration"),
-		"mixed_instances_policy": phraseMixedPolicy,
-		"load_balancers":         phraseAttachments,
-		"target_group_arns":      phraseAttachments,
-		"vpc_zone_identifier":    says("its subnets change"),
+		"mixed_instances_policy": says("its mix of instances changes"),
 		"warm_pool":              says("its warm pool changes"),
 	},
 	Defaults: map[string]cty.Value{
@@ -136,64 +133,6 @@ func groupOfHook(hook attrs.Attributes) string {
 // TerminationHookSuffix ends the names of the hooks that kOps makes for the node termination handler.
 const TerminationHookSuffix = "-NTHLifecycleHook"
 
-// Sizes words the bounds of an autoscaling group.
-func Sizes(group attrs.Attributes) string {
-	low, high := cmp.Or(group.Text("min_size"), "?"), cmp.Or(group.Text("max_size"), "?")
-	if low == high {
-		return low
-	}
-	return low + " to " + high
-}
-
-// MixedTypes lists the instance types of a group that has several.
-func MixedTypes(group attrs.Attributes) []string {
-	var types []string
-	for _, override := range attrs.Blocks(addrs.Path("mixed_instances_policy[0].launch_template[0].override").In(group)) {
-		types = append(types, cmp.Or(override.Text("instance_type"), "any that meets its requirements"))
-	}
-	return types
-}
-
-// Attachments names a group's load balancers and target groups, and reports whether they are all known.
-func Attachments(group attrs.Attributes) (names []string, areKnown bool) {
-	for _, attachment := range slices.Concat(group.List("load_balancers"), group.List("target_group_arns")) {
-		names = append(names, words.NameInARN(attachment))
-	}
-	return names, group.Get("load_balancers").IsWhollyKnown() && group.Get("target_group_arns").IsWhollyKnown()
-}
-
-func phraseSizes(change tfplan.Change) string {
-	return "size " + Sizes(change.After) + " (was " + Sizes(change.Before) + ")"
-}
-
-func phraseAttachments(change tfplan.Change) string {
-	before, _ := Attachments(change.Before)
-	after, areKnown := Attachments(change.After)
-	joined, left := words.Compare(before, after)
-	switch {
-	case !areKnown:
-		return "its load balancers change"
-	case len(left) == 0:
-		return "joins " + words.List(joined, 3)
-	case len(joined) == 0:
-		return "leaves " + words.List(left, 3)
-	default:
-		return "leaves " + words.List(left, 3) + " for " + words.List(joined, 3)
-	}
-}
-
-func phraseMixedPolicy(change tfplan.Change) string {
-	if before, after := MixedTypes(change.Before), MixedTypes(change.After); !slices.Equal(before, after) {
-		return cmp.Or(strings.Join(before, ", "), "one type") + " -> " + cmp.Or(strings.Join(after, ", "), "one type")
-	}
-	if slices.ContainsFunc(change.Diffs, func(diff tfplan.Diff) bool {
-		return diff.Path.Root() == "mixed_instances_policy" && diff.Path != MixedTemplateVersion
-	}) {
-		return "its mix of instances changes"
-	}
-	return "" // the version follows from its template
-}
-
 func judgeGroup(change tfplan.Change) diag.Findings {
 	if change.Action != tfplan.Update {
 		return nil
@@ -206,27 +145,7 @@ func judgeGroup(change tfplan.Change) diag.Findings {
 				words.Count(running, "instance"), running-most).
 				Fixf("Drain the nodes and scale the group down first, or raise maxSize in its spec."))
 	}
-	if tag := lostClusterTag(change); tag != "" {
-		findings = append(findings,
-			diag.Errorf(diag.CodeOutage, "The plan takes the cluster's tag %s off the group, so its new instances could not join.", tag).
-				Fixf("Generate the configuration again, and look for an override file that sets `tag`."))
-	}
 	return findings
-}
-
-func lostClusterTag(change tfplan.Change) string {
-	if !change.After.Get("tag").IsKnown() {
-		return ""
-	}
-	before, after := GroupTags(change.Before), GroupTags(change.After)
-	for _, key := range []string{attrs.ClusterTag, attrs.OwnerTag(before[attrs.ClusterTag])} {
-		value, isKept := after[key]
-		isUnknown := isKept && value == "" && !change.After.Get("tag").IsWhollyKnown()
-		if before[key] != "" && value != before[key] && !isUnknown {
-			return key
-		}
-	}
-	return ""
 }
 
 func undeclaredGroup(object, _ cloud.Object) (reason string, warning *diag.Finding) {

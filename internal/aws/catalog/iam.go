@@ -20,6 +20,9 @@ const RolePolicyType = "aws_iam_role_policy"
 var iam = []*Kind{
 	{
 		Type: "aws_iam_role", Identity: "name", ImportID: "NAME",
+		Replacing: "name name_prefix path",
+		KeptUnset: "inline_policy managed_policy_arns",
+		NamedBy:   "name",
 		Find:      findByName("name"),
 		Files:     []addrs.Path{"assume_role_policy"},
 		SetBlocks: []addrs.Path{"inline_policy"},
@@ -33,6 +36,7 @@ var iam = []*Kind{
 	},
 	{
 		Type: RolePolicyType, Identity: "its role and name", ImportID: "ROLE:NAME",
+		Replacing:    "name name_prefix role",
 		Find:         findInParent("role", "name"),
 		ID:           joined(":", "role", "name"),
 		Files:        []addrs.Path{"policy"},
@@ -46,21 +50,26 @@ var iam = []*Kind{
 	},
 	{
 		Type: "aws_iam_role_policy_attachment", Identity: "its role and policy", ImportID: "ROLE/POLICY_ARN",
-		Find:  findInParent("role", "policy_arn"),
-		ID:    joined("/", "role", "policy_arn"),
-		Judge: judgeAttachment,
-		Shown: strings.Fields("role policy_arn"),
-		Uses:  []Use{{ManagedPolicies, "policy_arn"}, {"aws_iam_role", "role"}},
-		Lists: of("iam", "ListAttachedRolePolicies"),
+		Replacing: "role policy_arn",
+		Find:      findInParent("role", "policy_arn"),
+		ID:        joined("/", "role", "policy_arn"),
+		Judge:     judgeAttachment,
+		Shown:     strings.Fields("role policy_arn"),
+		Uses:      []Use{{ManagedPolicies, "policy_arn"}, {"aws_iam_role", "role"}},
+		Lists:     of("iam", "ListAttachedRolePolicies"),
 	},
 	{
 		Type: "aws_iam_instance_profile", Identity: "name", ImportID: "NAME",
-		Find:  findByName("name"),
-		Shown: strings.Fields("role path"),
-		Lists: of("iam", "GetInstanceProfile"),
+		Replacing: "name name_prefix path",
+		NamedBy:   "name",
+		Find:      findByName("name"),
+		Shown:     strings.Fields("role path"),
+		Lists:     of("iam", "GetInstanceProfile"),
 	},
 	{
 		Type: "aws_iam_openid_connect_provider", Identity: "URL", ImportID: "ARN",
+		Replacing: "url",
+		KeptUnset: "thumbprint_list",
 		Find: func(s Subject) []Search {
 			return []Search{{Scope: cloud.Scope{Name: strings.TrimPrefix(s.Text("url"), "https://")}}}
 		},

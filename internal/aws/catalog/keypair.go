@@ -12,8 +12,10 @@ import (
 
 var keyPair = &Kind{
 	Type: "aws_key_pair", Identity: "name", ImportID: "NAME",
-	Find:  findByName("key_name"),
-	Files: []addrs.Path{"public_key"},
+	Replacing: "key_name key_name_prefix public_key",
+	NamedBy:   "key_name",
+	Find:      findByName("key_name"),
+	Files:     []addrs.Path{"public_key"},
 	Fills: []Fillable{{
 		Attribute: "public_key",
 		Evidence:  "equal to the live public key",

@@ -87,3 +87,10 @@ func IsSet(resourceType string, root addrs.Path) bool {
 	kind := Lookup(resourceType)
 	return kind != nil && slices.Contains(kind.SetBlocks, root)
 }
+
+// IsProvidersOwn reports whether a value is a setting of the provider itself, which AWS never sees.
+func IsProvidersOwn(resourceType string, path addrs.Path) bool {
+	kind := cmp.Or(Lookup(Family(resourceType)), &Kind{})
+	_, hasDefault := kind.Defaults[string(path.Root())]
+	return hasDefault || path.Root() == "timeouts" || path.Root() == "force_destroy"
+}

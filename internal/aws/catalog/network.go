@@ -15,7 +15,9 @@ const tagIdentity = "Name and cluster tags"
 var network = []*Kind{
 	{
 		Type: "aws_vpc", Identity: tagIdentity, ImportID: "vpc-…",
-		Find: findByTags(),
+		Replacing: "cidr_block",
+		KeptUnset: "enable_dns_hostnames",
+		Find:      findByTags(),
 		Shown: strings.Fields(`cidr_block ipv6_cidr_block ipv6_association_id assign_generated_ipv6_cidr_block
 			instance_tenancy enable_dns_hostnames enable_dns_support
 			enable_network_address_usage_metrics`),
@@ -24,23 +26,26 @@ var network = []*Kind{
 	},
 	{
 		Type: "aws_vpc_dhcp_options", Identity: tagIdentity, ImportID: "dopt-…",
-		Find:  findByTags(),
-		Shown: strings.Fields("domain_name domain_name_servers ntp_servers netbios_name_servers netbios_node_type"),
-		Lists: of("ec2", "DescribeDhcpOptions"),
+		Replacing: "domain_name domain_name_servers ntp_servers netbios_name_servers netbios_node_type",
+		Find:      findByTags(),
+		Shown:     strings.Fields("domain_name domain_name_servers ntp_servers netbios_name_servers netbios_node_type"),
+		Lists:     of("ec2", "DescribeDhcpOptions"),
 	},
 	{
 		Type: "aws_vpc_dhcp_options_association", Identity: "its VPC", ImportID: "vpc-…",
-		Find:    findInParent("vpc_id"),
-		ID:      joined("", "vpc_id"),
-		Traffic: []addrs.Path{"dhcp_options_id"},
-		Shown:   strings.Fields("dhcp_options_id"),
-		Lists:   of("ec2", "DescribeVpcs"),
+		Replacing: "vpc_id",
+		Find:      findInParent("vpc_id"),
+		ID:        joined("", "vpc_id"),
+		Traffic:   []addrs.Path{"dhcp_options_id"},
+		Shown:     strings.Fields("dhcp_options_id"),
+		Lists:     of("ec2", "DescribeVpcs"),
 	},
 	{
 		Type: "aws_vpc_ipv4_cidr_block_association", Identity: "its VPC and CIDR", ImportID: "vpc-cidr-assoc-…",
-		Find:  findInParent("vpc_id", "cidr_block"),
-		Shown: strings.Fields("cidr_block"),
-		Lists: of("ec2", "DescribeVpcs"),
+		Replacing: "vpc_id cidr_block",
+		Find:      findInParent("vpc_id", "cidr_block"),
+		Shown:     strings.Fields("cidr_block"),
+		Lists:     of("ec2", "DescribeVpcs"),
 	},
 	{
 		Type: "aws_internet_gateway", Identity: tagIdentity + ", in its VPC or detached", ImportID: "igw-…",
@@ -50,13 +55,16 @@ var network = []*Kind{
 	},
 	{
 		Type: "aws_egress_only_internet_gateway", Identity: tagIdentity + ", in its VPC or detached", ImportID: "eigw-…",
-		Find:  findGateway,
-		Lists: of("ec2", "DescribeEgressOnlyInternetGateways"),
+		Replacing: "vpc_id",
+		Find:      findGateway,
+		Lists:     of("ec2", "DescribeEgressOnlyInternetGateways"),
 	},
 	{
 		Type: "aws_subnet", Identity: tagIdentity + ", in its VPC", ImportID: "subnet-…",
-		Find:     findByTags("vpc_id"),
-		Harmless: []Harmless{directModeTag("AssociatedNatgateway", "only kOps's direct mode tags a subnet with its NAT gateway")},
+		Replacing: "vpc_id availability_zone cidr_block ipv6_native",
+		KeptUnset: "private_dns_hostname_type_on_launch",
+		Find:      findByTags("vpc_id"),
+		Harmless:  []Harmless{directModeTag("AssociatedNatgateway", "only kOps's direct mode tags a subnet with its NAT gateway")},
 		Shown: strings.Fields(`availability_zone availability_zone_id cidr_block ipv6_cidr_block ipv6_native
 			assign_ipv6_address_on_creation map_public_ip_on_launch enable_dns64
 			private_dns_hostname_type_on_launch enable_resource_name_dns_a_record_on_launch
@@ -65,7 +73,9 @@ var network = []*Kind{
 	},
 	{
 		Type: "aws_route_table", Identity: tagIdentity + ", else the role tag, in its VPC", ImportID: "rtb-…",
-		Find: findRouteTable,
+		Replacing: "vpc_id",
+		KeptUnset: "route",
+		Find:      findRouteTable,
 		Harmless: []Harmless{
 			directModeTag("AssociatedNatgateway", "only kOps's direct mode tags a route table with its shared NAT gateway"),
 		},
@@ -75,7 +85,8 @@ var network = []*Kind{
 	},
 	{
 		Type: "aws_route", Identity: "its table and destination", ImportID: "TABLE_DESTINATION",
-		Find: findRoute,
+		Replacing: "route_table_id destination_cidr_block destination_ipv6_cidr_block destination_prefix_list_id",
+		Find:      findRoute,
 		ID: func(held attrs.Attributes) string {
 			return held.Text("route_table_id") + "_" + RouteDestination(held)
 		},
@@ -92,14 +103,16 @@ var network = []*Kind{
 	},
 	{
 		Type: "aws_route_table_association", Identity: "its table and subnet", ImportID: "SUBNET/TABLE",
-		Find:    findInParent("route_table_id", "subnet_id"),
-		ID:      joined("/", "subnet_id", "route_table_id"),
-		Traffic: []addrs.Path{"route_table_id"},
-		Shown:   strings.Fields("route_table_id subnet_id gateway_id"),
-		Lists:   of("ec2", "DescribeRouteTables"),
+		Replacing: "subnet_id gateway_id",
+		Find:      findInParent("route_table_id", "subnet_id"),
+		ID:        joined("/", "subnet_id", "route_table_id"),
+		Traffic:   []addrs.Path{"route_table_id"},
+		Shown:     strings.Fields("route_table_id subnet_id gateway_id"),
+		Lists:     of("ec2", "DescribeRouteTables"),
 	},
 	{
 		Type: "aws_nat_gateway", Identity: "the target of its routes, else " + tagIdentity + ", in its subnet", ImportID: "nat-…",
+		Replacing: "allocation_id subnet_id connectivity_type",
 		Find:      findNATGateway,
 		SetBlocks: []addrs.Path{"availability_zone_address"},
 		Shown: strings.Fields(`subnet_id allocation_id connectivity_type private_ip public_ip
@@ -108,8 +121,10 @@ var network = []*Kind{
 	},
 	{
 		Type: "aws_eip", Identity: "the address of its NAT gateway, else " + tagIdentity, ImportID: "eipalloc-…",
-		Find:    findAddress,
-		Retired: []RetiredArgument{{Path: "vpc", Since: 6, LastKops: "1.28", Instead: `domain = "vpc"`}},
+		Replacing: "public_ipv4_pool network_border_group",
+		KeptUnset: "domain vpc",
+		Find:      findAddress,
+		Retired:   []RetiredArgument{{Path: "vpc", Since: 6, LastKops: "1.28", Instead: `domain = "vpc"`}},
 		Shown: strings.Fields(`domain vpc public_ip public_ipv4_pool network_border_group network_interface
 			instance`),
 		Lists: of("ec2", "DescribeAddresses"),

@@ -17,7 +17,7 @@ const objectType = "aws_s3_object"
 var (
 	// StateStoreKeys are below the cluster's folder, which also holds its CA's keys, its secrets and etcd's backups.
 	StateStoreKeys = []string{
-		"addons/*", "backups/etcd/*/control/etcd-cluster-spec", SpecFile, "igconfig/*", VersionFile, "manifests/*",
+		"addons/*", "backups/etcd/*/control/etcd-cluster-spec", "cluster-completed.spec", "igconfig/*", "kops-version.txt", "manifests/*",
 	}
 	// DiscoveryStoreKeys are below the store that publishes the issuer of service accounts.
 	DiscoveryStoreKeys = []string{".well-known/openid-configuration", "openid/v1/jwks"}
@@ -31,11 +31,13 @@ var objects = []*Kind{
 func objectKind(resourceType, defaultACL string) *Kind {
 	return &Kind{
 		Type: resourceType, Family: objectType, Identity: "its bucket and key", ImportID: "BUCKET/KEY",
+		Replacing: "bucket key",
+		KeptUnset: "acl server_side_encryption",
 		Find: func(s Subject) []Search {
 			return []Search{{Scope: cloud.Scope{Parent: s.Text("bucket"), Name: objectKey(s.Text("key"))}}}
 		},
 		ID:            func(a attrs.Attributes) string { return a.Text("bucket") + "/" + objectKey(a.Text("key")) },
-		InstanceGroup: func(object attrs.Attributes) string { return submatch(nodeConfigKey, object.Text("key")) },
+		InstanceGroup: groupOfObject,
 		ClusterKey:    "key",
 		Files:         []addrs.Path{"content"},
 		UploadsFiles:  true,

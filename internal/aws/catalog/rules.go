@@ -34,18 +34,6 @@ func RulesIn(resourceType string, attributes attrs.Attributes) []Rule {
 		return nil
 	}
 }
-
-// InlineRules returns those that a security group itself lists in one direction.
-func InlineRules(group attrs.Attributes, direction string) []Rule {
-	var rules []Rule
-	for _, block := range attrs.Blocks(group.Get(direction)) {
-		rule := heldRule(block)
-		rule.Group, rule.Direction = group.Text("id"), direction
-		rules = append(rules, forEachPeer(rule, append(peersOf(block), block.List("security_groups")...))...)
-	}
-	return rules
-}
-
 func forEachPeer(rule Rule, peers []string) []Rule {
 	rules := make([]Rule, max(1, len(peers)))
 	for i := range rules {
@@ -62,21 +50,21 @@ func (r Rule) IsOpenToTheWorld() bool {
 }
 
 // IsICMP reports whether the rule is for control messages, which reach no port.
-func (r Rule) IsICMP() bool { return strings.HasPrefix(r.protocol(), "icmp") }
+func (r Rule) IsICMP() bool { return strings.HasPrefix(r.ProtocolName(), "icmp") }
 
 // Ports words what the rule admits.
 func (r Rule) Ports() string {
 	switch {
-	case r.protocol() == "all":
+	case r.ProtocolName() == "all":
 		return "every port"
 	case !r.hasPorts():
-		return "protocol " + r.protocol()
+		return "protocol " + r.ProtocolName()
 	case r.IsICMP():
-		return r.protocol()
+		return r.ProtocolName()
 	case r.From == r.To:
-		return r.protocol() + " " + r.From
+		return r.ProtocolName() + " " + r.From
 	default:
-		return r.protocol() + " " + r.From + "-" + r.To
+		return r.ProtocolName() + " " + r.From + "-" + r.To
 	}
 }
 

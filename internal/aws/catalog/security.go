@@ -18,6 +18,8 @@ const (
 var security = []*Kind{
 	{
 		Type: SecurityGroupType, Identity: tagIdentity + ", name and VPC", ImportID: "sg-…",
+		Replacing:    "name name_prefix description vpc_id",
+		KeptUnset:    "ingress egress",
 		Find:         findByTags("name", "vpc_id"),
 		AlwaysListed: true,
 		Pins: []Pinnable{{
@@ -31,9 +33,10 @@ var security = []*Kind{
 	},
 	{
 		Type: RuleType, Identity: "its group, direction, protocol, ports and peer",
-		ImportID: "GROUP_DIRECTION_PROTOCOL_FROM_TO_PEER",
-		Find:     findRule,
-		ID:       func(held attrs.Attributes) string { return heldRule(held).ID() },
+		Replacing: "type protocol from_port to_port security_group_id source_security_group_id self cidr_blocks ipv6_cidr_blocks prefix_list_ids",
+		ImportID:  "GROUP_DIRECTION_PROTOCOL_FROM_TO_PEER",
+		Find:      findRule,
+		ID:        func(held attrs.Attributes) string { return heldRule(held).ID() },
 		NeedsReimport: func(held attrs.Attributes, importID string) bool {
 			return held.Text("self") == "true" || heldRule(held).importID() != importID
 		},
@@ -66,18 +69,19 @@ func (r Rule) ID() string {
 
 // importID keeps the ports and the peer as they are spelt, because the state will.
 func (r Rule) importID() string {
-	if r.protocol() == "all" {
+	if r.ProtocolName() == "all" {
 		r.From, r.To = "0", "0"
 	}
-	return strings.Join([]string{r.Group, r.Direction, r.protocol(), r.From, r.To, r.Peer}, "_")
+	return strings.Join([]string{r.Group, r.Direction, r.ProtocolName(), r.From, r.To, r.Peer}, "_")
 }
 
 // hasPorts is false for the protocols for which AWS keeps none, though kOps writes 0 to 65535 for IPIP.
 func (r Rule) hasPorts() bool {
-	return slices.Contains([]string{"tcp", "udp", "icmp", "icmpv6"}, r.protocol())
+	return slices.Contains([]string{"tcp", "udp", "icmp", "icmpv6"}, r.ProtocolName())
 }
 
-func (r Rule) protocol() string {
+// ProtocolName is the one spelling of the rule's protocol.
+func (r Rule) ProtocolName() string {
 	if name, numbered := protocolNames[r.Protocol]; numbered {
 		return name
 	}

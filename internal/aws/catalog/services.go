@@ -12,7 +12,8 @@ import (
 var services = []*Kind{
 	{
 		Type: "aws_route53_record", Identity: "its zone, name and type", ImportID: "/hostedzone/ZONE_NAME_TYPE",
-		Find: findRecord,
+		Replacing: "zone_id name type",
+		Find:      findRecord,
 		ID: func(held attrs.Attributes) string {
 			name := DNSName(cmp.Or(held.Text("fqdn"), held.Text("name")))
 			return zoneID(held.Text("zone_id")) + "_" + name + "_" + held.Text("type") + held.Text("set_identifier")
@@ -26,6 +27,7 @@ var services = []*Kind{
 	},
 	{
 		Type: "aws_route53_zone_association", Identity: "its zone and VPC", ImportID: "ZONE:VPC",
+		Replacing: "zone_id vpc_id",
 		Find: func(s Subject) []Search {
 			return []Search{{Scope: cloud.Scope{Parent: zoneID(s.Text("zone_id"))}, Wants: []Want{is("vpc_id", s.Text("vpc_id"))}}}
 		},
@@ -40,11 +42,13 @@ var services = []*Kind{
 	},
 	{
 		Type: "aws_sqs_queue", Identity: "name", ImportID: "URL",
-		Find:     findByName("name"),
-		ID:       joined("", "name"),
-		Harmless: []Harmless{providerDefault("max_message_size", 256<<10, "kOps sets no size, and the provider's default is not AWS's")},
-		Files:    []addrs.Path{"policy"},
-		Policies: []addrs.Path{"policy"},
+		Replacing: "name fifo_queue",
+		KeptUnset: "policy",
+		Find:      findByName("name"),
+		ID:        joined("", "name"),
+		Harmless:  []Harmless{providerDefault("max_message_size", 256<<10, "kOps sets no size, and the provider's default is not AWS's")},
+		Files:     []addrs.Path{"policy"},
+		Policies:  []addrs.Path{"policy"},
 		Shown: strings.Fields(`url max_message_size message_retention_seconds delay_seconds
 			receive_wait_time_seconds visibility_timeout_seconds fifo_queue
 			content_based_deduplication sqs_managed_sse_enabled kms_master_key_id
@@ -53,15 +57,18 @@ var services = []*Kind{
 	},
 	{
 		Type: "aws_cloudwatch_event_rule", Identity: "name", ImportID: "NAME",
-		Find:  onDefaultBus(findByName("name")),
-		ID:    func(held attrs.Attributes) string { return strings.TrimPrefix(held.Text("id"), "default/") },
-		Files: []addrs.Path{"event_pattern"},
-		Shown: strings.Fields("event_bus_name event_pattern schedule_expression state is_enabled role_arn force_destroy"),
-		Lists: of("events", "DescribeRule"),
-		Reads: of("events", "ListTagsForResource"),
+		Replacing: "name event_bus_name",
+		NamedBy:   "name",
+		Find:      onDefaultBus(findByName("name")),
+		ID:        func(held attrs.Attributes) string { return strings.TrimPrefix(held.Text("id"), "default/") },
+		Files:     []addrs.Path{"event_pattern"},
+		Shown:     strings.Fields("event_bus_name event_pattern schedule_expression state is_enabled role_arn force_destroy"),
+		Lists:     of("events", "DescribeRule"),
+		Reads:     of("events", "ListTagsForResource"),
 	},
 	{
 		Type: "aws_cloudwatch_event_target", Identity: "its rule and the ARN that it targets", ImportID: "RULE/TARGET_ID",
+		Replacing: "rule target_id event_bus_name",
 		Find: onDefaultBus(func(s Subject) []Search {
 			if s.Has("target_id") {
 				return findInParent("rule", "target_id")(s)

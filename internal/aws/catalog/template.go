@@ -19,8 +19,10 @@ const TemplateType = "aws_launch_template"
 
 var launchTemplate = &Kind{
 	Type: TemplateType, Identity: "name, else the one that its group uses", ImportID: "lt-…",
-	Find: findByNameOrGroup("launch_template", "launch_template[0].id", mixedTemplate+".launch_template_id"),
-	Pins: []Pinnable{generatedName},
+	Replacing: "name name_prefix",
+	KeptUnset: "metadata_options",
+	Find:      findByNameOrGroup("launch_template", "launch_template[0].id", mixedTemplate+".launch_template_id"),
+	Pins:      []Pinnable{generatedName},
 	Harmless: []Harmless{
 		awsDefault("metadata_options[0].http_endpoint", "enabled",
 			"kOps's direct mode leaves the metadata endpoint at its default, which is enabled"),
@@ -38,9 +40,6 @@ var launchTemplate = &Kind{
 	},
 	Judge: judgeTemplate,
 	Phrases: map[addrs.Path]Phrase{
-		"instance_type":         fromTo("", "instance_type"),
-		"image_id":              says("new image"),
-		"user_data":             says("new boot script"),
 		"key_name":              says("new SSH key"),
 		"block_device_mappings": says("its disks change"),
 		"network_interfaces":    says("its network settings change"),

@@ -38,7 +38,7 @@ func (o *oneOrMany[T]) UnmarshalJSON(raw []byte) error {
 type statement struct {
 	Effect                                   string
 	Action, NotAction, Resource, NotResource oneOrMany[string]
-	Principal                                principals
+	Principal, NotPrincipal                  principals
 	Condition                                map[string]map[string]json.RawMessage
 }
 
@@ -60,11 +60,8 @@ func (p *principals) UnmarshalJSON(raw []byte) error {
 
 // Parse reads a document. No text at all is one that grants nothing.
 func Parse(text string) (grants []Grant, isPolicy bool) {
-	var document struct{ Statement oneOrMany[statement] }
-	if len(text) > maxSize || json.Unmarshal([]byte(cmp.Or(text, "{}")), &document) != nil {
-		return nil, false
-	}
-	for _, s := range document.Statement {
+	statements, isPolicy := statementsOf(text)
+	for _, s := range statements {
 		grant := Grant{Denies: s.Effect == "Deny", Scope: s.scope()}
 		if len(s.Condition) > 0 {
 			condition, _ := json.Marshal(s.Condition) // compact, and with sorted keys
@@ -77,7 +74,15 @@ func Parse(text string) (grants []Grant, isPolicy bool) {
 			grants = append(grants, grant)
 		}
 	}
-	return grants, true
+	return grants, isPolicy
+}
+
+func statementsOf(text string) (statements []statement, isPolicy bool) {
+	var document struct{ Statement oneOrMany[statement] }
+	if len(text) > maxSize || json.Unmarshal([]byte(cmp.Or(text, "{}")), &document) != nil {
+		return nil, false
+	}
+	return document.Statement, true
 }
 
 func (s statement) scope() string {
@@ -121,11 +126,23 @@ func (g Grant) isEveryAction() bool {
 	return g.Action == "*" || g.Action == "*:*" || strings.HasPrefix(g.Action, allBut)
 }
 
+// Overlaps reports whether the grant denies, be it only in some cases, something that another allows.
+func (g Grant) Overlaps(allowed Grant) bool {
+	if !g.Denies || allowed.Denies {
+		return false
+	}
+	action := strings.ToLower(allowed.Action)
+	if excepted, isAllBut := strings.CutPrefix(strings.ToLower(g.Action), allBut); isAllBut {
+		return !slices.ContainsFunc(strings.Split(excepted, ", "), func(pattern string) bool { return matches(pattern, action) })
+	}
+	return matches(strings.ToLower(g.Action), action) || matches(action, strings.ToLower(g.Action))
+}
+
 // ShutsOut reports whether the grant denies all of a service that another allows something of, always and everywhere.
 func (g Grant) ShutsOut(allowed Grant) bool {
-	service, _, _ := strings.Cut(allowed.Action, ":")
-	isWhole := g.isEveryAction() || strings.EqualFold(g.Action, service+":*")
-	return g.Denies && !allowed.Denies && isWhole && g.Scope == "" && g.Condition == ""
+	service, _, _ := strings.Cut(strings.ToLower(allowed.Action), ":")
+	isWhole := g.Action == "*" || g.Action == "*:*" || strings.EqualFold(g.Action, service+":*")
+	return g.Overlaps(allowed) && isWhole && g.Scope == "" && g.Condition == ""
 }
 
 // Compare words the grants that come and go.

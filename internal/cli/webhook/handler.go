@@ -2,7 +2,6 @@
 package webhook
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -99,15 +98,17 @@ func (h *handler) judge(body io.Reader) Reply {
 // inBrief puts a review into sentences.
 func inBrief(reviewed *review.Review) string {
 	var brief strings.Builder
-	if reviewed.Cluster != "" {
-		brief.WriteString(strings.Join(strings.Fields(reviewed.Title()), " ") + ". ")
-	}
-	for i, line := range reviewed.Lines {
-		if i == mostReasons {
-			fmt.Fprintf(&brief, "And %d more. ", len(reviewed.Lines)-i)
-			break
+	for _, section := range reviewed.Sections(false) {
+		if reviewed.Cluster != "" {
+			brief.WriteString(strings.Join(section.Title, " ") + ". ")
 		}
-		fmt.Fprintf(&brief, "%s: %s. ", cmp.Or(line.Subject, string(line.Topic)), line.Said())
+		for i, row := range section.Rows {
+			if i == mostReasons {
+				fmt.Fprintf(&brief, "And %d more. ", len(section.Rows)-i)
+				break
+			}
+			fmt.Fprintf(&brief, "%s: %s. ", strings.TrimSpace(string(row.Topic)+" "+row.Subject), row.Text())
+		}
 	}
 	for _, command := range reviewed.RollingUpdate {
 		fmt.Fprintf(&brief, "After the apply: %s. ", command)

@@ -84,7 +84,7 @@ func TestLongRefusalStartsWithEtcd(t *testing.T) {
 		changes = append(changes, deletion(fmt.Sprint("a.b", i), "{}"))
 	}
 	_, reply, _ := post(t, Options{}, verifiedClient, planOf(append(changes, deletion("aws_ebs_volume.v", etcdTags))...))
-	if !strings.HasPrefix(reply.Message, "v: DESTROYED") || !strings.Contains(reply.Message, ". etcd-destroy aws_ebs_volume.v") || !strings.HasSuffix(reply.Message, "And 11 more.") {
+	if !strings.HasPrefix(reply.Message, "etcd v: DESTROYED") || !strings.Contains(reply.Message, ". etcd-destroy aws_ebs_volume.v") || !strings.HasSuffix(reply.Message, "And 11 more.") {
 		t.Error(reply.Message)
 	}
 }

@@ -30,7 +30,8 @@ var (
 		Blocks:     []hcl.BlockHeaderSchema{{Type: "allow", LabelNames: []string{"code"}}},
 	}
 	ruleSchema = &hcl.BodySchema{
-		Attributes: []hcl.AttributeSchema{{Name: "addresses"}, {Name: "instance_group"}, {Name: "reason", Required: true}, {Name: "until"}},
+		Attributes: []hcl.AttributeSchema{{Name: "addresses"}, {Name: "instance_group"}, {Name: "cluster"},
+			{Name: "reason", Required: true}, {Name: "until"}},
 	}
 )
 
@@ -78,9 +79,10 @@ func (p *Policy) addBlock(block *hcl.Block, now time.Time) error {
 
 	addresses, addressesErr := listOf(arguments["addresses"], ParseAddresses)
 	group, groupErr := textOf(arguments["instance_group"])
+	cluster, clusterErr := textOf(arguments["cluster"])
 	reason, reasonErr := textOf(arguments["reason"])
 	until, untilErr := textOf(arguments["until"])
-	if err := cmp.Or(addressesErr, groupErr, reasonErr, untilErr); err != nil {
+	if err := cmp.Or(addressesErr, groupErr, clusterErr, reasonErr, untilErr); err != nil {
 		return err
 	}
 	if (len(addresses) == 0) == (group == "") {
@@ -100,7 +102,7 @@ func (p *Policy) addBlock(block *hcl.Block, now time.Time) error {
 		}
 	}
 
-	rule.Reason, rule.Group = reason, group
+	rule.Reason, rule.Group, rule.Cluster = reason, group, cluster
 	if group != "" {
 		p.Rules = append(p.Rules, rule)
 	}

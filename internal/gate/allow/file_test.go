@@ -84,10 +84,15 @@ func TestSuggestionAcceptsJustWhatWasFound(t *testing.T) {
 		findings = append(findings, finding)
 	}
 
-	suggested := Suggest(findings, groups)
-	policy, err := ParseFile("p.hcl", []byte(suggested), time.Time{})
+	placeOf := func(address addrs.Address) Place { return Place{address, groups[address], "c"} }
+	now := time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
+	suggested := Suggest(findings, placeOf, now)
+	if strings.Count(suggested, `"2027-01-15"`) != 2 || strings.Count(suggested, "cluster") != 2 {
+		t.Errorf("a rule lacks its last day or its cluster:\n%s", suggested)
+	}
+	policy, err := ParseFile("p.hcl", []byte(suggested), now)
 	other := diag.Errorf(diag.CodeDestroy, "x").At(named("kept"))
-	policy.Apply(append(findings, other), groups)
+	policy.Apply(append(findings, other), placeOf)
 	if err != nil || findings.HasErrors() || other.Severity != diag.SeverityError || strings.Count(suggested, "allow ") != 2 {
 		t.Errorf("%v, with %v left by:\n%s", err, findings.Errors(), suggested)
 	}

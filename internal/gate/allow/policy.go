@@ -7,6 +7,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Policy is what a team has said of findings, in its file or by flags.
@@ -23,17 +24,17 @@ func (p Policy) With(rules Rules) Policy {
 }
 
 // Apply makes errors of the findings that the policy fails on, and notes of those that it accepts.
-// groups names the instance group of each resource that is part of one. It returns the rules that were of use.
-func (p Policy) Apply(findings diag.Findings, groups map[addrs.Address]string) (used map[Rule]bool) {
-	used = map[Rule]bool{}
+// It returns the rules that were of use, each with the clusters of the findings that it accepted.
+func (p Policy) Apply(findings diag.Findings, placeOf func(addrs.Address) Place) (used map[Rule][]string) {
+	used = map[Rule][]string{}
 	for _, finding := range findings {
 		if finding.Severity != diag.SeverityError && slices.Contains(p.FailOn, finding.Code) {
 			finding.Severity = diag.SeverityError
 			finding.Message += " The policy makes this an error."
 		}
 		for _, rule := range slices.Backward(p.Rules) {
-			if rule.Covers(finding.Code, finding.Address, groups[finding.Address]) {
-				used[rule] = true
+			if place := placeOf(finding.Address); rule.Covers(finding.Code, place) {
+				used[rule] = words.Union(used[rule], []string{place.Cluster})
 				rule.accept(finding)
 			}
 		}

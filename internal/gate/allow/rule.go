@@ -18,6 +18,7 @@ var Codes = slices.Concat(
 	etcd.AllowableCodes(),
 	[]diag.Code{diag.CodeAction, diag.CodeChange, diag.CodeTraffic},
 	[]diag.Code{diag.CodeOutage, diag.CodeScaleDown, diag.CodeExposure, diag.CodeRollingUpdate, diag.CodeDrift, diag.CodeUnmanaged},
+	[]diag.Code{diag.CodeVersionSkew, diag.CodeUnreviewed, diag.CodeAtRisk},
 )
 
 // Rule accepts the findings of one code about some resources.
@@ -25,6 +26,7 @@ type Rule struct {
 	Code      diag.Code
 	Addresses Addresses // empty in a rule for an instance group
 	Group     string
+	Cluster   string // empty for every cluster
 
 	// These are empty for --allow.
 	Reason string
@@ -87,12 +89,18 @@ func (r *Rule) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Covers reports whether the rule accepts a finding with a code about an address, which may be part of an instance group.
-func (r Rule) Covers(code diag.Code, address addrs.Address, group string) bool {
-	if r.Code != code || !slices.Contains(Codes, code) {
+// Place is where a finding is: its resource, and the instance group and the cluster that this is part of, if any.
+type Place struct {
+	Address        addrs.Address
+	Group, Cluster string
+}
+
+// Covers reports whether the rule accepts a finding with a code.
+func (r Rule) Covers(code diag.Code, place Place) bool {
+	if r.Code != code || !slices.Contains(Codes, code) || r.Cluster != "" && r.Cluster != place.Cluster {
 		return false
 	}
-	return r.Group != "" && r.Group == group || r.Addresses != "" && r.Addresses.Include(address)
+	return r.Group != "" && r.Group == place.Group || r.Addresses != "" && r.Addresses.Include(place.Address)
 }
 
 // Offer tells the user how to accept a finding by this rule.
@@ -105,6 +113,6 @@ func (r Rule) Offer(finding *diag.Finding, introduction string) {
 type Rules []Rule
 
 // Cover reports whether any of them covers a finding.
-func (rules Rules) Cover(code diag.Code, address addrs.Address, group string) bool {
-	return slices.ContainsFunc(rules, func(rule Rule) bool { return rule.Covers(code, address, group) })
+func (rules Rules) Cover(code diag.Code, place Place) bool {
+	return slices.ContainsFunc(rules, func(rule Rule) bool { return rule.Covers(code, place) })
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
@@ -13,13 +14,19 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
+// suggestedFor is long enough to merge and apply a change, and too short to let another one through unseen.
+const suggestedFor = 14 * 24 * time.Hour
+
+// subject is what one suggested rule is about.
+type subject struct {
+	code           diag.Code
+	group, cluster string
+}
+
 // Suggest writes the rules that accept just the errors which can be accepted. It is empty if there are none.
 // It uses no wildcard, which would accept what a later plan brings too.
-func Suggest(findings diag.Findings, groups map[addrs.Address]string) string {
-	type subject struct {
-		code  diag.Code
-		group string
-	}
+// Each rule holds for two weeks from now.
+func Suggest(findings diag.Findings, placeOf func(addrs.Address) Place, now time.Time) string {
 	var order []subject
 	addresses := map[subject][]Addresses{}
 	add := func(s subject, more ...Addresses) {
@@ -30,13 +37,14 @@ func Suggest(findings diag.Findings, groups map[addrs.Address]string) string {
 	}
 	for _, finding := range findings.Errors() {
 		if finding.Allow != "" {
-			add(subject{finding.Code, groups[finding.Address]}, Of(finding.Code, finding.Address).Addresses)
+			place := placeOf(finding.Address)
+			add(subject{finding.Code, place.Group, place.Cluster}, Of(finding.Code, finding.Address).Addresses)
 		}
 	}
 	// One part of a group is no reason to accept the same of its others.
 	for _, s := range slices.Clone(order) {
 		if parts := distinct(addresses[s]); s.group != "" && len(parts) == 1 {
-			add(subject{code: s.code}, parts...)
+			add(subject{code: s.code, cluster: s.cluster}, parts...)
 			delete(addresses, s)
 		}
 	}
@@ -44,7 +52,7 @@ func Suggest(findings diag.Findings, groups map[addrs.Address]string) string {
 	var blocks []string
 	for _, s := range order {
 		if addresses[s] != nil {
-			blocks = append(blocks, suggestion(s.code, s.group, distinct(addresses[s])))
+			blocks = append(blocks, suggestion(s, distinct(addresses[s]), now.UTC().Add(suggestedFor)))
 		}
 	}
 	return strings.Join(blocks, "\n")
@@ -54,7 +62,8 @@ func distinct(addresses []Addresses) []Addresses {
 	return slices.Compact(slices.Sorted(slices.Values(addresses)))
 }
 
-func suggestion(code diag.Code, group string, addresses []Addresses) string {
+func suggestion(s subject, addresses []Addresses, until time.Time) string {
+	code, group := s.code, s.group
 	quote := func(text string) string { return addrs.Literal(cty.StringVal(text)) }
 	reason := cmp.Or(map[diag.Code]string{
 		diag.CodeDestroy: "Meant to be destroyed", diag.CodeReplace: "Meant to be replaced",
@@ -68,5 +77,9 @@ func suggestion(code diag.Code, group string, addresses []Addresses) string {
 		}
 		subject += "]"
 	}
-	return string(hclwrite.Format(fmt.Appendf(nil, "allow %s {\n%s\nreason = %s\n}\n", quote(string(code)), subject, quote(reason))))
+	if s.cluster != "" {
+		subject += "\ncluster = " + quote(s.cluster)
+	}
+	block := fmt.Appendf(nil, "allow %s {\n%s\nreason = %s\nuntil = %q\n}\n", quote(string(code)), subject, quote(reason), until.Format(time.DateOnly))
+	return string(hclwrite.Format(block))
 }

@@ -3,250 +3,220 @@ package review
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/shell"
+	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// role is what an instance group is for.
-type role int
-
-const (
-	nodes role = iota
-	controlPlane
-	bastion
-)
-
-// group is one of kOps's instance groups, with what the plan does to it.
-type group struct {
-	name, cluster string
-	role          role
-	scaling       tfplan.Change // its autoscaling group
-	template      tfplan.Change // the zero Change if the plan has none for it
+func (r *reader) readGroups() {
+	for _, group := range r.allGroups {
+		before, after := r.before.Group(group.Name), r.after.Group(group.Name)
+		var details []Detail
+		var addresses []addrs.Address
+		switch {
+		case before == nil:
+			details, addresses = []Detail{r.newGroup(after)}, after.Addresses
+		case after == nil:
+			details, addresses = []Detail{removedGroup(before)}, before.Addresses
+		default:
+			details, addresses = r.compareGroups(groupPair{before, after}), slices.Concat(before.Addresses, after.Addresses)
+		}
+		r.say(Groups, group.Name, details, addresses...)
+	}
 }
 
-// groupsOf finds the instance groups, the unchanged ones included.
-func groupsOf(plan *tfplan.Plan) []group {
-	templates := map[string]tfplan.Change{} // by name and by ID
-	for _, change := range plan.Changes {
-		if change.Address.Type == catalog.TemplateType && !change.Deposed {
-			templates[change.Either("name")], templates[change.Either("id")] = change, change
-		}
+func (r *reader) newGroup(g *cluster.Group) Detail {
+	facts := &NewGroup{Types: typeNames(g), Zones: g.Zones().Value, Spot: isSpot(g), Karpenter: g.Karpenter}
+	for _, taint := range r.after.Settings(g).At("kubelet", "taints").Texts() {
+		shown, mayShow := settings.Show(taint, "kubelet", "taints")
+		facts.Taints = append(facts.Taints, map[bool]string{true: shown, false: settings.Withheld}[mayShow])
 	}
-	delete(templates, "")
 
-	var groups []group
-	for _, change := range plan.Changes {
-		name := groupOf(change)
-		if change.Address.Type != catalog.GroupType || change.Deposed || name == "" {
-			continue
-		}
-		tags := catalog.GroupTags(change.After)
-		maps.Copy(tags, catalog.GroupTags(change.Before))
-		// kOps gives a template the name of its group, which tells it while it has no ID.
-		template := templates[cmp.Or(catalog.TemplateID(change.Before), change.Either("name"))]
-		groups = append(groups, group{name, tags[attrs.ClusterTag], roleOf(change.Either("name"), tags), change, template})
-	}
-	return groups
-}
-
-func roleOf(fullName string, tags attrs.Tags) role {
-	has := func(role string) bool { return tags["k8s.io/role/"+role] != "" }
+	text := "new"
 	switch {
-	case has("control-plane") || has("master") || strings.HasSuffix(fullName, ".masters."+tags[attrs.ClusterTag]):
-		return controlPlane
-	case has("bastion"):
-		return bastion
-	default:
-		return nodes
+	case g.Karpenter:
+		text += ", run by Karpenter"
+	case g.Scaling != nil:
+		facts.Min, facts.Max = g.Scaling.Min.Value, g.Scaling.Max.Value
+		text += ": " + g.Scaling.String() + " × " + cmp.Or(strings.Join(facts.Types, " or "), "a type known after apply")
 	}
+	if facts.Spot {
+		text += ", spot"
+	}
+	if len(facts.Zones) > 0 {
+		text += ", in " + words.List(facts.Zones, 6)
+	}
+	if template := g.Template.To; template != nil {
+		facts.Image, facts.ImageName = template.Image.ID, template.Image.Name
+		text += ", image " + template.Image.String()
+	}
+	if len(facts.Taints) > 0 {
+		text += ", tainted " + words.List(facts.Taints, 6)
+	}
+	return Detail{Kind: NewGroupKind, Text: text, NewGroup: facts}
 }
 
-func groupOf(change tfplan.Change) string {
-	return cmp.Or(catalog.InstanceGroup(change.Address.Type, change.Before), catalog.InstanceGroup(change.Address.Type, change.After))
+func removedGroup(g *cluster.Group) Detail {
+	if g.Scaling == nil {
+		return note("removed")
+	}
+	return note("removed, with its " + words.Count(g.Scaling.Instances(), "node"))
 }
 
-// InstanceGroups names the instance group of each resource that is part of one.
-func InstanceGroups(plan *tfplan.Plan) map[addrs.Address]string {
-	groups := map[addrs.Address]string{}
-	for _, change := range plan.Changes {
-		if name := groupOf(change); name != "" {
-			groups[change.Address] = name
+func typeNames(g *cluster.Group) []string {
+	var names []string
+	for _, instanceType := range g.Types() {
+		if instanceType.Name != "" {
+			names = append(names, instanceType.Name)
 		}
 	}
-	return groups
+	return names
 }
 
-// running is how many instances the group has now, as far as a plan tells.
-func (g group) running() int {
-	count, isKnown := g.scaling.Before.Int("desired_capacity")
-	if !isKnown {
-		count, _ = g.scaling.Before.Int("min_size")
+func isSpot(g *cluster.Group) bool {
+	return g.Scaling != nil && g.Scaling.Spot || g.Template.To != nil && g.Template.To.Spot
+}
+
+func (r *reader) compareGroups(pair groupPair) []Detail {
+	before, after := pair.before, pair.after
+	if !r.isChanged(slices.Concat(before.Addresses, after.Addresses)...) {
+		return nil
 	}
-	return count
+	details := slices.Concat(r.compareScaling(pair), compareMachines(pair), r.compareBoot(pair), r.nodeSettings(pair))
+	for _, address := range slices.Concat(before.Addresses, after.Addresses) {
+		if slices.Contains(r.pending, address) {
+			details = append(details, notes(r.restOfPart(r.changes[address], pair))...)
+		}
+	}
+
+	switch nodes := surviving(pair); {
+	case after.Karpenter && r.isChanged(after.Config.Address, after.Boot.Address):
+		details = append(details, Detail{Kind: RollKind, Text: "Karpenter replaces its nodes by itself, right after the apply"})
+	case after.Outdates && nodes > 0:
+		details = append(details, Detail{Kind: RollKind, Nodes: nodes, Text: needReplacing(nodes)})
+	case after.Outdates:
+		details = append(details, note("new launch template version"))
+	case len(details) == 0 && r.isChanged(after.Config.Address):
+		details = append(details, note("its node configuration changes"))
+	}
+	return uniqueDetails(details)
 }
 
-// surviving is how many of those outlast the apply.
-func (g group) surviving() int {
-	if g.scaling.Destroys() {
+func needReplacing(nodes int) string { return words.Count(nodes, "node") + " will need replacing" }
+
+// surviving is how many of a group's instances outlast the apply.
+func surviving(pair groupPair) int {
+	before, after := pair.before.Scaling, pair.after.Scaling
+	if before == nil || after == nil || after.Fresh {
 		return 0
 	}
-	count := g.running()
-	for _, bound := range []string{"max_size", "desired_capacity"} {
-		if most, isKnown := g.scaling.Outcome().Int(bound); isKnown {
-			count = min(count, most)
-		}
-	}
-	return count
+	return min(before.Instances(), after.Instances())
 }
 
-// mayRun reports whether the group can have an instance after the apply.
-func (g group) mayRun() bool {
-	return g.scaling.Remains() && g.scaling.Outcome().Text("max_size") != "0"
-}
-
-// rolls reports whether the group gets a new launch template version. kOps compares versions, not their contents.
-func (g group) rolls() bool {
-	if !g.scaling.Exists() || g.scaling.Destroys() {
-		return false
-	}
-	makesVersion := func(diff tfplan.Diff) bool { return catalog.RollsNodes(catalog.TemplateType, diff.Path) }
-	return g.template.Action == tfplan.Replace ||
-		slices.ContainsFunc(g.template.Diffs, makesVersion) ||
-		slices.ContainsFunc(g.scaling.Diffs, g.launchesFromAnother)
-}
-
-// launchesFromAnother reports whether a group is pointed at something else that exists already.
-func (g group) launchesFromAnother(diff tfplan.Diff) bool {
-	if diff.Path != catalog.TemplateVersion && diff.Path != catalog.MixedTemplateVersion {
-		return diff.Path == "launch_configuration" || catalog.SwapsTemplate(g.scaling)
-	}
-	resolved := func(version cty.Value) string {
-		text, _ := attrs.AsText(version)
-		if text == "$Latest" || !version.IsKnown() {
-			return g.template.Before.Text("latest_version")
-		}
-		return text
-	}
-	from, to := resolved(diff.Before), resolved(diff.After)
-	return from != "" && to != "" && from != to
-}
-
-func (r *reader) readGroups() {
-	isGroup := map[string]bool{}
-	for _, g := range r.groups {
-		isGroup[g.name] = len(g.phrases()) > 0 || isGroup[g.name]
-	}
-	// A group's other parts may change by themselves.
-	for _, change := range r.rest {
-		if name := groupOf(change); name != "" && phraseOfPart(change) != "" {
-			isGroup[name] = true
-		}
-	}
-	names, parts := r.takeBy(func(change tfplan.Change) string {
-		if name := groupOf(change); isGroup[name] {
-			return name
-		}
-		return ""
-	})
-	for _, name := range names {
-		r.say(Groups, name, r.phrasesOfGroup(name, parts[name]), parts[name])
-	}
-}
-
-// phrasesOfGroup also covers groups of one name in several clusters, and the parts of one that has no autoscaling group.
-func (r *reader) phrasesOfGroup(name string, parts []tfplan.Change) []string {
-	var phrases, last []string
-	comesOrGoes := false
-	for _, g := range r.groups {
-		if g.name != name {
-			continue
-		}
-		phrases = append(phrases, g.phrases()...)
-		comesOrGoes = comesOrGoes || !g.scaling.Exists() || !g.scaling.Remains()
-		if g.rolls() && g.surviving() > 0 {
-			last = append(last, words.Count(g.surviving(), "node")+" will need replacing")
-		}
-	}
-	for _, part := range parts {
-		if phrase := phraseOfPart(part); phrase != "" && !comesOrGoes && !slices.Contains(phrases, phrase) {
-			phrases = append(phrases, phrase)
-		}
-	}
-	return append(phrases, last...)
-}
-
-func (g group) phrases() []string {
-	scaling, template := g.scaling.Redacted(), g.template.Redacted()
-	switch scaling.Action {
-	case tfplan.Create:
-		types := cmp.Or(strings.Join(catalog.MixedTypes(scaling.After), " or "), template.After.Text("instance_type"), "a type known after apply")
-		return []string{"new: " + catalog.Sizes(scaling.After) + " × " + types}
-	case tfplan.Delete:
-		return []string{"removed, with its " + words.Count(g.running(), "node")}
-	case tfplan.Replace:
-		return []string{"replaced, and its " + words.Count(g.running(), "node") + " terminated at once"}
-	case tfplan.Forget:
-		return []string{"no longer managed, and left running"}
-	}
-
-	phrases := catalog.Describe(scaling)
-	if template.Action == tfplan.Update {
-		phrases = append(phrases, catalog.Describe(template)...)
-	}
-	if lost := g.running() - g.surviving(); lost > 0 {
-		phrases = append(phrases, fmt.Sprintf("%d of its %s terminated with no drain", lost, words.Count(g.running(), "node")))
-	}
-	if len(phrases) == 0 && g.rolls() {
-		phrases = append(phrases, "new launch template version")
-	}
-	return phrases
-}
-
-// phraseOfPart is for what the group's own phrases do not cover.
-func phraseOfPart(change tfplan.Change) string {
+func (r *reader) compareScaling(pair groupPair) []Detail {
+	before, after := pair.before.Scaling, pair.after.Scaling
 	switch {
-	case isCosmetic(change) || change.Address.Type == catalog.GroupType:
-		return ""
-	case catalog.IsObject(change.Address.Type):
-		return "its node configuration " + verbOf(change)
-	case change.Address.Type == catalog.TemplateType && change.Action == tfplan.Update:
-		return ""
-	case change.Address.Type == catalog.TemplateType:
-		return "its launch template " + verbOf(change)
+	case before == nil && after == nil:
+		return nil
+	case before == nil:
+		return []Detail{r.newGroup(pair.after)}
+	case after == nil:
+		return []Detail{removedGroup(pair.before)}
+	case r.changes[after.Address].Action == tfplan.Forget:
+		return []Detail{note("no longer managed, and left running")}
+	case after.Fresh:
+		return []Detail{note("replaced, and its " + words.Count(before.Instances(), "node") + " terminated at once")}
+	}
+
+	var details []Detail
+	if from, to := before.String(), after.String(); from != to {
+		details = append(details, Detail{Kind: SettingKind, Name: "size", From: from, To: to, Text: "size " + to + " (was " + from + ")"})
+	}
+	if lost := before.Instances() - surviving(pair); lost > 0 {
+		details = append(details, note(fmt.Sprintf("%d of its %s terminated with no drain", lost, words.Count(before.Instances(), "node"))))
+	}
+	if joined, left := compareRefs(before.Subnets, after.Subnets); len(joined)+len(left) > 0 {
+		details = append(details, movement("subnets", "subnet ", joined, left))
+	}
+	joined, left := compareRefs(before.Targets, after.Targets)
+	joinedClassic, leftClassic := compareRefs(before.Balancers, after.Balancers)
+	if joined, left = append(joined, joinedClassic...), append(left, leftClassic...); len(joined)+len(left) > 0 {
+		details = append(details, movement("load_balancers", "", joined, left))
+	}
+	return details
+}
+
+// compareRefs does not say that something foreign is left, where a part of the list is unknown and may well hold it.
+func compareRefs[T any](before, after cluster.Refs[T]) (joined, left []string) {
+	if after.Any(cluster.Unknown) {
+		before = slices.DeleteFunc(slices.Clone(before), func(ref cluster.Ref[T]) bool { return ref.State == cluster.Foreign })
+	}
+	return words.Compare(before.Names(), after.Names())
+}
+
+func movement(name, noun string, joined, left []string) Detail {
+	detail := Detail{Kind: SettingKind, Name: name, Added: joined, Removed: left}
+	switch {
+	case len(left) == 0:
+		detail.Text = "joins " + noun + words.List(joined, 3)
+	case len(joined) == 0:
+		detail.Text = "leaves " + noun + words.List(left, 3)
 	default:
-		return "a lifecycle hook " + verbOf(change)
+		detail.Text = "leaves " + noun + words.List(left, 3) + " for " + words.List(joined, 3)
 	}
+	return detail
 }
 
-// rollingUpdates returns a command for each cluster, with just the groups that need it.
-func rollingUpdates(groups []group) []shell.Command {
-	names := map[string][]string{}
-	for _, g := range groups {
-		if g.rolls() && g.surviving() > 0 {
-			names[g.cluster] = append(names[g.cluster], g.name)
-		}
+func compareMachines(pair groupPair) []Detail {
+	before, after := pair.before.Template.To, pair.after.Template.To
+	if before == nil || after == nil {
+		return nil
 	}
-	var commands []shell.Command
-	for _, cluster := range slices.Sorted(maps.Keys(names)) {
-		commands = append(commands, rollingUpdate(cluster, names[cluster]...))
+	var details []Detail
+	if before.Address != after.Address && !after.Fresh {
+		details = append(details, note("launches from the template "+after.Name))
 	}
-	return commands
+	if from, to := strings.Join(typeNames(pair.before), ", "), strings.Join(typeNames(pair.after), ", "); from != to {
+		details = append(details, valueChange("instance_type", "", cmp.Or(from, "no type"), cmp.Or(to, "no type, or one known after apply")))
+	}
+	if before.Image.ID != after.Image.ID {
+		details = append(details, Detail{
+			Kind: MachineKind, Name: after.Image.Name, From: before.Image.ID, To: after.Image.ID,
+			Text: "image " + before.Image.String() + " -> " + after.Image.String(),
+		})
+	}
+	if market := map[bool]string{true: "spot", false: "on demand"}; isSpot(pair.before) != isSpot(pair.after) {
+		details = append(details, valueChange("market", "", market[isSpot(pair.before)], market[isSpot(pair.after)]))
+	}
+	return details
 }
 
-func rollingUpdate(cluster string, groups ...string) shell.Command {
-	command := shell.Other("kops", "rolling-update cluster").DataFlag("--name", cluster)
-	for _, name := range groups {
-		command = command.DataFlag("--instance-group", name)
+// inTheValue are the attributes that the comparisons above cover.
+var inTheValue = strings.Fields(`min_size max_size launch_template launch_configuration vpc_zone_identifier availability_zones
+	load_balancers target_group_arns traffic_source image_id instance_type user_data latest_version default_version`)
+
+// restOfPart words the changes of a group's resource that the cluster's value has nothing for.
+func (r *reader) restOfPart(change tfplan.Change, pair groupPair) []string {
+	isScaling := change.Address.Type == catalog.GroupType
+	switch {
+	case isCosmetic(change) || catalog.IsObject(change.Address.Type) || isScaling && change.Action != tfplan.Update:
+		return nil
+	case change.Address.Type == catalog.HookType:
+		return []string{"a lifecycle hook " + verbOf(change)}
+	case !isScaling && change.Address != pair.before.Template.Address && change.Address != pair.after.Template.Address:
+		return []string{strings.ReplaceAll(strings.TrimPrefix(change.Address.Type, "aws_"), "_", " ") + " " + change.Address.Name + " " + verbOf(change)}
+	case change.Action != tfplan.Update:
+		return []string{"its launch template " + verbOf(change)}
 	}
-	return command
+	change.Diffs = change.DiffsWhere(func(diff tfplan.Diff) bool {
+		isTemplateOrTypes := diff.Path.Within("mixed_instances_policy[0].launch_template")
+		return !slices.Contains(inTheValue, string(diff.Path.Root())) && !isTemplateOrTypes
+	})
+	return catalog.Describe(change)
 }

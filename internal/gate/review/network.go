@@ -1,196 +1,185 @@
 package review
 
 import (
-	"cmp"
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-var balancerParts = map[string]string{
-	"aws_lb": "its load balancer", "aws_elb": "its load balancer", "aws_lb_listener": "a listener",
-	"aws_lb_target_group": "a target group", "aws_route53_record": "a DNS record",
-}
-
-// takeBalancer takes the parts of a load balancer by how kOps's names for them start, and words their changes.
-func (r *reader) takeBalancer(prefixes ...string) (phrases []string, parts []tfplan.Change) {
-	parts = r.take(func(change tfplan.Change) bool {
-		startsName := func(prefix string) bool { return strings.HasPrefix(change.Address.Name, prefix) }
-		return balancerParts[change.Address.Type] != "" && slices.ContainsFunc(prefixes, startsName)
-	})
-	for _, part := range parts {
-		phrase := balancerParts[part.Address.Type] + " " + verbOf(part)
-		switch {
-		case isBalancer(part) && verbOf(part) == isReplaced:
-			phrase += ", so it is down for some minutes and gets a new DNS name"
-		case part.Address.Type == "aws_lb_listener":
-			phrase = "the listener on " + part.Either("port") + " " + verbOf(part)
-		case part.Address.Type == "aws_route53_record" && part.Alters("alias"):
-			phrase = "its DNS name moves to another load balancer"
-		}
-		if !slices.Contains(phrases, phrase) {
-			phrases = append(phrases, phrase)
+// balancerParts words what becomes of the load balancers and the records that kOps makes for something.
+func (r *reader) balancerParts(name string) (phrases []string, addresses []addrs.Address) {
+	add := func(address addrs.Address, noun string) {
+		if slices.Contains(r.pending, address) && !slices.Contains(addresses, address) {
+			addresses = append(addresses, address)
+			phrases = append(phrases, noun+" "+r.whatBecomesOf(address))
 		}
 	}
-	return phrases, parts
+	isIts := func(balancer *cluster.Balancer) bool { return balancer.Name == name }
+	before, after := only(r.before.Balancers, isIts), only(r.after.Balancers, isIts)
+	if len(before) == 1 && len(after) == 1 && after[0].Fresh {
+		addresses = []addrs.Address{before[0].Address, after[0].Address}
+		phrases = []string{"its load balancer is replaced, so it is down for some minutes and gets a new DNS name"}
+		if before[0].IsClassic && !after[0].IsClassic {
+			phrases = []string{"its classic load balancer gives way to a network one, with a new DNS name"}
+		}
+	}
+	for _, balancer := range slices.Concat(before, after) {
+		add(balancer.Address, "its load balancer")
+	}
+	for _, balancer := range slices.Concat(before, after) {
+		for _, listener := range balancer.Listeners.Value {
+			add(listener.Address, fmt.Sprint("the listener on ", listener.Port))
+			add(listener.Targets.Address, "a target group")
+		}
+	}
+	for _, record := range slices.Concat(r.before.Records, r.after.Records) {
+		if isForBastion := record.Name == "bastion"; isForBastion != (name == "bastion") {
+			continue
+		}
+		if add(record.Address, "a DNS record"); r.changes[record.Address].Alters("alias") && len(phrases) > 0 {
+			phrases[len(phrases)-1] = "its DNS name moves to another load balancer"
+		}
+	}
+	return phrases, addresses
 }
 
-func isBalancer(change tfplan.Change) bool {
-	return change.Address.Type == "aws_lb" || change.Address.Type == "aws_elb"
+// whatBecomesOf also names the attributes of an update.
+func (r *reader) whatBecomesOf(address addrs.Address) string {
+	change := r.changes[address]
+	verb := verbOf(change)
+	if verb == isReplaced && strings.HasSuffix(change.Address.Type, "lb") {
+		return verb + ", so it is down for some minutes and gets a new DNS name"
+	}
+	if meaning := catalog.Describe(change); change.Action == tfplan.Update && verb != isReplaced && len(meaning) > 0 {
+		return verb + " (" + strings.ReplaceAll(words.List(meaning, 3), " changes", "") + ")"
+	}
+	return verb
+}
+
+func only[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
 func (r *reader) readBastion() {
-	phrases, parts := r.takeBalancer("bastion-")
-	r.say(Bastion, "", phrases, parts)
+	phrases, addresses := r.balancerParts("bastion")
+	r.say(Bastion, "", notes(phrases), addresses...)
 }
 
 func (r *reader) readAPI() {
-	phrases, parts := r.takeBalancer("api-", "tcp-", "tls-", "kops-controller-")
-	for _, g := range r.groups {
-		if before, after, areKnown := g.apiAttachments(); g.role == controlPlane && g.scaling.Action == tfplan.Update && areKnown {
-			if _, left := words.Compare(before, after); len(left) > 0 {
-				phrases = append(phrases, g.name+" leaves "+words.List(left, 2))
-			}
+	phrases, addresses := r.balancerParts("api")
+	// One group's rule may take over from another's, so those of all count together.
+	before, after := rulesWhere(r.before, isForAPIClients), rulesWhere(r.after, isForAPIClients)
+	if changed := r.changedRules(before, after); len(changed) > 0 {
+		phrases, addresses = append(phrases, phrasesOfRules(before, after)...), append(addresses, changed...)
+	}
+	details := notes(phrases)
+	if ofSpec := r.specChanges(ofAPI.MatchString); len(ofSpec) > 0 {
+		details, addresses = append(details, ofSpec...), append(addresses, r.after.Spec.Address)
+	}
+
+	switch api := r.outcome.API; {
+	case api.IsLost:
+		details = slices.Insert(details, 0, status("CANNOT BE REACHED"))
+	case api.IsInDoubt:
+		details = slices.Insert(details, 0, status("may be affected: see the findings"))
+	case !api.IsJudged || len(phrases) > 0:
+	case !api.IsTouched && len(details) == 0:
+		details = []Detail{status("untouched")}
+	case api.Holds:
+		details = slices.Insert(details, 0, status("reachable as before"))
+	default:
+		details = slices.Insert(details, 0, status("the same load balancer and access rules"))
+	}
+	r.say(API, "", details, addresses...)
+}
+
+func isForAPIClients(group *cluster.SecurityGroup, rule cluster.Rule) bool {
+	isAPIPort := rule.Protocol == "tcp" && rule.From == rule.To && (rule.From == 443 || rule.From == 8443)
+	return !rule.Egress && isAPIPort && rule.Group == nil && (group.Name == "api-elb" || group.Name == "masters")
+}
+
+func rulesWhere(c *cluster.Cluster, counts func(*cluster.SecurityGroup, cluster.Rule) bool) []cluster.Rule {
+	var rules []cluster.Rule
+	for _, group := range c.SecurityGroups {
+		rules = append(rules, only(group.Rules.Value, func(rule cluster.Rule) bool { return counts(group, rule) })...)
+	}
+	return rules
+}
+
+// changedRules returns the resources behind some rules that change. A security group is one only for its own list.
+func (r *reader) changedRules(before, after []cluster.Rule) []addrs.Address {
+	var addresses []addrs.Address
+	for _, rule := range slices.Concat(before, after) {
+		change := r.changes[rule.Address]
+		isGroupOnly := change.Address.Type == catalog.SecurityGroupType && !change.Alters("ingress") && !change.Alters("egress")
+		if r.isChanged(rule.Address) && !isGroupOnly {
+			addresses = append(addresses, rule.Address)
 		}
 	}
-
-	names := securityGroupNames(r.all)
-	admitsClients := func(change tfplan.Change) bool {
-		rules := slices.Concat(catalog.RulesIn(change.Address.Type, change.Before), catalog.RulesIn(change.Address.Type, change.After))
-		return len(rules) > 0 && !slices.ContainsFunc(rules, func(rule catalog.Rule) bool { return !isForAPIClients(rule, names) })
-	}
-	if rules := r.take(admitsClients); len(rules) > 0 {
-		// The unchanged rules count too: one group's may take over from another's.
-		unchanged := slices.DeleteFunc(slices.Clone(r.all), func(change tfplan.Change) bool { return change.Action != tfplan.NoOp || !admitsClients(change) })
-		phrases = append(phrases, phrasesOfRules(slices.Concat(rules, unchanged), names, func(catalog.Rule) bool { return true })...)
-		parts = append(parts, rules...)
-	}
-
-	hasControlPlane := slices.ContainsFunc(r.groups, func(g group) bool { return g.role == controlPlane })
-	if len(phrases) == 0 && hasControlPlane {
-		phrases = []string{"its load balancer and access rules are untouched"}
-	}
-	r.say(API, "", phrases, parts)
+	return addresses
 }
 
-func isForAPIClients(rule catalog.Rule, names map[string]string) bool {
-	isAPIPort := rule.From == rule.To && (rule.From == "443" || rule.From == "8443")
-	isFromOutside := strings.Contains(rule.Peer, "/") || strings.HasPrefix(rule.Peer, "pl-") || rule.Peer == attrs.Hidden
-	return rule.Direction == "ingress" && isAPIPort && isFromOutside && (names[rule.Group] == "api-elb" || names[rule.Group] == "masters")
-}
-
-// apiAttachments picks those of the API by how kOps names them.
-func (g group) apiAttachments() (before, after []string, areKnown bool) {
-	isOther := func(name string) bool {
-		return !strings.HasPrefix(name, "api-") && !strings.HasPrefix(name, "tcp-") && !strings.HasPrefix(name, "tls-")
-	}
-	before, _ = catalog.Attachments(g.scaling.Before)
-	after, areKnown = catalog.Attachments(g.scaling.Outcome())
-	return slices.DeleteFunc(before, isOther), slices.DeleteFunc(after, isOther), areKnown
-}
-
-// securityGroupNames are short names by ID. At "" is that of a group whose ID only the apply will tell.
-func securityGroupNames(changes []tfplan.Change) map[string]string {
-	names := map[string]string{}
-	for _, change := range changes {
-		if change.Address.Type == catalog.SecurityGroupType {
-			names[change.Before.Text("id")] = shortName(change.Redacted())
-		}
-	}
-	names[""] = "a new group"
-	if unborn := unbornGroups(changes); len(unborn) == 1 {
-		names[""] = unborn[0]
-	}
-	return names
-}
-
-func unbornGroups(changes []tfplan.Change) []string {
-	var names []string
-	for _, change := range changes {
-		isUnborn := change.Action == tfplan.Create || change.Action == tfplan.Replace
-		if change.Address.Type == catalog.SecurityGroupType && isUnborn {
-			names = append(names, shortName(change.Redacted()))
-		}
-	}
-	return names
-}
-
-// readFirewall has a line for each security group. A rule that moves between two is in the addresses of the first.
+// readFirewall has a line for each security group.
 func (r *reader) readFirewall() {
-	names := securityGroupNames(r.all)
-	nameOf := func(rule catalog.Rule) string { return cmp.Or(names[rule.Group], rule.Group) }
-	owned, touching := map[string][]tfplan.Change{}, map[string][]tfplan.Change{}
-	for _, change := range r.take(hasRules) {
-		before, after := rulesOf(change)
-		rules := slices.Concat(before, after)
-		first, last := nameOf(rules[0]), nameOf(rules[len(rules)-1])
-		owned[first], touching[first] = append(owned[first], change), append(touching[first], change)
-		if last != first {
-			touching[last] = append(touching[last], change)
+	var names []string
+	for _, group := range slices.Concat(r.before.SecurityGroups, r.after.SecurityGroups) {
+		names = append(names, group.Name)
+	}
+	for _, name := range words.Union(names) {
+		isIts := func(group *cluster.SecurityGroup, rule cluster.Rule) bool {
+			return group.Name == name && !isForAPIClients(group, rule)
+		}
+		before, after := rulesWhere(r.before, isIts), rulesWhere(r.after, isIts)
+		if changed := r.changedRules(before, after); len(changed) > 0 {
+			phrases := phrasesOfRules(before, after)
+			for _, group := range r.before.SecurityGroups {
+				if group.Name == name && r.changes[group.Address].Action == tfplan.Delete {
+					phrases, changed = []string{"goes, with its rules"}, append(changed, group.Address)
+				}
+			}
+			r.say(Firewall, name, notes(phrases), changed...)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(touching)) {
-		isIts := func(rule catalog.Rule) bool { return nameOf(rule) == name }
-		r.say(Firewall, name, phrasesOfRules(touching[name], names, isIts), owned[name])
-	}
 }
-
-func hasRules(change tfplan.Change) bool {
-	before, after := rulesOf(change)
-	return len(before)+len(after) > 0
-}
-
-// rulesOf returns the rules before and after a change, those that it alters inside a security group included.
-func rulesOf(change tfplan.Change) (before, after []catalog.Rule) {
-	before, after = catalog.RulesIn(change.Address.Type, change.Before), catalog.RulesIn(change.Address.Type, change.Outcome())
-	for _, direction := range directions {
-		isAltered := change.Action == tfplan.Create || change.Alters(addrs.Path(direction))
-		if change.Address.Type == catalog.SecurityGroupType && isAltered && change.After.Get(direction).IsKnown() {
-			before = append(before, catalog.InlineRules(change.Before, direction)...)
-			after = append(after, catalog.InlineRules(change.After, direction)...)
-		}
-	}
-	return before, after
-}
-
-var directions = []string{"ingress", "egress"}
 
 // phrasesOfRules words who is let in and out afterwards that was not before, and the other way round.
-func phrasesOfRules(changes []tfplan.Change, names map[string]string, counts func(catalog.Rule) bool) []string {
-	type path struct{ direction, ports string }
-	var paths []path
-	peers := map[path]*[2][]string{} // before and after
-	for _, change := range changes {
-		before, after := rulesOf(change)
-		for side, rules := range [2][]catalog.Rule{before, after} {
-			for _, rule := range slices.DeleteFunc(rules, func(rule catalog.Rule) bool { return !counts(rule) }) {
-				p := path{rule.Direction, rule.Ports()}
-				if peers[p] == nil {
-					paths, peers[p] = append(paths, p), &[2][]string{}
-				}
-				peers[p][side] = append(peers[p][side], cmp.Or(names[rule.Peer], rule.Peer))
+func phrasesOfRules(before, after []cluster.Rule) []string {
+	type way struct {
+		isEgress bool
+		ports    string
+	}
+	var ways []way
+	peers := map[way]*[2][]string{} // before and after
+	for side, rules := range [2][]cluster.Rule{before, after} {
+		for _, rule := range rules {
+			w := way{rule.Egress, rule.Ports}
+			if peers[w] == nil {
+				ways, peers[w] = append(ways, w), &[2][]string{}
 			}
+			peers[w][side] = append(peers[w][side], rule.Peer)
 		}
 	}
 
+	slices.SortStableFunc(ways, func(a, b way) int { return strings.Compare(a.ports, b.ports) })
+
 	var phrases []string
-	for _, p := range paths {
+	for _, w := range ways {
 		stops, starts := "stops accepting ", "accepts "
-		if p.direction == "egress" {
+		if w.isEgress {
 			stops, starts = "stops reaching ", "reaches "
 		}
-		added, removed := words.Compare(peers[p][0], peers[p][1])
+		added, removed := words.Compare(words.Union(peers[w][0]), words.Union(peers[w][1]))
 		if len(removed) > 0 {
-			phrases = append(phrases, stops+words.List(removed, 4)+" on "+p.ports)
+			phrases = append(phrases, stops+words.List(removed, 4)+" on "+w.ports)
 		}
 		if len(added) > 0 {
-			phrases = append(phrases, starts+words.List(added, 4)+" on "+p.ports)
+			phrases = append(phrases, starts+words.List(added, 4)+" on "+w.ports)
 		}
 	}
 	if len(phrases) == 0 {

@@ -1,21 +1,18 @@
 package review
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/aws/iampolicy"
-	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/gate/model"
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// mostNamed is how many things of a kind a line names before it counts them.
-const mostNamed = 6
+// What the cluster's value has nothing for is worded from the plan's own changes.
 
 const isReplaced = "is replaced"
 
@@ -35,16 +32,6 @@ func verbOf(change tfplan.Change) string {
 	}
 }
 
-// shortName is kOps's name for something, without the cluster's.
-func shortName(change tfplan.Change) string {
-	tags := change.After.Tags()
-	maps.Copy(tags, change.Before.Tags())
-	if name := tags[attrs.NameTag]; name != "" && name != tags[attrs.ClusterTag] {
-		return strings.TrimSuffix(name, "."+tags[attrs.ClusterTag])
-	}
-	return change.Address.Name
-}
-
 func isTagDiff(diff tfplan.Diff) bool { return catalog.IsTag(diff.Path) }
 
 // isCosmetic reports whether an update changes nothing but tags, and what nobody asked for.
@@ -52,101 +39,111 @@ func isCosmetic(change tfplan.Change) bool {
 	return change.Action == tfplan.Update && len(change.Diffs) > 0 && len(catalog.Describe(change)) == 0 && len(catalog.Judge(change)) == 0
 }
 
+func (r *reader) areCosmetic(addresses []addrs.Address) bool {
+	return !slices.ContainsFunc(addresses, func(address addrs.Address) bool { return r.isChanged(address) && !isCosmetic(r.changes[address]) })
+}
+
 func (r *reader) readCosmetic() {
-	tagged := r.take(func(change tfplan.Change) bool {
+	tagged := r.takeWhere(func(change tfplan.Change) bool {
 		return isCosmetic(change) && slices.ContainsFunc(change.Diffs, isTagDiff)
 	})
 	if len(tagged) > 0 {
-		r.say(TagsOnly, "", []string{words.Count(len(tagged), "resource") + keysOf(tagged)}, tagged)
+		r.sayOf(TagsOnly, "", []Detail{note(words.Count(len(tagged), "resource") + keysOf(tagged))}, tagged)
 	}
-	if harmless := r.take(isCosmetic); len(harmless) > 0 {
-		r.say(Harmless, "", []string{words.Count(len(harmless), "resource") + ", where only kOps's two targets differ"}, harmless)
+	if harmless := r.takeWhere(isCosmetic); len(harmless) > 0 {
+		text := words.Count(len(harmless), "resource") + ", which kOps's Terraform output only spells otherwise than AWS"
+		r.sayOf(Harmless, "", []Detail{note(text)}, harmless)
 	}
 }
 
 // keysOf names the tags that change.
 func keysOf(changes []tfplan.Change) string {
-	keys := map[string]bool{}
+	var keys []string
 	for _, change := range changes {
 		for _, diff := range change.Diffs {
 			if key, isOneTag := diff.Path.TagKey(); isOneTag {
-				keys[key] = true
+				keys = append(keys, key)
 			}
 		}
 	}
 	if len(keys) == 0 {
 		return ""
 	}
-	return ": " + words.List(slices.Sorted(maps.Keys(keys)), 3)
+	return ": " + words.List(words.Union(keys), 3)
 }
 
-func (r *reader) readRoles() {
-	roles, policies := r.takeBy(func(change tfplan.Change) string {
-		if change.Address.Type != catalog.RolePolicyType && change.Address.Type != "aws_iam_role_policy_attachment" {
-			return ""
+func (r *reader) readStateStore() {
+	var folders []string
+	for _, pod := range slices.Concat(r.before.StaticPods, r.after.StaticPods) {
+		folders = append(folders, pod.Folder)
+	}
+	var details []Detail
+	var addresses []addrs.Address
+	addFile := func(name string, at ...addrs.Address) {
+		if i := slices.IndexFunc(at, func(address addrs.Address) bool { return slices.Contains(r.pending, address) }); i >= 0 {
+			details, addresses = append(details, note(name+" "+verbOf(r.changes[at[i]]))), append(addresses, at...)
 		}
-		return cmp.Or(change.Either("role"), "a new role")
+	}
+
+	if r.before.Spec.State == kopsfile.Read && r.after.Spec.State == kopsfile.Read && len(r.lines) > 0 {
+		r.addToFirstLine(r.after.Spec.Address) // other lines have said all that differs
+	}
+	addFile("cluster-completed.spec", r.after.Spec.Address, r.before.Spec.Address)
+	if r.before.Kops.State == kopsfile.Read && r.after.Kops.State == kopsfile.Read && r.before.Kops.Content != r.after.Kops.Content {
+		details, addresses = append(details, versionChange("kOps", r.before.Kops.Content, r.after.Kops.Content)), append(addresses, r.after.Kops.Address)
+	} else {
+		addFile("kops-version.txt", r.after.Kops.Address, r.before.Kops.Address)
+	}
+	for _, folder := range words.Union(folders) {
+		before, after := manifestIn(r.before.StaticPods, folder), manifestIn(r.after.StaticPods, folder)
+		at := slices.Concat(after.Addresses, before.Addresses)
+		if !r.isChanged(at...) {
+			continue
+		}
+		if compared, isRead := compareManifests(before.Read(), after.Read()); isRead && before.State.Exists() && after.State.Exists() {
+			r.say(StateStore, folder, compared, at...)
+		} else {
+			addFile(folder+".yaml", at...)
+		}
+	}
+	r.say(StateStore, "", details, addresses...)
+}
+
+func (r *reader) addToFirstLine(address addrs.Address) {
+	i := slices.IndexFunc(r.lines, func(line Line) bool {
+		return slices.ContainsFunc(line.Details, func(detail Detail) bool { return detail.Kind != StatusKind })
 	})
-	for _, role := range roles {
-		r.say(IAM, role, phrasesOfPolicies(policies[role]), policies[role])
+	if i >= 0 && len(r.take(address)) > 0 {
+		r.lines[i].Addresses = append(r.lines[i].Addresses, address)
 	}
-}
-
-func phrasesOfPolicies(policies []tfplan.Change) []string {
-	var before, after []string
-	for _, policy := range policies {
-		before, after = append(before, grantedBy(policy.Before)...), append(after, grantedBy(policy.Outcome())...)
-	}
-	slices.Sort(before)
-	slices.Sort(after)
-	var phrases []string
-	gained, lost := words.Compare(before, after)
-	if len(gained) > 0 {
-		phrases = append(phrases, "gains "+words.List(gained, 3))
-	}
-	if len(lost) > 0 {
-		phrases = append(phrases, "loses "+words.List(lost, 3))
-	}
-	if len(phrases) == 0 {
-		return []string{"keeps its actions, on other resources or conditions"}
-	}
-	return phrases
-}
-
-// grantedBy names the actions of an inline policy, or the policy that an attachment is of.
-func grantedBy(policy attrs.Attributes) []string {
-	if arn := policy.Text("policy_arn"); arn != "" {
-		return []string{words.NameInARN(arn)}
-	}
-	grants, isReadable := catalog.Grants(policy)
-	if !isReadable {
-		return []string{"a policy that the plan does not show"}
-	}
-	var actions []string
-	for _, grant := range grants {
-		actions = append(actions, iampolicy.Grant{Denies: grant.Denies, Action: grant.Action}.String())
-	}
-	return actions
 }
 
 // readOthers has a line for each type that is left.
-func (r *reader) readOthers(invocations []tfplan.Invocation) {
-	types, changes := r.takeBy(func(change tfplan.Change) string { return change.Address.Type })
-	for _, resourceType := range types {
-		var phrases []string
-		for _, change := range changes[resourceType] {
-			phrase := shortName(change) + " " + verbOf(change)
-			if meaning := catalog.Describe(change); change.Action == tfplan.Update && len(meaning) > 0 {
-				phrase = shortName(change) + ": " + words.List(meaning, 3)
-			}
-			phrases = append(phrases, phrase)
-		}
-		if len(phrases) > 3 {
-			phrases = append(phrases[:2], fmt.Sprintf("and %d more", len(phrases)-2))
-		}
-		r.say(Other, resourceType, phrases, changes[resourceType])
+func (r *reader) readOthers() {
+	var types []string
+	for _, address := range r.pending {
+		types = append(types, address.Type)
 	}
+	for _, resourceType := range words.Union(types) {
+		changes := r.takeWhere(func(change tfplan.Change) bool { return change.Address.Type == resourceType })
+		var details []Detail
+		for i, change := range changes {
+			detail := note(model.ShortName(change) + " " + verbOf(change))
+			if meaning := catalog.Describe(change); change.Action == tfplan.Update && len(meaning) > 0 {
+				detail.Text = model.ShortName(change) + ": " + words.List(meaning, 3)
+			}
+			detail.Minor = len(changes) > 3 && i >= 2
+			details = append(details, detail)
+		}
+		if len(changes) > 3 {
+			details = append(details, Detail{Kind: SummaryKind, Text: fmt.Sprintf("and %d more", len(changes)-2)})
+		}
+		r.sayOf(Other, resourceType, details, changes)
+	}
+}
+
+func (r *reader) readInvocations(invocations []tfplan.Invocation) {
 	for _, invocation := range invocations {
-		r.say(Other, invocation.Address.String(), []string{"is invoked"}, []tfplan.Change{{Address: invocation.Address}})
+		r.sayOf(Other, invocation.Address.String(), []Detail{note("is invoked")}, []tfplan.Change{{Address: invocation.Address}})
 	}
 }

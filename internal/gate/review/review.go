@@ -1,15 +1,16 @@
-// Package review reads a plan as the cluster's operator would: as etcd, the API, instance groups, add-ons and
-// versions. It also finds what only several resources together show, such as a lost quorum. It does no I/O.
+// Package review says what differs between a cluster before a change and after it, as its operator would.
+// It says a cause once, and not each of its effects. It does no I/O.
 package review
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/model"
+	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
+	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -22,15 +23,24 @@ import (
 type Review struct {
 	Cluster       string          `json:"cluster"`
 	Versions      []Version       `json:"versions,omitempty"`
+	Groups        []Group         `json:"groups,omitempty"` // all, be they unchanged, new or removed
 	Lines         []Line          `json:"lines"`
 	RollingUpdate []shell.Command `json:"rolling_update,omitempty"` // a command for each cluster that needs one
 }
 
 // Version is that of kOps or Kubernetes. From is empty if the plan does not change it, or does not say.
 type Version struct {
-	Of   string `json:"of"`
-	From string `json:"from,omitempty"`
-	To   string `json:"to"`
+	Cluster string `json:"cluster,omitempty"` // where a plan has several, as in a Group and a Line
+	Of      string `json:"of"`
+	From    string `json:"from,omitempty"`
+	To      string `json:"to"`
+}
+
+// Group is an instance group.
+type Group struct {
+	Cluster string            `json:"cluster,omitempty"`
+	Name    string            `json:"name"`
+	Role    cluster.GroupRole `json:"role"`
 }
 
 // Topic is a part of a cluster.
@@ -38,98 +48,73 @@ type Topic string
 
 // The topics, in the order of a review.
 const (
-	Etcd       Topic = "etcd"
-	API        Topic = "API"
-	Groups     Topic = "Instance groups"
-	Addons     Topic = "Add-ons"
-	Bastion    Topic = "Bastion"
-	Firewall   Topic = "Firewall"
-	IAM        Topic = "IAM"
-	StateStore Topic = "State store"
-	Other      Topic = "Other"
-	TagsOnly   Topic = "Tags only"
-	Harmless   Topic = "Harmless"
+	Kubernetes   Topic = "Kubernetes"
+	Etcd         Topic = "etcd"
+	API          Topic = "API"
+	Runtime      Topic = "Runtime"
+	Network      Topic = "Pod network"
+	Settings     Topic = "Settings"
+	Certificates Topic = "Certificates"
+	Groups       Topic = "Instance groups"
+	Addons       Topic = "Add-ons"
+	Bastion      Topic = "Bastion"
+	Firewall     Topic = "Firewall"
+	IAM          Topic = "IAM"
+	StateStore   Topic = "State store"
+	Other        Topic = "Other"
+	TagsOnly     Topic = "Tags only"
+	Harmless     Topic = "Harmless"
 )
 
-var topics = []Topic{Etcd, API, Groups, Addons, Bastion, Firewall, IAM, StateStore, Other, TagsOnly, Harmless}
+var topics = []Topic{
+	Kubernetes, Etcd, API, Runtime, Network, Settings, Certificates, Groups, Addons, Bastion, Firewall, IAM,
+	StateStore, Other, TagsOnly, Harmless,
+}
 
 // Line says what happens to one thing.
 type Line struct {
+	Cluster   string          `json:"cluster,omitempty"`
 	Topic     Topic           `json:"topic"`
 	Subject   string          `json:"subject,omitempty"`
-	Text      string          `json:"text"`
+	Text      string          `json:"text"` // its details, but for the minor ones
+	Details   []Detail        `json:"details,omitempty"`
 	Allowed   []string        `json:"allowed,omitempty"` // the reasons of the rules that accepted its findings
 	Addresses []addrs.Address `json:"addresses,omitempty"`
 }
 
-// reader makes lines of a plan's changes, until none is left.
-type reader struct {
-	all    []tfplan.Change // the unchanged ones too
-	rest   []tfplan.Change // changed, redacted, and in no line yet
-	groups []group
-	lines  []Line
+// Input is what a review is made of.
+type Input struct {
+	Plan  *tfplan.Plan
+	Model *model.Model
+	Disks etcd.Known
+	// Needs are what became of each cluster's, by its name.
+	Needs map[string]needs.Outcome
+	// Findings tell what was allowed, and what undoes somebody's work.
+	Findings diag.Findings
 }
 
-// Of reviews a plan. The findings about it tell what was allowed, and what undoes somebody's work.
-func Of(plan *tfplan.Plan, known etcd.Known, findings diag.Findings) *Review {
-	r := &reader{all: plan.Changes, groups: groupsOf(plan)}
-	for _, change := range plan.Changes {
-		if change.Action != tfplan.NoOp {
-			r.rest = append(r.rest, change.Redacted())
+// Of reviews a plan.
+func Of(input Input) *Review {
+	review := &Review{Cluster: strings.Join(input.Model.Names(), ", "), Lines: []Line{}}
+	for _, pair := range input.Model.Clusters {
+		r := newReader(input, pair)
+		r.readAll()
+		if pair.After.Name == input.Model.ClusterOf(addrs.Address{}) {
+			r.readInvocations(input.Plan.Invocations)
+		}
+		slices.SortStableFunc(r.lines, func(a, b Line) int {
+			// A line about a whole topic comes before those of its subjects.
+			return cmp.Or(slices.Index(topics, a.Topic)-slices.Index(topics, b.Topic), min(len(a.Subject), 1)-min(len(b.Subject), 1))
+		})
+
+		review.Lines = append(review.Lines, annotated(r.lines, input.Findings)...)
+		review.Versions = append(review.Versions, r.versions()...)
+		review.Groups = append(review.Groups, r.allGroups...)
+		if command, isDue := rollingUpdate(pair); isDue {
+			review.RollingUpdate = append(review.RollingUpdate, command)
 		}
 	}
-	// The order decides which line takes a resource that could be in two.
-	r.readEtcd(known)
-	r.readAddons()
-	r.readGroups()
-	r.readCosmetic()
-	r.readAPI()
-	r.readBastion()
-	r.readFirewall()
-	r.readRoles()
-	r.readStateStore()
-	r.readOthers(plan.Invocations)
-
-	slices.SortStableFunc(r.lines, func(a, b Line) int { return slices.Index(topics, a.Topic) - slices.Index(topics, b.Topic) })
-	return &Review{
-		Cluster:       Clusters(plan),
-		Versions:      versionsOf(plan),
-		Lines:         annotated(r.lines, findings),
-		RollingUpdate: rollingUpdates(r.groups),
-	}
-}
-
-// take returns the changes that belongs accepts, which no later line will have.
-func (r *reader) take(belongs func(tfplan.Change) bool) (taken []tfplan.Change) {
-	r.rest = slices.DeleteFunc(r.rest, func(change tfplan.Change) bool {
-		isTaken := belongs(change)
-		if isTaken {
-			taken = append(taken, change)
-		}
-		return isTaken
-	})
-	return taken
-}
-
-// takeBy is take for several lines. subjectOf is empty for a change that belongs to none of them.
-func (r *reader) takeBy(subjectOf func(tfplan.Change) string) (subjects []string, changes map[string][]tfplan.Change) {
-	changes = map[string][]tfplan.Change{}
-	for _, change := range r.take(func(change tfplan.Change) bool { return subjectOf(change) != "" }) {
-		changes[subjectOf(change)] = append(changes[subjectOf(change)], change)
-	}
-	return slices.Sorted(maps.Keys(changes)), changes
-}
-
-// say adds a line, unless it has no phrase.
-func (r *reader) say(topic Topic, subject string, phrases []string, changes []tfplan.Change) {
-	if len(phrases) == 0 {
-		return
-	}
-	line := Line{Topic: topic, Subject: subject, Text: strings.Join(phrases, "; ")}
-	for _, change := range changes {
-		line.Addresses = append(line.Addresses, change.Address)
-	}
-	r.lines = append(r.lines, line)
+	return review
 }
 
 func annotated(lines []Line, findings diag.Findings) []Line {
@@ -148,10 +133,11 @@ func annotated(lines []Line, findings diag.Findings) []Line {
 			}
 		}
 		if undoes {
-			line.Text += "; this undoes a change made outside Terraform"
+			line.Details = append(line.Details, note("this undoes a change made outside Terraform"))
 		}
+		line.Text = strings.Join(phrases(line.Details, false), "; ")
 	}
-	return append([]Line{}, lines...) // never null in JSON
+	return lines
 }
 
 // Clusters names the clusters whose etcd volumes a plan covers.
@@ -163,30 +149,4 @@ func Clusters(plan *tfplan.Plan) string {
 		}
 	}
 	return words.Distinct(slices.DeleteFunc(names, func(name string) bool { return name == "" }))
-}
-
-// Title is the cluster with its versions.
-func (r *Review) Title() string {
-	parts := []string{cmp.Or(r.Cluster, "The plan")}
-	for _, version := range r.Versions {
-		if version.From != "" {
-			version.To = version.From + " -> " + version.To
-		}
-		parts = append(parts, version.Of+" "+version.To)
-	}
-	return strings.Join(parts, "   ")
-}
-
-// Said is a line's text, with why it was allowed.
-func (l Line) Said() string {
-	reasons := slices.Clone(l.Allowed)
-	for i, reason := range reasons {
-		if reason != "--allow" {
-			reasons[i] = strconv.Quote(reason)
-		}
-	}
-	if len(reasons) == 0 {
-		return l.Text
-	}
-	return l.Text + " (allowed: " + words.List(reasons, 3) + ")"
 }

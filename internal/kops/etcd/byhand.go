@@ -37,13 +37,16 @@ func (v Volume) DeleteTag(key string) shell.Command {
 // A zone's name starts with its region's, as eu-west-1a and us-west-2-lax-1a do.
 var regionOfZone = regexp.MustCompile(`^[a-z-]+\d+`)
 
+// RegionOf returns the region of a zone.
+func RegionOf(zone string) string { return regionOfZone.FindString(zone) }
+
 // retagByHand completes a sentence with the commands that make a plan's changes of tags.
 func retagByHand(change tfplan.Change, diffs []tfplan.Diff) (how string, commands []shell.Command) {
 	const withoutCommands = "make it on the volume yourself first."
 	if change.Address.Type != VolumeType || len(diffs) == 0 {
 		return withoutCommands, nil
 	}
-	volume := Volume{regionOfZone.FindString(change.Before.Text("availability_zone")), change.Before.Text("id")}
+	volume := Volume{RegionOf(change.Before.Text("availability_zone")), change.Before.Text("id")}
 	how = "make it yourself first:"
 	var sets, deletions []shell.Command
 	for _, diff := range diffs {

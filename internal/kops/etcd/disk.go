@@ -128,15 +128,37 @@ func MemberTags(tags attrs.Tags) []string { return tags.KeysUnder(memberTagPrefi
 // HasMemberTag reports whether etcd could mount an EBS volume with these tags.
 func HasMemberTag(tags attrs.Tags) bool { return len(MemberTags(tags)) > 0 }
 
+// Seat is the place in an etcd cluster that a volume's tag gives it.
+type Seat struct {
+	Cluster, Member string
+	All             []string // the members
+}
+
+// Seats returns those of an EBS volume.
+func Seats(tags attrs.Tags) []Seat {
+	var seats []Seat
+	for _, key := range MemberTags(tags) {
+		member, all, _ := strings.Cut(tags[key], "/")
+		seats = append(seats, Seat{strings.TrimPrefix(key, memberTagPrefix), member, strings.FieldsFunc(all, func(r rune) bool { return r == ',' })})
+	}
+	return seats
+}
+
 // Member names the etcd member that an EBS volume is for, as main/a. It is the same for a volume and its copy.
 func Member(tags attrs.Tags) string {
 	var members []string
-	for _, key := range MemberTags(tags) {
-		name, _, _ := strings.Cut(tags[key], "/") // the rest lists all members
-		members = append(members, strings.TrimPrefix(key, memberTagPrefix)+"/"+name)
+	for _, seat := range Seats(tags) {
+		members = append(members, seat.Cluster+"/"+seat.Member)
 	}
 	return strings.Join(members, ", ")
 }
 
 // FindsDiskBy reports whether etcd finds its EBS volume by the tag with this key.
 func FindsDiskBy(key string) bool { return diskTypes[VolumeType].findsDiskBy(key) }
+
+// CanBeFound reports whether an EBS volume has a tag of each kind that etcd looks for: a member's, a role's and a cluster's.
+func CanBeFound(tags attrs.Tags) bool {
+	hasRole := tags["k8s.io/role/master"] == "1" || tags["k8s.io/role/control-plane"] == "1"
+	cluster := tags[attrs.ClusterTag]
+	return HasMemberTag(tags) && hasRole && tags[attrs.OwnerTag(cluster)] == "owned"
+}

@@ -33,7 +33,7 @@ func (p *page) findings(findings diag.Findings, next diag.Advice) {
 			}
 			p.prose(4, alike[0].Message)
 		})
-		if first.Fix != nil {
+		if len(first.Fix) > 0 {
 			p.fix(group, next)
 		}
 	}

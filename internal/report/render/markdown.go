@@ -14,11 +14,13 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // A GitHub comment holds 65,536 characters. Each table has a share of that, which leaves room for the rest.
 const (
-	findingsBudget = 18_000
+	findingsBudget = 12_000
+	reviewBudget   = 12_000
 	codeBudget     = 6_000
 	tableBudget    = 6_000
 	longestCell    = 700
@@ -33,9 +35,14 @@ var markdownEntities = func() *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }()
 
-func cell(text string) string {
-	if runes := []rune(text); len(runes) > longestCell {
-		text = string(runes[:longestCell]) + "…"
+func cell(text string) string { return cellOfAtMost(longestCell, text) }
+
+// longCell is for the review, which is what a reader decides on.
+func longCell(text string) string { return cellOfAtMost(3*longestCell, text) }
+
+func cellOfAtMost(length int, text string) string {
+	if runes := []rune(text); len(runes) > length {
+		text = string(runes[:length]) + "…"
 	}
 	var lines []string
 	for line := range strings.SplitSeq(text, "\n") {
@@ -139,22 +146,41 @@ func rowsOf[T any](items []T, row func(T) []string) [][]string {
 func renderMarkdown(r *report.Report, _ Style) string {
 	var m markdown
 	fmt.Fprintf(&m, "### kops-adopt %s: %s\n", r.Command, r.Result)
+	fmt.Fprintf(&m, "\n**%s**\n", logSafe(cell(conclusion(r))))
 	m.review(r.Review)
-	m.table("Findings", findingsBudget, []string{"Severity", "Code", "Resource", "Finding", "Fix"}, rowsOf(bySeverity(r.Findings), func(f *diag.Finding) []string {
-		place := f.Address.String()
-		if place == "" && f.Line > 0 {
-			place = fmt.Sprintf("%s:%d", f.File, f.Line)
-		}
-		return []string{string(f.Severity), code(string(f.Code)), code(place), prose(f.Message), advice(f.Fix)}
-	}))
+	findings := notInReview(r, false)
+	isNote := func(f *diag.Finding) bool { return f.Severity == diag.SeverityNote }
+	m.findings("Findings", findingsBudget, slices.DeleteFunc(slices.Clone(findings), isNote))
 	if r.SuggestedPolicy != "" {
-		fmt.Fprintf(&m, "\n%s\n", cell(introducePolicy(r)))
-		m.fenced("hcl", r.SuggestedPolicy, hclSafe)
+		m.folded("To approve it", func(m *markdown) {
+			fmt.Fprintf(m, "\n%s\n", cell(introducePolicy(r)))
+			m.fenced("hcl", r.SuggestedPolicy, hclSafe)
+		})
 	}
-	m.changes(predictedTitle, r.PredictedUpdates)
-	if r.Plan != nil {
-		m.changes(changesTitle(r), r.Plan.Changes)
+	m.folded("Notes", func(m *markdown) { m.findings("Notes", tableBudget/2, findings.Where(isNote)) })
+	m.folded("Changes by resource", func(m *markdown) {
+		m.changes(predictedTitle, r.PredictedUpdates)
+		if r.Plan != nil {
+			m.changes(changesTitle(r), r.Plan.Changes)
+		}
+	})
+	m.folded("Not checked", func(m *markdown) {
+		m.table("Not checked", tableBudget/2, []string{"Check"}, rowsOf(r.Skipped, func(skipped string) []string { return []string{cell(skipped)} }))
+	})
+	if r.Review == nil {
+		m.inventory(r)
+		m.steps("Next: ", r.Next)
+		return m.String()
 	}
+	m.folded("The target, and what to do next", func(m *markdown) {
+		m.inventory(r)
+		m.steps("Next: ", r.Next)
+	})
+	return m.String()
+}
+
+// inventory is what a command has found and written.
+func (m *markdown) inventory(r *report.Report) {
 	m.table("Target", tableBudget/3, []string{"", ""}, rowsOf(r.Target.Rows(), func(row [2]string) []string { return []string{row[0], code(row[1])} }))
 	m.resources(r.Resources)
 	m.table("Left out", tableBudget/2, []string{"Type", "ID", "Why"}, rowsOf(r.LeftOut, func(o match.LeftOut) []string {
@@ -169,28 +195,73 @@ func renderMarkdown(r *report.Report, _ Style) string {
 	m.table(fillsTitle, tableBudget/6, []string{"Resources", "Evidence"}, rowsOf(fillsByType(r.Fills), func(row [2]string) []string {
 		return []string{cell(row[0]), cell(row[1])}
 	}))
-	m.table("Not checked", tableBudget/3, []string{"Check"}, rowsOf(r.Skipped, func(skipped string) []string { return []string{cell(skipped)} }))
 	m.table("Written", tableBudget/6, []string{"File"}, rowsOf(append(slices.Clone(r.Written), r.Backup), func(name string) []string {
 		if name == "" {
 			return nil
 		}
 		return []string{code(name)}
 	}))
-	m.steps("Next: ", r.Next)
-	fmt.Fprintf(&m, "\n%s\n", logSafe(cell(conclusion(r))))
-	return m.String()
 }
 
 func (m *markdown) review(r *review.Review) {
 	if r == nil {
 		return
 	}
-	m.table(cell(strings.ReplaceAll(r.Title(), "   ", ", ")), tableBudget, []string{"", "", "What happens"}, rowsOf(r.Lines, func(line review.Line) []string {
-		return []string{string(line.Topic), code(line.Subject), cell(line.Said())}
-	}))
-	if len(r.RollingUpdate) > 0 {
-		m.steps("", diag.Advise("After the apply:", r.RollingUpdate...))
+	sections := r.Sections(false)
+	for _, section := range sections {
+		m.table(cell(strings.Join(section.Title, ", ")), reviewBudget/len(sections), []string{"", "", "What happens"}, rowsOf(section.Rows, func(row review.Row) []string {
+			return []string{string(row.Topic), cell(row.Subject), longCell(strings.Join(row.Paragraphs(), "\n"))}
+		}))
 	}
+	if len(r.RollingUpdate) > 0 {
+		m.steps("", diag.Advise(review.AfterTheApply, r.RollingUpdate...))
+	}
+}
+
+// findings has one row for those that say the same.
+func (m *markdown) findings(title string, budget int, findings diag.Findings) {
+	sameWords := func(f *diag.Finding) string { return fmt.Sprint(f.Severity, f.Code, f.Message, adviceOf(f)) }
+	m.table(title, budget, []string{"Finding", "Resources", "Fix"}, rowsOf(grouped(bySeverity(findings), sameWords), func(alike []*diag.Finding) []string {
+		first := alike[0]
+		var places []string
+		for _, f := range alike {
+			if place := f.Address.String(); place != "" {
+				places = append(places, code(place))
+			} else if f.Line > 0 {
+				places = append(places, code(fmt.Sprintf("%s:%d", f.File, f.Line)))
+			}
+		}
+		if places = words.Unique(places); len(places) > mostListed+1 {
+			places = append(places[:mostListed], fmt.Sprintf("and %d more", len(places)-mostListed))
+		}
+		label := fmt.Sprintf("**%s** %s", first.Severity, code(string(first.Code)))
+		return []string{label + "<br>" + prose(first.Message), strings.Join(places, "<br>"), advice(sharedFix(alike))}
+	}))
+}
+
+// sharedFix has the commands of all that share their advice, but not the flags that allow each: the suggested rules do.
+func sharedFix(alike diag.Findings) diag.Advice {
+	fix := slices.Clone(alike[0].Fix)
+	if alike[0].Allow != "" && len(fix) > 0 {
+		fix = fix[:len(fix)-1]
+	}
+	for i := range fix {
+		var lines []string
+		for _, finding := range alike {
+			lines = append(lines, finding.Fix[i].Verbatim()...)
+		}
+		fix[i] = diag.Advise(fix[i].Text).Quoting(words.Unique(lines)...)[0]
+	}
+	return fix
+}
+
+// folded writes what a reader may want and need not see, unless that is nothing.
+func (m *markdown) folded(summary string, write func(*markdown)) {
+	inner := markdown{inCode: m.inCode}
+	if write(&inner); inner.Len() > 0 {
+		fmt.Fprintf(m, "\n<details><summary>%s</summary>\n%s\n</details>\n", cell(summary), inner.String())
+	}
+	m.inCode = inner.inCode
 }
 
 // steps writes advice after a label, with its commands as blocks of code.
@@ -253,7 +324,7 @@ func evidenceOf(resource match.Resource) string {
 
 // changes has a row for the resources that change alike.
 func (m *markdown) changes(title string, changes []plansummary.Change) {
-	m.table(cell(title), 2*tableBudget, []string{"Action", "Resources", "Attributes"}, rowsOf(alike(changes), func(group []plansummary.Change) []string {
+	m.table(cell(title), 3*tableBudget/2, []string{"Action", "Resources", "Attributes"}, rowsOf(alike(changes), func(group []plansummary.Change) []string {
 		var addresses, attributes []string
 		for _, change := range group[:min(len(group), mostListed)] {
 			addresses = append(addresses, code(change.Address.String()))

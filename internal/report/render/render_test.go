@@ -33,7 +33,7 @@ func hostileReport() *report.Report {
 	r.Resources = []match.Resource{{Address: hostileAddress, Status: match.StatusImport, ID: hostile, Evidence: hostile, Etcd: true}}
 	r.LeftOut = []match.LeftOut{{Type: "aws_elb", ID: hostile, Reason: hostile}}
 	r.Plan = &plansummary.Summary{Changes: []plansummary.Change{{Address: hostileAddress, Action: "update", Attributes: []plansummary.AttributeChange{{Path: addrs.TagPath(hostile)}}}}}
-	r.Review = &review.Review{Cluster: hostile, Lines: []review.Line{{Topic: review.Groups, Subject: hostile, Text: hostile, Allowed: []string{hostile}}}}
+	r.Review = &review.Review{Cluster: hostile, Lines: []review.Line{{Topic: review.Groups, Subject: hostile, Text: hostile, Details: []review.Detail{{Text: hostile}}, Allowed: []string{hostile}}}}
 	r.Add(diag.Errorf(diag.CodeEtcdRetag, "%s", hostile).At(hostileAddress).In(diag.Source{File: "a b,c:d.tf", Line: 7}).Fixf("%s", hostile))
 	return r
 }
@@ -80,7 +80,8 @@ func TestMarkdownHasOnlyItsOwnMarkup(t *testing.T) {
 			t.Errorf("a row is broken: %s", line)
 		}
 	}
-	bare := strings.NewReplacer("<code>", "", "</code>", "", "<br>", "").Replace(text)
+	bare := strings.NewReplacer("<code>", "", "</code>", "", "<br>", "",
+		"<details><summary>", "", "</summary>", "", "</details>", "").Replace(text)
 	if strings.ContainsAny(bare, "<>`[]@$\x1b\r") || !strings.Contains(html.UnescapeString(bare), hostileAddress.String()) {
 		t.Error(text)
 	}
@@ -95,7 +96,7 @@ func TestMarkdownIsBoundedAndKeepsEtcd(t *testing.T) {
 		r.Resources = append(r.Resources, match.Resource{Address: address, Status: match.StatusMove, Etcd: true})
 		r.LeftOut, r.Pins = append(r.LeftOut, match.LeftOut{ID: "id"}), append(r.Pins, override.Pin{Address: address})
 		r.Plan.Changes = append(r.Plan.Changes, plansummary.Change{Address: address, Action: tfplan.Action(fmt.Sprint(i))})
-		r.Review.Lines, r.Skipped = append(r.Review.Lines, review.Line{Text: "text"}), append(r.Skipped, "check")
+		r.Review.Lines, r.Skipped = append(r.Review.Lines, review.Line{Topic: review.Other, Details: []review.Detail{{Text: long}}}), append(r.Skipped, "check")
 		r.Fills, r.Written = append(r.Fills, tfstate.Fill{Address: address}), append(r.Written, "file")
 		r.Review.RollingUpdate, r.SuggestedPolicy = []shell.Command{shell.Other("kops", strings.Repeat("x", 5000))}, r.SuggestedPolicy+"rule\n"
 	}

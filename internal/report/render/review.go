@@ -18,37 +18,54 @@ const topicWidth = 20
 
 // review lays topics out in one column and what happens in another, with a topic's subjects indented below it.
 func (p *page) review(r *review.Review) {
-	if r == nil || len(r.Lines) == 0 {
+	if r == nil {
 		return
 	}
-	p.heading(bold, r.Title())
-	p.gap()
-	for _, lines := range grouped(r.Lines, func(line review.Line) review.Topic { return line.Topic }) {
-		topic := string(lines[0].Topic)
-		if lines[0].Subject == "" {
-			p.labelled(2, topic, lines[0].Said())
-			lines = lines[1:]
-		} else {
-			p.line(2, topic)
+	for _, section := range r.Sections(p.Verbose) {
+		title := strings.Join(section.Title, "   ")
+		if len(title) > p.width() && len(section.Title) > 2 {
+			title = strings.Join(section.Title[:2], "   ") // what is left out does not change
 		}
-		some(p, 4, lines, func(line review.Line) { p.labelled(4, line.Subject, line.Said()) })
+		p.heading(bold, title)
+		p.gap()
+		for _, rows := range grouped(section.Rows, func(row review.Row) review.Topic { return row.Topic }) {
+			topic := string(rows[0].Topic)
+			if rows[0].Subject == "" {
+				p.labelled(2, topic, rows[0].Paragraphs())
+				rows = rows[1:]
+			} else {
+				p.line(2, topic)
+			}
+			all := func(row review.Row) { p.labelled(4, row.Subject, row.Paragraphs()) }
+			if rows != nil && topic == string(review.Addons) { // each may hide a version
+				for _, row := range rows {
+					all(row)
+				}
+				continue
+			}
+			some(p, 4, rows, all)
+		}
 	}
 	if len(r.RollingUpdate) > 0 {
 		p.gap()
-		p.advice(2, "", diag.Advise("After the apply:", r.RollingUpdate...))
+		p.advice(2, "", diag.Advise(review.AfterTheApply, r.RollingUpdate...))
 	}
 }
 
-// labelled wraps a text in the second column. A label that is too long for the first has a line of its own.
-func (p *page) labelled(indent int, label, text string) {
+// labelled wraps paragraphs in the second column. A label that is too long for the first has a line of its own.
+func (p *page) labelled(indent int, label string, paragraphs []string) {
 	if indent+len(label)+2 > topicWidth {
-		p.line(indent, label)
+		p.prose(indent, label)
 		label = ""
 	}
-	wrapped := wordwrap.WrapString(Printable(text), uint(p.width()-topicWidth))
-	for line := range strings.SplitSeq(wrapped, "\n") {
-		p.line(indent, fmt.Sprintf("%-*s%s", topicWidth-indent, label, line))
-		label = ""
+	// Among several, each goes on with a hanging indent, so that their starts stand out.
+	hanging := strings.Repeat(" ", 2*min(max(len(paragraphs)-1, 0), 1))
+	for _, paragraph := range paragraphs {
+		wrapped := wordwrap.WrapString(Printable(paragraph), uint(p.width()-topicWidth-len(hanging)))
+		for line := range strings.SplitSeq(strings.ReplaceAll(wrapped, "\n", "\n"+hanging), "\n") {
+			p.line(indent, fmt.Sprintf("%-*s%s", topicWidth-indent, label, line))
+			label = ""
+		}
 	}
 }
 

@@ -2,9 +2,11 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
+	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
@@ -39,11 +41,20 @@ func renderText(r *report.Report, style Style) string {
 	return p.String()
 }
 
-// notInReview leaves out the notes of rolling updates, of which the review says all.
+// notInReview leaves out the notes of rolling updates, of which the review says all, and that command from any other.
 func notInReview(r *report.Report, verbose bool) diag.Findings {
-	return r.Findings.Where(func(f *diag.Finding) bool {
-		return verbose || f.Code != diag.CodeRollingUpdate || f.Severity != diag.SeverityNote || f.AllowedBecause != ""
-	})
+	var findings diag.Findings
+	for _, finding := range r.Findings {
+		shown := *finding
+		if finding.Code == diag.CodeRollingUpdate && finding.AllowedBecause == "" && r.Review != nil {
+			if finding.Severity == diag.SeverityNote && !verbose {
+				continue
+			}
+			shown.Fix = slices.DeleteFunc(slices.Clone(finding.Fix), func(step diag.Step) bool { return step.Text == review.AfterTheApply })
+		}
+		findings = append(findings, &shown)
+	}
+	return findings
 }
 
 func (p *page) outcome(r *report.Report) {

@@ -159,7 +159,7 @@ func TestTerraformsErrorsHoldNoSecret(t *testing.T) {
   }
 }`)
 	s.setenv("TF_VAR_token=" + secret)
-	requireHidden(s, 2, diag.CodePlanIncomplete, "check")
+	requireHidden(s, 1, diag.CodeTerraform, "check")
 
 	broken := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
 	defer broken.Close()

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // Path names a value inside a resource as ignore_changes does: size, tags["Name"], launch_template[0].version.
@@ -105,4 +106,19 @@ func (p Path) In(attributes map[string]cty.Value) cty.Value {
 	}
 	value, _ = value.UnmarkDeep()
 	return value
+}
+
+// KeyOf returns the name, the key or the index of one step of a path, as text.
+func KeyOf(step hcl.Traverser) string {
+	switch step := step.(type) {
+	case hcl.TraverseRoot:
+		return step.Name
+	case hcl.TraverseAttr:
+		return step.Name
+	case hcl.TraverseIndex:
+		if key, err := convert.Convert(step.Key, cty.String); err == nil {
+			return key.AsString()
+		}
+	}
+	return ""
 }

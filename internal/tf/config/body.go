@@ -13,6 +13,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // body is a block's content in either syntax, followed by what override files merge into it.
@@ -199,4 +200,23 @@ func (b body) constant(name string) string {
 		return text
 	}
 	return ""
+}
+
+// names returns those of the attributes and the nested blocks.
+func (b body) names() []string {
+	names := slices.Collect(maps.Keys(b.attributes()))
+	for _, layer := range b {
+		native, isNative := layer.(*hclsyntax.Body)
+		if !isNative {
+			continue // in JSON, a block reads as an attribute
+		}
+		for _, nested := range native.Blocks {
+			if nested.Type == "dynamic" && len(nested.Labels) == 1 {
+				names = append(names, nested.Labels[0])
+			} else {
+				names = append(names, nested.Type)
+			}
+		}
+	}
+	return words.Union(names)
 }

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -201,4 +203,19 @@ func undeclared(name string, traversal hcl.Traversal) error {
 	return diag.Errorf(diag.CodeBadConfig, "%s is not declared, or has no value before Terraform runs.", name).
 		In(hclfile.SourceOf(traversal.SourceRange())).
 		Fixf("Correct the reference. This shows all such errors:").Run(shell.Terraform("validate"))
+}
+
+// Arguments implements tfconfig.Evaluator.
+func (e *evaluator) Arguments(address addrs.Address) attrs.Attributes {
+	resource := e.config.instances[address]
+	if resource == nil {
+		return nil
+	}
+	arguments := attrs.Attributes{}
+	for _, name := range resource.block.body.names() {
+		if !slices.Contains(metaArguments, name) {
+			arguments[name], _ = e.markedValue(address, addrs.Path(name))
+		}
+	}
+	return arguments
 }

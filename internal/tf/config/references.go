@@ -195,4 +195,4 @@ func (e *evaluator) whole(expanded *expansion) (cty.Value, error) {
 	}
 }
 
-var metaArguments = []string{"count", "for_each", "provider", "depends_on", "lifecycle"}
+var metaArguments = []string{"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"}

@@ -18,6 +18,8 @@ type Evaluator interface {
 	IsSensitive(addrs.Address, addrs.Path) bool
 	// Expression returns the source of the value at path, and whether it is a constant.
 	Expression(addrs.Address, addrs.Path) (source string, constant bool)
+	// Arguments returns all that the block of a resource sets, with the marks of what is sensitive.
+	Arguments(addrs.Address) attrs.Attributes
 	// References lists the resources that the value at path names directly.
 	References(addrs.Address, addrs.Path) []addrs.Address
 }

@@ -144,3 +144,6 @@ func withoutEchoedTags(diffs []Diff) []Diff {
 		return diff.Path.Root() == "tags_all" && changed["tags"+diff.Path[len("tags_all"):]]
 	})
 }
+
+// Between returns the differences between two objects.
+func Between(before, after attrs.Attributes) []Diff { return compare(before, after, nil) }

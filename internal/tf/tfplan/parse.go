@@ -41,11 +41,8 @@ type document struct {
 	PlannedValues present `json:"planned_values"`
 	PriorState    present `json:"prior_state"`
 
-	// Of the configuration, only this is.
 	Config struct {
-		RootModule struct {
-			Variables map[string]struct{ Sensitive, Ephemeral bool }
-		} `json:"root_module"`
+		RootModule configModule `json:"root_module"`
 	} `json:"configuration"`
 
 	// These only tell what else a file is.
@@ -109,6 +106,7 @@ func parse(r io.Reader) (*Plan, error) {
 			plan.Changes = append(plan.Changes, entry.Change)
 		}
 	}
+	doc.Config.RootModule.addReferences(plan.Changes)
 	plan.Secrets = doc.secrets()
 	if plan.Invocations, err = doc.invocations(); err != nil {
 		return nil, err

@@ -65,6 +65,9 @@ type Change struct {
 	Before attrs.Attributes
 	After  attrs.Attributes
 	Diffs  []Diff // for an update or a replacement
+	// References are the resources that each top-level argument names, where a value is unknown until the apply.
+	// An argument that names only something else, such as a variable, has an entry with none.
+	References map[string][]addrs.Address
 }
 
 // Destroys reports whether an object is deleted.

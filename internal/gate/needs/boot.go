@@ -1,0 +1,162 @@
+package needs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/words"
+)
+
+// Each group can boot a node that joins: EC2 can launch it, and it can then fetch its programs and its
+// configuration, and find the API.
+var boot = &Need{
+	Name: "each group can boot a node that joins",
+	Links: func(_, c *cluster.Cluster) []Link {
+		var links []Link
+		for _, g := range c.Groups {
+			isIdle := g.Scaling != nil && g.Scaling.Max == cluster.Known(0)
+			if isIdle || g.Scaling == nil && !g.Karpenter {
+				continue
+			}
+			own := launches(g)
+			if g.Role != cluster.Bastion {
+				own = slices.Concat(own, hasPermissions(g), hasNetwork(g), getsItsConfiguration(c, g), findsTheControlPlane(c, g))
+			}
+			for _, link := range own {
+				link.Subject = g.Name
+				links = append(links, link)
+			}
+		}
+		return links
+	},
+	explain: func(groups []string, link Link, m mood) string {
+		effect := "no node joins from the next boot on"
+		if link.AtApply {
+			effect = "running nodes fail too" + m.when(link, "")
+		}
+		return fmt.Sprintf("%s %s %s, so %s.", several("Group", groups), m.have(len(groups)), link.Why, effect)
+	},
+}
+
+// maxUserData is what EC2 takes.
+const maxUserData = 16 << 10
+
+// launches are the links without which EC2 starts no instance.
+func launches(g *cluster.Group) []Link {
+	var links []Link
+	if scaling := g.Scaling; scaling != nil {
+		links = []Link{
+			exists(g.Template, "launch template", scaling.Address).named("template"),
+			require(scaling.Launches, "the Launch process suspended", scaling.Address).named("launch"),
+			require(len(scaling.Subnets)+len(scaling.Zones) > 0, "no subnet", scaling.Address).named("some subnet"),
+			noneGone(scaling.Subnets, "subnet", scaling.Address).named("subnets"),
+			noneGone(scaling.Targets, "target group", scaling.Address).named("target groups"),
+			noneGone(scaling.Balancers, "load balancer", scaling.Address).named("load balancers"),
+		}
+	}
+	template := g.Template.To
+	if template == nil {
+		return links
+	}
+	size := template.UserDataSize
+	return append(links,
+		hasImage(template).named("image"),
+		hasType(g, template).named("type"),
+		noneGone(template.SecurityGroups, "security group", template.Address).named("security groups"),
+		noneGone(cluster.Refs[cluster.Part]{template.KeyPair}, "key pair", template.Address).named("key pair"),
+		require(!size.IsKnown || size.Value <= maxUserData, "more user data than the 16 KiB that EC2 takes", template.Address).named("size"),
+	)
+}
+
+// noneGone is the link that nothing which a resource names is deleted. AWS fails every launch of a group that names one.
+func noneGone[T any](refs cluster.Refs[T], what string, holder addrs.Address) Link {
+	for _, ref := range refs {
+		if ref.State == cluster.Gone {
+			link := broken("a "+what+" that is deleted and still named ("+ref.Name+")", ref.Address, holder)
+			link.Blames = []addrs.Address{holder}
+			return link
+		}
+	}
+	return holds(holder).on(refs.Addresses()...)
+}
+
+func hasImage(template *cluster.Template) Link {
+	switch image := template.Image; {
+	case image.IsUnset:
+		return broken("no image", template.Address)
+	case !image.Exists.IsKnown:
+		return unasked("machine images", template.Address)
+	default:
+		return require(image.Exists.Value, "an image that does not exist ("+image.ID+")", template.Address)
+	}
+}
+
+// hasType requires one type that fits the image, and that one of the group's zones offers.
+func hasType(g *cluster.Group, template *cluster.Template) Link {
+	restsOn := []addrs.Address{template.Address}
+	if g.Scaling == nil {
+		return holds(restsOn...) // Karpenter picks the type
+	}
+	if restsOn = append(restsOn, g.Scaling.Address); len(g.Scaling.Types) > 0 {
+		slices.Reverse(restsOn)
+	}
+	zones, architecture := g.Zones(), template.Image.Architecture
+	var ways []Link
+	for _, t := range g.Types() {
+		isOffered := slices.ContainsFunc(t.Zones.Value, func(zone string) bool { return !zones.IsKnown || slices.Contains(zones.Value, zone) })
+		switch {
+		case t.IsUnset:
+			ways = append(ways, broken("no instance type", restsOn...))
+		case !t.Zones.IsKnown:
+			ways = append(ways, unasked("instance types", restsOn...))
+		case !isOffered && len(g.Scaling.Subnets)+len(g.Scaling.Zones) > 0:
+			ways = append(ways, broken("an instance type that is not offered in "+cmp.Or(words.List(zones.Value, 3), "this region")+" ("+t.Name+")", restsOn...))
+		default:
+			fits := architecture == "" || slices.Contains(t.Architectures, architecture)
+			ways = append(ways, require(fits, "an image for "+architecture+", which "+t.Name+" cannot run", restsOn...))
+		}
+	}
+	return best(ways...)
+}
+
+func hasPermissions(g *cluster.Group) []Link {
+	template := g.Template.To
+	if template == nil {
+		return nil
+	}
+	links := []Link{
+		roleLink(g).named("role"),
+		require(template.HasMetadata, "no metadata service, and so no credentials", template.Address).named("metadata"),
+	}
+	if role := g.IAMRole().To; role != nil {
+		trust := trustsEC2(role).on(roleLink(g).RestsOn...)
+		links = append(links, trust.named("trust"), keepsItsPermissions(role).named("denials"))
+	}
+	return links
+}
+
+func hasNetwork(g *cluster.Group) []Link {
+	if g.Scaling == nil || g.Template.To == nil {
+		return nil
+	}
+	template := g.Template.To
+	ways, names := []Link{holds(g.Scaling.Address)}, []Link{holds()}
+	for _, ref := range g.Scaling.Subnets {
+		subnet := ref.To
+		if ref.IsUnseen() {
+			ways = append(ways, unknown("Terraform does not manage a subnet, or its routes", g.Scaling.Address))
+		} else if subnet != nil {
+			isPublic := template.PublicAddress.Value || !template.PublicAddress.IsKnown && subnet.PublicAddress
+			ways = append(ways, wayOut(subnet, isPublic).on(template.Address, g.Scaling.Address))
+			names = append(names, resolvesNames(subnet))
+		}
+	}
+	return []Link{
+		worst(ways...).named("way out").atApply(),
+		worst(names...).named("DNS").atApply(),
+		connects(endOf(g), internet, "tcp", 443).partial().named("egress").atApply(),
+	}
+}

@@ -1,0 +1,188 @@
+package needs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/aws/iampolicy"
+	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+)
+
+// The links of the boot need by which an instance that runs becomes a node.
+
+// The ports that kOps's programs listen on.
+const (
+	apiPort        = 443
+	controllerPort = 3988
+	healthPort     = 3990
+	kubeletPort    = 10250
+)
+
+func getsItsConfiguration(c *cluster.Cluster, g *cluster.Group) []Link {
+	script, restsOn := g.Boot.Content, []addrs.Address{g.Boot.Address}
+	links := []Link{readable(g.Boot.State, "boot script", restsOn...).named("boot script"), hasClusterTag(c, g).named("tag")}
+	if script.NodeConfig != nil {
+		return links // it is in the boot script
+	}
+
+	config := readable(g.Config.State, "node configuration", g.Config.Address)
+	if g.Config.State == kopsfile.Missing && script.ConfigHash != "" {
+		config = broken("no node configuration", restsOn...).partial()
+	}
+	links = append(links, config.named("node configuration"))
+	if g.Boot.State != kopsfile.Read {
+		return links
+	}
+	// nodeup checks the bytes, so a file that cannot be read has its hash too.
+	if g.ConfigHash != "" && script.ConfigHash != "" {
+		isNamed := script.ConfigHash == g.ConfigHash
+		links = append(links, require(isNamed, "a node configuration without the hash that the boot script names", g.Config.Address, g.Boot.Address).named("hash"))
+	}
+
+	switch {
+	case len(script.ConfigServers) > 0:
+		controller := hasAddon(c, "kops-controller")
+		return append(links, controller.named("source"))
+	case script.ConfigBase == "":
+		return append(links, broken("a boot script that names nowhere to boot from", restsOn...).named("source"))
+	case !strings.HasPrefix(script.ConfigBase, "s3://") || g.ConfigIn == "":
+		return append(links, unknown("the state store is not in S3", restsOn...).named("source"))
+	}
+	isThere := strings.TrimRight(script.ConfigBase, "/") == g.ConfigIn
+	// A bucket's policy may grant the read too.
+	mayRead := mayCall(g, iampolicy.Request{Action: "s3:GetObject", Resource: "arn:aws:s3:::" + g.ConfigKey})
+	return append(links,
+		require(isThere, "a boot script that names another place than that of the node configuration", g.Config.Address, g.Boot.Address).named("source"),
+		mayRead[0].partial().named("may read"), mayRead[1].named("is not denied to read"),
+	)
+}
+
+// hasClusterTag is how the cloud controller and kops-controller know an instance for the cluster's.
+func hasClusterTag(c *cluster.Cluster, g *cluster.Group) Link {
+	if g.Scaling == nil {
+		return holds()
+	}
+	tags := g.Scaling.Tags
+	if !tags.IsKnown {
+		return unknown("only the apply will tell a group's tags", g.Scaling.Address)
+	}
+	link := require(tags.Value[attrs.ClusterTag] == c.Name, "no tag "+attrs.ClusterTag+" for its instances", g.Scaling.Address)
+	owner := attrs.OwnerTag(c.Name)
+	return worst(link, require(tags.Value[owner] == "owned", "no tag "+owner+" for its instances", g.Scaling.Address).partial())
+}
+
+// hasAddon is the link that kOps goes on installing an add-on.
+func hasAddon(c *cluster.Cluster, name string) Link {
+	addon := c.Addon(name)
+	switch {
+	case addon == nil && len(c.Addons) == 0:
+		return unknown("Terraform does not manage the add-ons")
+	case addon == nil:
+		return broken("no add-on " + name).partial()
+	default:
+		return require(addon.State == kopsfile.Opaque, "no manifest of the add-on "+name, addon.Addresses...).partial()
+	}
+}
+
+// findsTheControlPlane has the files that the control plane boots from, and for others, the way to it.
+func findsTheControlPlane(c *cluster.Cluster, g *cluster.Group) []Link {
+	if g.Role == cluster.ControlPlane {
+		links := []Link{
+			isThere(c.Spec.State, "cluster spec", c.Spec.Address).named("spec"),
+			isThere(c.Channel.State, "list of add-ons", c.Channel.Address).named("channel"),
+		}
+		for _, pod := range c.StaticPods {
+			links = append(links, require(pod.State != kopsfile.Empty, "an empty manifest of "+pod.Name, pod.Addresses...).named(pod.Name))
+		}
+		return links
+	}
+
+	links := []Link{knowsTheAPI(c, g).named("name of the API")}
+	if g.Scaling == nil {
+		return links
+	}
+	if len(g.Boot.Content.APIAddresses) > 0 {
+		for _, port := range []int{apiPort, controllerPort} {
+			links = append(links, throughBalancer(c, endOf(g), port).partial().named(fmt.Sprint("balancer ", port)))
+		}
+	}
+	return append(links, reachesAny(g, c.WithRole(cluster.ControlPlane), "tcp", controllerPort).partial().named("kops-controller"))
+}
+
+// isThere is readable for a file whose content no need asks for.
+func isThere(state kopsfile.State, what string, address addrs.Address) Link {
+	if state == kopsfile.Missing {
+		return holds()
+	}
+	return readable(state, what, address)
+}
+
+// knowsTheAPI is the link that a node finds the control plane at the name or the addresses that it is given.
+func knowsTheAPI(c *cluster.Cluster, g *cluster.Group) Link {
+	script := g.Boot.Content
+	needsAddresses := g.Role == cluster.Worker && (c.HasNoDNS() || c.UsesGossip() && len(script.ConfigServers) > 0)
+	switch {
+	case len(script.APIAddresses) > 0:
+		// kOps has written those of the load balancer that it found in AWS.
+		for _, balancer := range c.APIBalancers() {
+			link := require(!balancer.Fresh, "the addresses of a load balancer that is replaced", balancer.Address, g.Boot.Address)
+			return link.atApply()
+		}
+		return broken("the addresses of a load balancer that is gone", g.Boot.Address).partial().atApply()
+	case needsAddresses && g.Boot.State == kopsfile.Read:
+		link := broken("a boot script with no address of the API's load balancer", g.Boot.Address)
+		link.Blames = link.RestsOn
+		return link
+	case c.UsesGossip() || c.HasNoDNS():
+		return holds(g.Boot.Address)
+	default:
+		return resolves(c, "api.internal")
+	}
+}
+
+// resolves is the link that a name below the cluster's leads to the control plane.
+func resolves(c *cluster.Cluster, name string) Link {
+	var ways []Link
+	for _, record := range c.Records {
+		if record.Name != name || record.Type == "AAAA" && !usesIPv6(c) {
+			continue
+		}
+		link := exists(record.Alias, "load balancer behind the DNS name "+name, record.Address)
+		switch alias := record.Alias; {
+		case alias.State == cluster.Unset || alias.State == cluster.Foreign:
+			link = unknown("the DNS name "+name+" leads to something that Terraform does not manage", record.Address)
+		case alias.To != nil && alias.To.Name != "api":
+			link = broken("a DNS name "+name+" that leads to another load balancer", record.Address)
+		}
+		ways = append(ways, link.witnessedBy(record.Address).atApply())
+	}
+	if len(ways) > 0 {
+		return best(ways...)
+	}
+	if name == "api" && len(c.APIBalancers()) > 0 {
+		return broken("no DNS record for its load balancer").partial().atApply()
+	}
+	return best(hasAddon(c, "dns-controller"), hasAddon(c, "external-dns"))
+}
+
+func usesIPv6(c *cluster.Cluster) bool {
+	return slices.ContainsFunc(c.APIBalancers(), func(balancer *cluster.Balancer) bool { return balancer.HasIPv6 })
+}
+
+// reachesAny is the link from a group to one of some others.
+func reachesAny(from *cluster.Group, to []*cluster.Group, protocol string, port int) Link {
+	var ways []Link
+	for _, peer := range to {
+		if peer.Scaling != nil {
+			ways = append(ways, connects(endOf(from), endOf(peer), protocol, port))
+		}
+	}
+	if len(ways) == 0 {
+		return holds() // that there is none is another link's to say
+	}
+	return best(ways...)
+}

@@ -1,0 +1,127 @@
+// Package cluster is a kOps cluster as one plain value, at one moment: before a change, or after it.
+// References are resolved, so nothing that reads the value handles an ID or a resource type.
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+)
+
+// Cluster is one cluster. One with no Name holds what belongs to none.
+type Cluster struct {
+	Name    string
+	Kops    kopsfile.File[string]
+	Spec    kopsfile.File[*settings.Tree]
+	Channel kopsfile.File[kopsfile.Channel]
+
+	Etcd   []*Etcd // sorted by name, as are all the lists below
+	Groups []*Group
+	Addons []*Manifest
+	// StaticPods are the manifests of the control plane, but for etcd's.
+	StaticPods []*Manifest
+
+	Balancers      []*Balancer
+	Records        []*Record
+	SecurityGroups []*SecurityGroup
+	Roles          []*Role
+}
+
+// Pair is a cluster before and after a change.
+type Pair struct{ Before, After *Cluster }
+
+// Manifest is a file of Kubernetes objects.
+type Manifest struct {
+	Name   string
+	Folder string // an add-on's, by which the channel lists it
+	// An add-on's key may change with its version, and the resource with it.
+	Addresses []addrs.Address
+	State     kopsfile.State // Opaque stands for Read too, until Read is called
+	// Read is put off, since the largest manifest takes longer to read than all else.
+	Read func() kopsfile.File[kopsfile.Manifest]
+}
+
+// Addon returns the one with a name, or nil.
+func (c *Cluster) Addon(name string) *Manifest {
+	return find(c.Addons, func(addon *Manifest) bool { return addon.Name == name })
+}
+
+// Group returns the one with a name, or nil.
+func (c *Cluster) Group(name string) *Group {
+	return find(c.Groups, func(group *Group) bool { return group.Name == name })
+}
+
+// EtcdCluster returns the one with a name, or nil.
+func (c *Cluster) EtcdCluster(name string) *Etcd {
+	return find(c.Etcd, func(etcd *Etcd) bool { return etcd.Name == name })
+}
+
+// WithRole returns the groups that have one of some roles.
+func (c *Cluster) WithRole(roles ...GroupRole) []*Group {
+	return slices.DeleteFunc(slices.Clone(c.Groups), func(group *Group) bool { return !slices.Contains(roles, group.Role) })
+}
+
+// APIBalancers returns the load balancers in front of the API.
+func (c *Cluster) APIBalancers() []*Balancer {
+	return slices.DeleteFunc(slices.Clone(c.Balancers), func(balancer *Balancer) bool { return balancer.Name != "api" })
+}
+
+// UsesGossip reports whether the nodes find the API by gossip, which kOps 1.37 removes.
+func (c *Cluster) UsesGossip() bool {
+	return strings.HasSuffix(c.Name, ".k8s.local") && !c.HasNoDNS()
+}
+
+// HasNoDNS reports whether the spec says that the nodes find the API by its addresses.
+func (c *Cluster) HasNoDNS() bool {
+	return c.Spec.Content.At("topology", "dns", "type").Text() == "None"
+}
+
+// Settings returns all that a group's nodes are told. kOps has moved sections from the spec to the boot script and
+// on to the node configuration, so each counts only where a later place lacks it.
+func (c *Cluster) Settings(group *Group) *settings.Tree {
+	sections := c.Spec.Content.Members()
+	if group.Role == ControlPlane && sections["masterKubelet"] != nil {
+		sections["kubelet"] = sections["masterKubelet"]
+	}
+	if group.Boot.Content.Spec != nil {
+		ofBootScript := group.Boot.Content.Spec.Members()
+		delete(ofBootScript, "etcdClusters") // in a form of its own
+		maps.Copy(sections, ofBootScript)
+	}
+	if config, isRead := group.Runs(); isRead {
+		maps.Copy(sections, config.Settings.Members())
+	}
+	delete(sections, "masterKubelet")
+	return settings.Mapping(sections)
+}
+
+func find[T any](parts []*T, matches func(*T) bool) *T {
+	if i := slices.IndexFunc(parts, matches); i >= 0 {
+		return parts[i]
+	}
+	return nil
+}
+
+// Kubernetes returns the version that the cluster is meant to run. It is empty if that is not known.
+func (c *Cluster) Kubernetes() string {
+	version := kopsfile.Version(c.Spec.Content.At("kubernetesVersion").Text())
+	for _, group := range c.WithRole(ControlPlane) {
+		version = cmp.Or(version, group.Kubernetes())
+	}
+	return version
+}
+
+// Keysets returns the certificate authorities and the service account keys, which the control plane has all of.
+func (c *Cluster) Keysets() (keysets map[string]kopsfile.Keyset, in addrs.Address) {
+	for _, group := range c.WithRole(ControlPlane) {
+		if config, isRead := group.Runs(); isRead {
+			return config.Keysets, group.Config.Address
+		}
+	}
+	return nil, addrs.Address{}
+}
