@@ -38,6 +38,7 @@ def set_api_access(cidr: str) -> None:
 
 def set_instance_type(instance_type: str) -> None:
     edit("kubernetes.tf", r'(?s)("aws_launch_template" "nodes-demo-example-com".*?instance_type += ")[^"]*', rf"\g<1>{instance_type}")
+    edit("kubernetes.tf", r'(override \{\s+instance_type = ")t3.medium', rf"\g<1>{instance_type}")
 
 
 def set_kubernetes(version: str) -> None:
@@ -68,7 +69,7 @@ def rehash() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--api-access", metavar="CIDR", help="admit this network to the API, in place of the present one")
-    parser.add_argument("--instance-type", metavar="TYPE", help="set it in the nodes' launch template")
+    parser.add_argument("--instance-type", metavar="TYPE", help="give the nodes this in place of t3.medium")
     parser.add_argument("--kubernetes", metavar="VERSION", help="move the spec and both groups to this version")
     parser.add_argument("--rehash", action="store_true", help="update the boot scripts after an edit of a node configuration")
     args = parser.parse_args(sys.argv[1:] or DEMO)

@@ -17,6 +17,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Files is one configuration.
@@ -153,6 +154,22 @@ func (p *planner) differences(change tfplan.Change, origin addrs.Address, after 
 		if diff.Before.IsWhollyKnown() || !slices.Equal(strings.Fields(was), strings.Fields(is)) {
 			diff.Replaces = catalog.Replaces(change, diff)
 			diffs = append(diffs, diff)
+		}
+	}
+	if catalog.Lookup(change.Address.Type) == nil {
+		diffs = append(diffs, setToZero(change.Before, after)...)
+	}
+	return diffs
+}
+
+// setToZero finds the arguments that go between being unset and false or 0. In a plan those are the same, as the
+// provider has filled in its defaults. In files they may differ: a key is enabled unless they say otherwise.
+func setToZero(before, after attrs.Attributes) []tfplan.Diff {
+	isZero := func(value cty.Value) bool { return value.RawEquals(cty.False) || value.RawEquals(cty.Zero) }
+	var diffs []tfplan.Diff
+	for _, name := range words.Union(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
+		if was, is := before.Get(name), after.Get(name); was.IsNull() && isZero(is) || isZero(was) && is.IsNull() {
+			diffs = append(diffs, tfplan.Diff{Path: addrs.Path(name), Before: was, After: is})
 		}
 	}
 	return diffs

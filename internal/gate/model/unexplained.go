@@ -68,8 +68,8 @@ func (m *Model) unknownPartOf(change tfplan.Change) string {
 	switch {
 	case len(paths) > 0:
 		return "changes " + words.List(words.Union(paths), 4)
-	case m.becomesUnreadable(change):
-		return "gives it a content that is no manifest"
+	case catalog.IsObject(change.Address.Type) && change.Alters("content"):
+		return spoiledContent(change)
 	default:
 		return ""
 	}
@@ -112,14 +112,29 @@ func differingLeaves(diff tfplan.Diff) []string {
 	return differing
 }
 
-// becomesUnreadable is for the manifests that no need reads.
-func (m *Model) becomesUnreadable(change tfplan.Change) bool {
+// spoiledContent words what happens to a file that no need reads, if it can no longer do its job.
+func spoiledContent(change tfplan.Change) string {
 	kind := kopsfile.ParseKey(change.Either("key")).Kind
-	if kind != kopsfile.AddonKind && kind != kopsfile.ManifestKind || !change.Alters("content") {
-		return false
+	isManifest := kind == kopsfile.AddonKind || kind == kopsfile.ManifestKind
+	stateOf := func(object attrs.Attributes) kopsfile.State {
+		content, isText := attrs.AsText(object.Get("content"))
+		switch {
+		case !isText:
+			return kopsfile.Missing
+		case isManifest:
+			return kopsfile.Of(content, kopsfile.ReadManifest).State
+		default:
+			return kopsfile.Of(content, kopsfile.ReadEtcdSpec).State
+		}
 	}
-	isRead := func(object attrs.Attributes) kopsfile.State {
-		return kopsfile.Of(object.Text("content"), kopsfile.ReadManifest).State
+	switch before, after := stateOf(change.Before), stateOf(change.After); {
+	case after == kopsfile.Empty && kind == kopsfile.AddonKind: // as kOps does with one that has no more work
+		return ""
+	case after == kopsfile.Empty && before != kopsfile.Empty && before != kopsfile.Missing:
+		return "empties it"
+	case after == kopsfile.Opaque && before == kopsfile.Read && (isManifest || kind == kopsfile.EtcdSpecKind):
+		return "gives it a content that cannot be read"
+	default:
+		return ""
 	}
-	return isRead(change.After) == kopsfile.Opaque && isRead(change.Before) == kopsfile.Read
 }

@@ -14,7 +14,7 @@ import (
 // configuration, and find the API.
 var boot = &Need{
 	Name: "each group can boot a node that joins",
-	Links: func(_, c *cluster.Cluster) []Link {
+	Links: func(was, c *cluster.Cluster) []Link {
 		var links []Link
 		for _, g := range c.Groups {
 			isIdle := g.Scaling != nil && g.Scaling.Max == cluster.Known(0)
@@ -23,7 +23,7 @@ var boot = &Need{
 			}
 			own := launches(g)
 			if g.Role != cluster.Bastion {
-				own = slices.Concat(own, hasPermissions(g), hasNetwork(g), getsItsConfiguration(c, g), findsTheControlPlane(c, g))
+				own = slices.Concat(own, hasPermissions(was.Group(g.Name), g), hasNetwork(g), getsItsConfiguration(c, g), findsTheControlPlane(c, g))
 			}
 			for _, link := range own {
 				link.Subject = g.Name
@@ -122,7 +122,7 @@ func hasType(g *cluster.Group, template *cluster.Template) Link {
 	return best(ways...)
 }
 
-func hasPermissions(g *cluster.Group) []Link {
+func hasPermissions(was, g *cluster.Group) []Link {
 	template := g.Template.To
 	if template == nil {
 		return nil
@@ -134,6 +134,9 @@ func hasPermissions(g *cluster.Group) []Link {
 	if role := g.IAMRole().To; role != nil {
 		trust := trustsEC2(role).on(roleLink(g).RestsOn...)
 		links = append(links, trust.named("trust"), keepsItsPermissions(role).named("denials"))
+		if was != nil && was.IAMRole().Address == role.Address && len(grantsByKops(was.IAMRole().To)) > 0 {
+			links = append(links, keepsItsPolicy(role).named("policy"))
+		}
 	}
 	return links
 }

@@ -56,7 +56,11 @@ func Judge(change Change) Outcome {
 		}
 		j := judgement{Change: change, need: need, subjects: map[string][]string{}}
 		j.compare(need.Links(change.Before, change.Before), need.Links(change.Before, change.After))
-		outcome.Findings = append(outcome.Findings, j.findings()...)
+		for _, finding := range j.findings() {
+			if finding.Code != diag.CodeUnreviewed || !isFoundAt(outcome.Findings, finding.Address) {
+				outcome.Findings = append(outcome.Findings, finding)
+			}
+		}
 		if len(j.unchecked) > 0 {
 			reasons := strings.Join(words.Unique(j.unchecked), "; ")
 			outcome.NotChecked = append(outcome.NotChecked, fmt.Sprintf("%s, whether %s: %s", cmp.Or(need.code, diag.CodeOutage), need.Name, reasons))
@@ -93,11 +97,16 @@ func (c Change) isChanged(address addrs.Address) bool { return c.Changed[address
 
 const reviewByHand = "Find out what it does to the cluster before you apply."
 
+// isFoundAt reports whether a change has a finding already, so that to call it unreviewed would add nothing.
+func isFoundAt(findings diag.Findings, address addrs.Address) bool {
+	return slices.ContainsFunc(findings, func(f *diag.Finding) bool { return f.Address == address && f.Code != diag.CodeAtRisk })
+}
+
 // unexplained leaves out a change that has a finding of a need already.
 func unexplained(change Change, ofNeeds diag.Findings) diag.Findings {
 	var findings diag.Findings
 	for _, one := range change.Unexplained {
-		if !slices.ContainsFunc(ofNeeds, func(f *diag.Finding) bool { return f.Address == one.Address && f.Code != diag.CodeAtRisk }) {
+		if !isFoundAt(ofNeeds, one.Address) {
 			findings = append(findings,
 				diag.Warnf(diag.CodeUnreviewed, "The plan %s, and kops-adopt does not know what that means for the cluster.", one.What).
 					At(one.Address).Fixf(reviewByHand))

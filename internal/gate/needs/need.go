@@ -140,11 +140,13 @@ func worst(links ...Link) Link {
 // best is a choice of ways, of which there is at least one: the first in the best state.
 // It rests on what they all do, since each could have been the one.
 func best(links ...Link) Link {
-	result := slices.MinFunc(links, func(a, b Link) int { return int(a.State - b.State) })
-	for _, link := range links {
-		result = result.on(link.RestsOn...)
+	state := slices.MinFunc(links, func(a, b Link) int { return int(a.State - b.State) }).State
+	chosen := slices.IndexFunc(links, func(link Link) bool { return link.State == state })
+	result := links[chosen]
+	for _, other := range slices.Concat(links[:chosen], links[chosen+1:]) {
+		result = result.on(other.RestsOn...)
 		if result.State == Broken && len(result.Blames) > 0 {
-			result.Blames = append(slices.Clip(result.Blames), link.Blames...)
+			result.Blames = slices.Concat(result.Blames, other.Blames)
 		}
 	}
 	return result

@@ -94,12 +94,7 @@ func trustsEC2(role *cluster.Role) Link {
 // keepsItsPermissions finds a denial that takes away what a role is allowed. kOps writes none, and allows a role
 // only what its programs call. So a whole service is missed for certain, and of anything less it is not known.
 func keepsItsPermissions(role *cluster.Role) Link {
-	var allowed []iampolicy.Grant
-	for _, policy := range role.Policies {
-		if grants, _ := iampolicy.Parse(policy.Document.Value); !policy.IsManaged && policy.Name == role.Name {
-			allowed = grants
-		}
-	}
+	allowed := grantsByKops(role)
 	link := holds()
 	for _, policy := range role.Policies {
 		grants, _ := iampolicy.Parse(policy.Document.Value)
@@ -112,4 +107,30 @@ func keepsItsPermissions(role *cluster.Role) Link {
 		}
 	}
 	return link
+}
+
+// policyByKops is the inline policy that has its role's name.
+func policyByKops(role *cluster.Role) (cluster.Policy, bool) {
+	for _, policy := range role.Policies {
+		if !policy.IsManaged && policy.Name == role.Name {
+			return policy, true
+		}
+	}
+	return cluster.Policy{}, false
+}
+
+func grantsByKops(role *cluster.Role) []iampolicy.Grant {
+	policy, _ := policyByKops(role)
+	grants, _ := iampolicy.Parse(policy.Document.Value)
+	return slices.DeleteFunc(grants, func(grant iampolicy.Grant) bool { return grant.Denies })
+}
+
+// keepsItsPolicy is the link that kOps's policy still allows something. Which calls a node needs differs by version.
+func keepsItsPolicy(role *cluster.Role) Link {
+	policy, isThere := policyByKops(role)
+	if isThere && !policy.Document.IsKnown {
+		return unknown("a role's policy cannot be read", policy.Address)
+	}
+	link := require(len(grantsByKops(role)) > 0, "a role without the permissions that kOps gives it", policy.Address, role.Address)
+	return link.witnessedBy(policy.Address)
 }

@@ -184,6 +184,8 @@ func compareMachines(pair groupPair) []Detail {
 	}
 	if from, to := strings.Join(typeNames(pair.before), ", "), strings.Join(typeNames(pair.after), ", "); from != to {
 		details = append(details, valueChange("instance_type", "", cmp.Or(from, "no type"), cmp.Or(to, "no type, or one known after apply")))
+	} else if before.Type.Name != after.Type.Name {
+		details = append(details, note("its template's type, which the group's own list overrides, becomes "+cmp.Or(after.Type.Name, "none")))
 	}
 	if before.Image.ID != after.Image.ID {
 		details = append(details, Detail{

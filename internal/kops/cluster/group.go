@@ -62,7 +62,9 @@ func (g *Group) Zones() Value[[]string] {
 		return Value[[]string]{}
 	}
 	zones := slices.Clone(g.Scaling.Zones)
-	isKnown := !g.Scaling.Subnets.Any(Foreign, Unknown)
+	// One new subnet makes the whole list unknown in a plan. The subnets that it refers to then stand for it.
+	hasNew := slices.ContainsFunc(g.Scaling.Subnets.Found(), func(subnet *Subnet) bool { return subnet.Fresh })
+	isKnown := !g.Scaling.Subnets.Any(Foreign) && (hasNew || !g.Scaling.Subnets.Any(Unknown))
 	for _, subnet := range g.Scaling.Subnets.Found() {
 		zones = append(zones, subnet.Zone)
 		isKnown = isKnown && subnet.Zone != ""

@@ -143,7 +143,7 @@ s3.put_bucket_ownership_controls(Bucket="demo-oidc", OwnershipControls={"Rules":
 
 	s.ok("plan")
 	o := s.ok("import", "--yes", "--pin", "all")
-	equal(t, "skipped checks", len(o.Skipped), 1)
+	equal(t, "skipped checks: the spec's content, and the need that rests on it", len(o.Skipped), 2)
 	contains(t, o.Skipped[0], "s3:GetObject", "kms:Decrypt because no identity-based policy allows")
 	equal(t, "the content that could not be read", s.state().attribute(spec, "content"), "null")
 	contains(t, strings.Join(s.ok("check").Skipped, ""), "kops-version", "drift", "kms:Decrypt")

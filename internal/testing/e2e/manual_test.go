@@ -37,7 +37,7 @@ var (
 	namedFile  = regexp.MustCompile(`^# (\.[\w.-]+)\n`)
 	exitStatus = regexp.MustCompile(`# exits (\d)`)
 	// The emulator's IDs, and the time.
-	varying = regexp.MustCompile(`\b([a-z]+-)[0-9a-f]{8,17}\b|\d{8}T[\d.]+Z`)
+	varying = regexp.MustCompile(`\b([a-z]+-)[0-9a-f]{8,17}\b|\d{8}T[\d.]+Z|"\d{4}-\d\d-\d\d"`)
 )
 
 // readManual fails the test at its end if a section with commands was not followed.

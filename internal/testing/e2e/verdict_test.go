@@ -118,6 +118,7 @@ func TestVerdictTable(t *testing.T) {
 			errors, allowances := rows("error", fatal)
 			// That plan was made without the pins.
 			errors = append(errors, "note rolling-update "+template, "warning rolling-update aws_launch_template.control-plane-masters-demo-example-com")
+			errors = append(errors, "error outage "+etcdCilium) // etcd-manager would no longer find it
 			s.judge(2, plans.fatal).requireFindings(errors...)
 			for address := range fatal {
 				allowances = append(allowances, "--allow=destroy:"+address, "--allow=replace:"+address, "--allow=etcd-update:"+address)
@@ -127,9 +128,9 @@ func TestVerdictTable(t *testing.T) {
 			allowable := map[string]string{etcdMain: "etcd-update", "aws_ebs_volume.new": "etcd-create", hook: "replace", otherDoomed: "destroy"}
 			errors, allowances = rows("error", allowable)
 			notes, _ := rows("note", allowable)
-			s.judge(2, plans.allowable).requireFindings(append(errors, "warning traffic "+route)...)
+			s.judge(2, plans.allowable).requireFindings(append(errors, "warning traffic "+route, "warning unreviewed "+route)...)
 			s.judge(2, plans.allowable, allowances[1:]...)
-			s.judge(0, plans.allowable, allowances...).requireFindings(append(notes, "warning traffic "+route)...)
+			s.judge(0, plans.allowable, allowances...).requireFindings(append(notes, "warning traffic "+route, "warning unreviewed "+route)...)
 
 			safe := s.judge(0, plans.safe)
 			safe.requireFindings("note rolling-update " + template)

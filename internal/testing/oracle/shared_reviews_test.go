@@ -3,12 +3,16 @@
 package oracle
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 func shared(parts ...string) string {
@@ -60,4 +64,52 @@ func TestSharedGoldenReviews(t *testing.T) {
 			requireEachChangeOnce(t, plan, assessment)
 		})
 	}
+}
+
+func TestSharedPatchUpgradeTakesTenLines(t *testing.T) {
+	plan := planOf(t, shared("clusters", "full-1.36", "tf"), shared("clusters", "full-1.36", "tf-k8s-patch"))
+	if text := reviewText(assess(plan, cloud.Facts{})); len(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })) > 10 {
+		t.Errorf("it takes more:\n%s", text)
+	}
+}
+
+// Each setting that differs between two cluster.yaml files is in the review, by its name or by its value.
+func TestSharedReviewNamesWhatWasEdited(t *testing.T) {
+	for _, e := range slices.Concat(dayTwo(t, "full-1.36"), dayTwo(t, "legacy-1.36")) {
+		t.Run(e.name, func(t *testing.T) {
+			t.Parallel()
+			golden, _ := os.ReadFile(filepath.Join(lab.Root(), "testdata", "reviews", e.name+".txt"))
+			review := strings.ToLower(oneLine(string(golden)))
+			isSaid := func(text string) bool { return text != "" && strings.Contains(review, strings.ToLower(text)) }
+			before, after := specsIn(t, filepath.Dir(e.before)), specsIn(t, e.after)
+			for _, name := range words.Union(before.Keys(), after.Keys()) {
+				if before.At(name) == nil || after.At(name) == nil {
+					if !isSaid(name) {
+						t.Errorf("the group %s is not named in:\n%s", name, golden)
+					}
+					continue
+				}
+				for _, change := range settings.Compare(before.At(name), after.At(name)) {
+					key := change.Path[strings.LastIndexAny(change.Path, ".[")+1:]
+					if !slices.ContainsFunc(append(change.Added, strings.TrimSuffix(key, "]"), change.To), isSaid) {
+						t.Errorf("%s: %s is not named in:\n%s", name, change, golden)
+					}
+				}
+			}
+		})
+	}
+}
+
+// specsIn returns those of a cluster and its instance groups, by name.
+func specsIn(t *testing.T, dir string) *settings.Tree {
+	content, err := os.ReadFile(filepath.Join(dir, "cluster.yaml"))
+	documents, isRead := settings.Parse(string(content))
+	if !isRead {
+		t.Fatalf("%s has no cluster.yaml that can be read: %v", dir, err)
+	}
+	specs := map[string]*settings.Tree{}
+	for _, document := range documents {
+		specs[document.At("metadata", "name").Text()] = document.At("spec")
+	}
+	return settings.Mapping(specs)
 }
