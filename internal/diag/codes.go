@@ -29,6 +29,7 @@ const (
 	CodeVersionSkew    Code = "version-skew"
 	CodeUnreviewed     Code = "unreviewed"
 	CodeAtRisk         Code = "at-risk"
+	CodeStaleOutput    Code = "stale-output"
 	CodeScaleDown      Code = "scale-down"
 	CodeExposure       Code = "exposure"
 	CodeDrift          Code = "drift"
@@ -149,6 +150,7 @@ var Codes = []CodeInfo{
 	{CodeVersionSkew, ResultRefused, "The plan brings versions together that do not work together. A warning where it only raises the workers with the control plane."},
 	{CodeUnreviewed, ResultRefused, "A change touches the cluster, and kops-adopt does not know what it means."},
 	{CodeAtRisk, ResultRefused, "Something that the cluster needs is broken already, or etcd loses a member and keeps its quorum."},
+	{CodeStaleOutput, ResultRefused, "The cluster's spec, kept beside its output, sets something that the output does not have."},
 	{CodeScaleDown, ResultRefused, "The plan lowers a group's max_size below its desired capacity."},
 	{CodeExposure, ResultRefused, "The plan opens a port to the world, makes IMDSv2 optional, or grants a role every action."},
 	{CodeDrift, ResultRefused, "The plan undoes something that was done outside Terraform."},

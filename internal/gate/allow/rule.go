@@ -18,7 +18,7 @@ var Codes = slices.Concat(
 	etcd.AllowableCodes(),
 	[]diag.Code{diag.CodeAction, diag.CodeChange, diag.CodeTraffic},
 	[]diag.Code{diag.CodeOutage, diag.CodeScaleDown, diag.CodeExposure, diag.CodeRollingUpdate, diag.CodeDrift, diag.CodeUnmanaged},
-	[]diag.Code{diag.CodeVersionSkew, diag.CodeUnreviewed, diag.CodeAtRisk},
+	[]diag.Code{diag.CodeVersionSkew, diag.CodeUnreviewed, diag.CodeAtRisk, diag.CodeStaleOutput},
 )
 
 // Rule accepts the findings of one code about some resources.
