@@ -164,6 +164,8 @@ func compareImages(before, after []settings.Image) (details []Detail, moves map[
 		switch {
 		case slices.Equal(was[name], is[name]):
 			continue
+		case isMoved && from == to:
+			detail.Text = name + " " + to + " now comes from " + path.Dir(spell(is[name], repository))
 		case isMoved:
 			detail.Text += ", now from " + path.Dir(spell(is[name], repository))
 		case from == to:

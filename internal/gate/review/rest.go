@@ -81,7 +81,11 @@ func (r *reader) readStateStore() {
 	var addresses []addrs.Address
 	addFile := func(name string, at ...addrs.Address) {
 		if i := slices.IndexFunc(at, func(address addrs.Address) bool { return slices.Contains(r.pending, address) }); i >= 0 {
-			details, addresses = append(details, note(name+" "+verbOf(r.changes[at[i]]))), append(addresses, at...)
+			verb := verbOf(r.changes[at[i]])
+			if r.does(tfplan.Create, at) && r.does(tfplan.Delete, at) {
+				verb = "moves to another resource"
+			}
+			details, addresses = append(details, note(name+" "+verb)), append(addresses, at...)
 		}
 	}
 
@@ -107,6 +111,10 @@ func (r *reader) readStateStore() {
 		}
 	}
 	r.say(StateStore, "", details, addresses...)
+}
+
+func (r *reader) does(action tfplan.Action, to []addrs.Address) bool {
+	return slices.ContainsFunc(to, func(address addrs.Address) bool { return r.changes[address].Action == action })
 }
 
 func (r *reader) addToFirstLine(address addrs.Address) {

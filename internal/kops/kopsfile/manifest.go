@@ -30,10 +30,10 @@ func ReadManifest(content string) (Manifest, bool) {
 		if !kindName.MatchString(kind) {
 			return Manifest{}, false
 		}
-		if !settings.IsName(name) {
+		if name != "" && !settings.IsName(name) {
 			name = settings.Withheld
 		}
-		title := kind + " " + name
+		title := strings.TrimSpace(kind + " " + name)
 		if repeats[title]++; repeats[title] > 1 { // in another namespace
 			title += fmt.Sprintf(" (%d)", repeats[title])
 		}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
-	tfconfig "github.com/kops-adopt/kops-adopt/internal/tf/config"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 

@@ -18,7 +18,7 @@ func TestWhatTheReviewNames(t *testing.T) {
 		"containerd 2.2.4 -> 2.2.5":                             func(d draft) { d.regenerate("*", `2\.2\.4`, "2.2.5") },
 		"v1.18.6 -> v1.18.7":                                    func(d draft) { d.rewrite("data/addon-cilium*", `v1\.18\.6`, "v1.18.7") },
 		"kubelet.maxPods unset -> 60":                           func(d draft) { d.regenerate("nodeupconfig-nodes*", "KubeletConfig:", "${0}\n  maxPods: 60") },
-		"later.text is set":                                     func(d draft) { d.rewrite("data/*.spec", inSpec, "${0}  later: {text: hello}\n") },
+		"later.text is set":                                     func(d draft) { d.rewrite("data/*.spec", atTheSpec, "${0}  later: {text: hello}\n") },
 		"-> ami-1e749f67 (ubuntu-noble)":                        func(d draft) { d.override(template+".$NODES", `image_id = "ami-1e749f67"`) },
 		"which the group's own list overrides":                  func(d draft) { d.override(template+".$NODES", `instance_type = "m5.large"`) },
 		"its pods stay":                                         func(d draft) { d.remove("aws_s3_object", `[\w-]*addons-dns-controller[\w-]*`) },

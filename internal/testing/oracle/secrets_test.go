@@ -16,21 +16,21 @@ import (
 type hidingPlace struct{ files, after, text string }
 
 const (
-	inSpec      = `(?m)^spec:\n`
+	atTheSpec   = `(?m)^spec:\n`
 	atTheStart  = `^`
 	inContainer = `(?m)^        name: cilium\n`
 )
 
 var hidingPlaces = []hidingPlace{
-	{"*.spec", inSpec, "  fileAssets:\n  - {name: $V, $K: $V}\n"},
-	{"*.spec", inSpec, "  hooks:\n  - execContainer: {image: $V, environment: {$K: $V}}\n"},
-	{"*.spec", inSpec, "  egressProxy: {httpProxy: {host: $V, port: $V}}\n"},
-	{"*.spec", inSpec, "  authentication: {oidc: {clientSecret: $V}}\n"},
-	{"*.spec", inSpec, "  later: {password: $V, apiToken: [$V], accessKey: {inner: $V}, text: '$K'}\n"},
+	{"*.spec", atTheSpec, "  fileAssets:\n  - {name: $V, $K: $V}\n"},
+	{"*.spec", atTheSpec, "  hooks:\n  - execContainer: {image: $V, environment: {$K: $V}}\n"},
+	{"*.spec", atTheSpec, "  egressProxy: {httpProxy: {host: $V, port: $V}}\n"},
+	{"*.spec", atTheSpec, "  authentication: {oidc: {clientSecret: $V}}\n"},
+	{"*.spec", atTheSpec, "  later: {password: $V, apiToken: [$V], accessKey: {inner: $V}, text: '$K'}\n"},
 	{"*.spec", `(?m)^  containerd:\n`, "    configAdditions: {$K: $V}\n    configOverride: $V\n"},
 	{"*.spec", `(?m)^  kubeAPIServer:\n`, "    env: [{name: $K, value: $V}]\n"},
 	{"*.spec", `(?m)^  kubernetesVersion: `, "$K # "},
-	{"*.spec", inSpec, "  broken: [$K: {$V\n"},
+	{"*.spec", atTheSpec, "  broken: [$K: {$V\n"},
 	{"nodeupconfig*", atTheStart, "FileAssets:\n- {content: $V, $K: $V}\nHooks:\n- - {manifest: $V, name: $K}\n"},
 	{"nodeupconfig*", `(?m)^containerdConfig:\n`, "  configAdditions: {$K: $V}\n"},
 	{"nodeupconfig*", `(?m)^  amd64:\n`, "  - $K@https://user:$K@mirror.example.com/$K/tool\n"},
