@@ -8,7 +8,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -31,6 +30,8 @@ type Options struct {
 	OpenTofu  bool       // read .tofu files too
 	Without   []string   // file names to pass over
 	Copy      tfconfig.Copy
+	// FileSystem holds Dir, and bounds what the configuration can read. Without one, that is the whole machine.
+	FileSystem FileSystem
 }
 
 // Config is a loaded configuration. It leaves out the override files of kops-adopt, and so is as generated.
@@ -51,6 +52,7 @@ type Config struct {
 	functions map[string]function.Function
 	tokens    int // of the files so far
 	options   Options
+	disk      FileSystem
 	modules   map[string]*module // by absolute directory
 	installed map[string]string  // the directories in Terraform's module manifest, by key
 	root      *call
@@ -65,7 +67,11 @@ type Config struct {
 
 // Load reads the configuration in a directory. Once ctx ends, nothing more of it is evaluated.
 func Load(ctx context.Context, options Options) (*Config, error) {
-	root, err := resolveRoot(options.Dir)
+	disk := options.FileSystem
+	if disk == nil {
+		disk = machine{}
+	}
+	root, err := resolveRoot(disk, options.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -74,12 +80,13 @@ func Load(ctx context.Context, options Options) (*Config, error) {
 		Layout:        tfconfig.Layout{Root: root, Copy: options.Copy, LocalModules: map[string]string{}},
 		budget:        hclfile.NewBudget(ctx),
 		options:       options,
+		disk:          disk,
 		modules:       map[string]*module{},
 		instances:     map[addrs.Address]*instance{},
 		providers:     map[string]providerBlock{},
 	}
 	c.Layout.DataDir = c.abs(cmp.Or(getenv(options.Environ, "TF_DATA_DIR"), ".terraform"))
-	c.installed = readManifest(c.Layout.DataDir)
+	c.installed = c.readManifest()
 
 	c.functions = c.newFunctions()
 
@@ -124,12 +131,12 @@ func (c *Config) load() error {
 // Err returns the limit that an evaluation has passed, if one has. From then on, every value is unknown.
 func (c *Config) Err() error { return c.budget.Err() }
 
-func resolveRoot(dir string) (string, error) {
+func resolveRoot(disk FileSystem, dir string) (string, error) {
 	root, err := filepath.Abs(dir)
 	if err == nil {
-		root, err = filepath.EvalSymlinks(root)
+		root, err = disk.Resolve(root)
 	}
-	if info, statErr := os.Stat(root); err != nil || statErr != nil || !info.IsDir() {
+	if info, statErr := disk.Stat(root); err != nil || statErr != nil || !info.IsDir() {
 		return "", diag.Errorf(diag.CodeUsage, "%s is not a directory.", dir).
 			Fixf("Point --dir at the directory that `kops update cluster --target=terraform` wrote, or at the root module that calls it.")
 	}
@@ -160,16 +167,16 @@ func (c *Config) hash() (string, error) {
 		for _, file := range m.files {
 			add(file.name, file.content)
 		}
-		entries, err := os.ReadDir(filepath.Join(m.dir, "data"))
+		entries, err := c.disk.ReadDir(filepath.Join(m.dir, "data"))
 		if err != nil {
 			continue
 		}
 		for _, entry := range entries {
 			name := filepath.Join(m.dir, "data", entry.Name())
-			if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+			if info, err := c.disk.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > MaxFileSize {
 				continue
 			}
-			content, err := os.ReadFile(name)
+			content, err := c.disk.ReadFile(name)
 			if err != nil {
 				return "", err
 			}

@@ -3,7 +3,7 @@ package config
 import (
 	"cmp"
 	"encoding/json"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,7 +24,7 @@ type file struct {
 
 // readFiles parses a directory's Terraform files in the order that Terraform merges them: the overrides last.
 func (c *Config) readFiles(dir string, vendored bool) ([]*file, error) {
-	entries, err := os.ReadDir(dir)
+	entries, err := c.disk.ReadDir(dir)
 	if err != nil {
 		return nil, diag.Errorf(diag.CodeBadConfig, "Cannot read the module: %v.", err).Fixf("Check the module's source path.")
 	}
@@ -59,7 +59,7 @@ func (c *Config) readFiles(dir string, vendored bool) ([]*file, error) {
 }
 
 // stemOf returns a file's name less its extension, and whether the file is part of the configuration.
-func (c *Config) stemOf(name string, siblings []os.DirEntry) (string, bool) {
+func (c *Config) stemOf(name string, siblings []fs.DirEntry) (string, bool) {
 	if strings.HasPrefix(name, ".") || slices.Contains(c.options.Without, name) {
 		return "", false
 	}
@@ -69,27 +69,30 @@ func (c *Config) stemOf(name string, siblings []os.DirEntry) (string, bool) {
 	}
 	stem, found := strings.CutSuffix(base, ".tf")
 	shadowed := found && c.options.OpenTofu &&
-		slices.ContainsFunc(siblings, func(other os.DirEntry) bool { return other.Name() == stem+".tofu"+name[len(base):] })
+		slices.ContainsFunc(siblings, func(other fs.DirEntry) bool { return other.Name() == stem+".tofu"+name[len(base):] })
 	return stem, found && !shadowed
 }
 
-func (c *Config) readFile(path string) ([]byte, error) { return ReadFile(path, c.rel(path)) }
+func (c *Config) readFile(path string) ([]byte, error) { return ReadFileIn(c.disk, path, c.rel(path)) }
 
 // ReadFile reads a file of a configuration, within the limits. Errors call it by name.
-func ReadFile(path, name string) ([]byte, error) {
+func ReadFile(path, name string) ([]byte, error) { return ReadFileIn(machine{}, path, name) }
+
+// ReadFileIn is ReadFile in a FileSystem.
+func ReadFileIn(disk FileSystem, path, name string) ([]byte, error) {
 	unreadable := func(err error) error {
 		return diag.Errorf(diag.CodeBadConfig, "Cannot read %s: %v.", name, err).Fixf("Check the path and its permissions.")
 	}
-	info, err := os.Stat(path)
+	info, err := disk.Stat(path)
 	switch {
 	case err != nil:
 		return nil, unreadable(err)
 	case !info.Mode().IsRegular():
 		return nil, diag.Errorf(diag.CodeBadConfig, "%s is not a regular file.", name).Fixf("Move it out of the way.")
-	case info.Size() > maxFileSize:
-		return nil, hclfile.PastLimit("%s is larger than %d MiB.", name, maxFileSize>>20)
+	case info.Size() > MaxFileSize:
+		return nil, hclfile.PastLimit("%s is larger than %d MiB.", name, MaxFileSize>>20)
 	}
-	content, err := os.ReadFile(path)
+	content, err := disk.ReadFile(path)
 	if err != nil {
 		return nil, unreadable(err)
 	}
@@ -101,13 +104,18 @@ func (c *Config) parseFile(name string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{name: c.rel(name), content: content}
+	return c.parse(c.rel(name), content)
+}
+
+func (c *Config) parse(name string, content []byte) (*file, error) {
+	f := &file{name: name, content: content}
 	if c.tokens += hclfile.CountTokens(content); c.tokens > maxTokens {
 		return nil, hclfile.PastLimit("With %s, the configuration has more than %d words and signs.", f.name, maxTokens)
 	}
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
+	var err error
 	f.body, err = hclfile.Parse(f.name, content)
 	if f.isOldSyntax(err != nil) {
 		return nil, diag.Errorf(diag.CodeOldSyntax, "%s is in the syntax of Terraform 0.11, which no current Terraform reads.", f.name).
@@ -118,9 +126,9 @@ func (c *Config) parseFile(name string) (*file, error) {
 }
 
 // readManifest returns where `terraform init` put each module. Without a manifest, nothing is installed.
-func readManifest(dataDir string) map[string]string {
+func (c *Config) readManifest() map[string]string {
 	var manifest struct{ Modules []struct{ Key, Dir string } }
-	content, _ := os.ReadFile(filepath.Join(dataDir, "modules", "modules.json"))
+	content, _ := c.disk.ReadFile(filepath.Join(c.Layout.DataDir, "modules", "modules.json"))
 	_ = json.Unmarshal(content, &manifest)
 	dirs := map[string]string{}
 	for _, record := range manifest.Modules {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"math/big"
 	"net"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -28,7 +27,7 @@ func (c *Config) newFunctions() map[string]function.Function {
 	all := map[string]function.Function{
 		"file":       stringFunc(c.fileText),
 		"filebase64": stringFunc(c.fileBase64),
-		"pathexpand": stringFunc(func(name string) (string, error) { return expandHome(name), nil }),
+		"pathexpand": stringFunc(c.expandHome),
 		"cidrsubnet": cidrsubnetFunc,
 		"length":     lengthFunc,
 		"replace":    replaceFunc,
@@ -68,8 +67,12 @@ func stringFunc(apply func(string) (string, error)) function.Function {
 }
 
 func (c *Config) fileBytes(name string) ([]byte, error) {
-	name = c.abs(expandHome(name))
-	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
+	name, err := c.expandHome(name)
+	if err != nil {
+		return nil, err
+	}
+	name = c.abs(name)
+	if _, err := c.disk.Stat(name); errors.Is(err, fs.ErrNotExist) {
 		return nil, diag.Errorf(diag.CodeMissingFile, "The configuration reads %s, which does not exist.", c.rel(name)).
 			Fixf("Keep kOps's data/ directory beside kubernetes.tf, and commit it; `kops update cluster --target=terraform` writes both again.")
 	}
@@ -89,13 +92,20 @@ func (c *Config) fileBase64(name string) (string, error) {
 	return base64.StdEncoding.EncodeToString(content), err
 }
 
-func expandHome(name string) string {
-	if rest, found := strings.CutPrefix(name, "~/"); found {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
+// expandHome leaves the name as it is where there is no home, and fails where that is out of bounds.
+func (c *Config) expandHome(name string) (string, error) {
+	rest, found := strings.CutPrefix(name, "~/")
+	if !found {
+		return name, nil
 	}
-	return name
+	switch home, err := c.disk.Home(); {
+	case err == nil:
+		return filepath.Join(home, rest), nil
+	case errors.Is(err, ErrOutside):
+		return name, err
+	default:
+		return name, nil
+	}
 }
 
 var cidrsubnetFunc = function.New(&function.Spec{

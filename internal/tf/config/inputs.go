@@ -2,7 +2,6 @@ package config
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -20,7 +19,13 @@ import (
 )
 
 // Argument is a --var, or with File set, a --var-file.
-type Argument struct{ Name, Value, File string }
+type Argument struct {
+	Name, Value, File string
+	// Content is the file's, if the caller has read it already.
+	Content []byte
+	// IfDeclared passes over a --var that the root module does not declare, as another version of it may.
+	IfDeclared bool
+}
 
 // readVariables gives the root module's variables their values, with Terraform's precedence.
 func (c *Config) readVariables(root *module) error {
@@ -32,11 +37,14 @@ func (c *Config) readVariables(root *module) error {
 			}
 		}
 	}
-	for _, name := range automaticVarFiles(root.dir) {
+	for _, name := range c.automaticVarFiles(root.dir) {
 		sources = append(sources, Argument{File: name})
 	}
 	for _, argument := range c.options.Arguments {
-		if argument.File != "" {
+		if argument.IfDeclared && root.blocks[blockKey{"variable", argument.Name, ""}] == nil {
+			continue
+		}
+		if argument.File != "" && argument.Content == nil {
 			argument.File = c.locateArgument(argument.File)
 			c.Layout.VarFiles = append(c.Layout.VarFiles, argument.File)
 		}
@@ -54,7 +62,7 @@ func (c *Config) readVariables(root *module) error {
 			c.variables[source.Name], outsideFiles[source.Name] = value, value
 			continue
 		}
-		values, err := c.readVarFile(source.File)
+		values, err := c.readVarFile(source)
 		if err != nil {
 			return err
 		}
@@ -105,15 +113,15 @@ func (c *Config) noteSecretVariables(root *module) {
 // locateArgument looks for a file from the working directory, and then from the root module.
 func (c *Config) locateArgument(name string) string {
 	if absolute, err := filepath.Abs(name); err == nil {
-		if _, err := os.Stat(absolute); err == nil {
+		if _, err := c.disk.Stat(absolute); err == nil {
 			return absolute
 		}
 	}
 	return c.abs(name)
 }
 
-func automaticVarFiles(dir string) []string {
-	entries, _ := os.ReadDir(dir) // it was read a moment ago
+func (c *Config) automaticVarFiles(dir string) []string {
+	entries, _ := c.disk.ReadDir(dir) // it was read a moment ago
 	var fixed, auto []string
 	for _, entry := range entries {
 		switch base := strings.TrimSuffix(entry.Name(), ".json"); {
@@ -126,8 +134,15 @@ func automaticVarFiles(dir string) []string {
 	return append(fixed, auto...)
 }
 
-func (c *Config) readVarFile(name string) (map[string]cty.Value, error) {
-	parsed, err := c.parseFile(name)
+func (c *Config) parseVarFile(source Argument) (*file, error) {
+	if source.Content != nil {
+		return c.parse(source.File, source.Content)
+	}
+	return c.parseFile(source.File)
+}
+
+func (c *Config) readVarFile(source Argument) (map[string]cty.Value, error) {
+	parsed, err := c.parseVarFile(source)
 	if err != nil {
 		return nil, withoutQuotes(err)
 	}
@@ -180,6 +195,11 @@ func (c *Config) parseVariable(root *module, argument Argument) (cty.Value, erro
 	}
 	return cty.NilVal, diag.Errorf(diag.CodeUsage, "The value given for variable %s is not an HCL constant.", argument.Name).
 		Fixf(`Write it as for Terraform, such as '["a", "b"]' or '{team = "platform"}'.`)
+}
+
+// Declares reports whether the root module has a variable.
+func (c *Config) Declares(variable string) bool {
+	return c.root.blocks[blockKey{"variable", variable, ""}] != nil
 }
 
 // MayRepeat reports whether a report may hold the value that a --var gave.

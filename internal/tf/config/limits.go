@@ -1,8 +1,8 @@
 package config
 
-// docs/configurations.md states these.
+// The limits, which docs/configurations.md states.
 const (
-	maxFileSize    = 16 << 20
+	MaxFileSize    = 16 << 20
 	maxTokens      = 4_000_000 // in all files
 	maxModuleDepth = 32
 	maxModules     = 10_000

@@ -194,7 +194,9 @@ func (c *Config) path(name string) string {
 	if name == "" {
 		return ""
 	}
-	return c.abs(expandHome(os.Expand(name, func(variable string) string { return getenv(c.options.Environ, variable) })))
+	name = os.Expand(name, func(variable string) string { return getenv(c.options.Environ, variable) })
+	name, _ = c.expandHome(name) // whoever opens the path says what is wrong with it
+	return c.abs(name)
 }
 
 func (c *Config) paths(names []string) []string {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,7 +50,7 @@ func (c *Config) readWorkspace(backend body) error {
 			named = workspaces.constant("name")
 		}
 	}
-	selected, _ := os.ReadFile(filepath.Join(c.Layout.DataDir, "environment"))
+	selected, _ := c.disk.ReadFile(filepath.Join(c.Layout.DataDir, "environment"))
 	c.Layout.Workspace = cmp.Or(getenv(c.options.Environ, "TF_WORKSPACE"), named, strings.TrimSpace(string(selected)), "default")
 	if name := c.Layout.Workspace; url.PathEscape(name) != name || strings.Trim(name, ".") == "" {
 		return diag.Errorf(diag.CodeUsage, "%q is not a workspace's name.", name).Fixf("Correct TF_WORKSPACE.")

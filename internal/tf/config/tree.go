@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,7 +62,8 @@ func (c *Config) loadChildren(in *call, key string, callers []string) error {
 	return nil
 }
 
-// locateModule returns the directory of a called module. It is empty for one that `init` has yet to fetch.
+// locateModule returns the directory of a called module. It is empty for one that `init` has yet to fetch,
+// or that is out of bounds.
 func (c *Config) locateModule(in *call, b *block, key string) (dir string, isLocal bool, err error) {
 	source, err := c.sourceOf(in, b)
 	if err != nil {
@@ -69,13 +71,14 @@ func (c *Config) locateModule(in *call, b *block, key string) (dir string, isLoc
 	}
 	installedDir := ""
 	if recorded, isInstalled := c.installed[key]; isInstalled {
-		installedDir, _ = filepath.EvalSymlinks(c.abs(recorded))
+		installedDir, _ = c.disk.Resolve(c.abs(recorded))
 	}
 
 	dir = installedDir
 	isLocal = strings.HasPrefix(filepath.ToSlash(source), "./") || strings.HasPrefix(filepath.ToSlash(source), "../")
 	if isLocal {
-		if dir, err = filepath.EvalSymlinks(filepath.Join(in.dir, source)); err != nil {
+		dir, err = c.disk.Resolve(filepath.Join(in.dir, source))
+		if err != nil && !errors.Is(err, ErrOutside) {
 			return "", true, diag.Errorf(diag.CodeBadConfig, "The source of module %s, %s, does not exist.", b.first, source).
 				In(b.source).Fixf("Correct the path.")
 		}
