@@ -45,10 +45,12 @@ linters:
             - pkg: github.com/kops-adopt/kops-adopt/internal/report/render
         layer-real-ports:
           files: [*tests, *tools, *cli, *render,
-            &real-ports "!**/internal/{aws/discover,files,tf/terraform,tf/terragrunt}/*.go"]
+            &real-ports "!**/internal/{aws/discover,files,git,history,tf/terraform,tf/terragrunt}/*.go"]
           deny:
             - pkg: github.com/kops-adopt/kops-adopt/internal/aws/discover
             - pkg: github.com/kops-adopt/kops-adopt/internal/files
+            - pkg: github.com/kops-adopt/kops-adopt/internal/git
+            - pkg: github.com/kops-adopt/kops-adopt/internal/history
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/terraform
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/terragrunt
         layer-use-cases:
@@ -118,10 +120,10 @@ linters:
           deny:
             - { pkg: github.com/aws/, desc: only package discover talks to AWS }
         programs:
-          files: [*tests, *tools, "!**/internal/{tf/terraform,tf/terragrunt,cli/fleet}/*.go"]
+          files: [*tests, *tools, "!**/internal/{tf/terraform,tf/terragrunt,cli/fleet,git}/*.go"]
           deny:
             - { pkg: github.com/hashicorp/terraform-exec, desc: only package terraform runs Terraform }
-            - { pkg: os/exec, desc: "only packages terraform, terragrunt and fleet run programs" }
+            - { pkg: os/exec, desc: "only packages terraform, terragrunt, fleet and git run programs" }
         product:
           files: [*tests, "!**/internal/testing/**"]
           deny:

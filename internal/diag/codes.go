@@ -24,6 +24,7 @@ const (
 	CodePlanIncomplete Code = "plan-incomplete"
 	CodeUnknownAction  Code = "unknown-action"
 	CodeUnusedAllow    Code = "unused-allow"
+	CodePolicyEdited   Code = "policy-edited"
 	CodeLegacyState    Code = "legacy-state"
 	CodeOutage         Code = "outage"
 	CodeVersionSkew    Code = "version-skew"
@@ -92,6 +93,7 @@ const (
 	CodeNoTerraform      Code = "no-terraform"
 	CodeTerraform        Code = "terraform"
 	CodeTerragrunt       Code = "terragrunt"
+	CodeGit              Code = "git"
 	CodeSlowImport       Code = "slow-import"
 	CodeIgnoredArguments Code = "ignored-arguments"
 	CodeStateLocked      Code = "state-locked"
@@ -158,6 +160,7 @@ var Codes = []CodeInfo{
 	{CodePlanIncomplete, ResultRefused, "The plan errored or covers only part of the configuration."},
 	{CodeUnknownAction, ResultRefused, "The plan holds an action or a part that this version cannot judge."},
 	{CodeUnusedAllow, ResultRefused, "An --allow matched nothing or names a code that cannot be allowed, or a rule of the policy has expired."},
+	{CodePolicyEdited, ResultRefused, "The change that diff judges also edits the policy by which it is judged."},
 	{CodeLegacyState, ResultRefused, "The state predates Terraform 0.13, and only import converts it."},
 	{CodeAbsent, ResultRefused, "A declared resource is not in AWS, so Terraform would create it."},
 	{CodeEtcdAbsent, ResultRefused, "A declared etcd volume is not in AWS."},
@@ -205,6 +208,7 @@ var Codes = []CodeInfo{
 	{CodeNoTerraform, ResultError, "No usable Terraform or OpenTofu was found."},
 	{CodeTerraform, ResultError, "Terraform reported an error."},
 	{CodeTerragrunt, ResultError, "Terragrunt is missing, reported an error, used mock outputs, or would not read what kops-adopt writes."},
+	{CodeGit, ResultError, "Git is missing or reported an error, or the clone lacks a revision or its files."},
 	{CodeSlowImport, ResultError, "One plan could not import everything, so each resource took a run of Terraform."},
 	{CodeIgnoredArguments, ResultError, "A flag in TF_CLI_ARGS or in a Terragrunt unit is not passed on, or a hook is not run."},
 	{CodeStateLocked, ResultError, "Somebody holds the state lock."},

@@ -16,7 +16,7 @@ var (
 	advisory = []Code{
 		CodeStateOnly, CodeTraffic, CodeScaleDown, CodeExposure, CodeDrift, CodeRollingUpdate, CodeUnusedAllow, CodeAbsent,
 		CodeUnusedForget, CodeUnsupported, CodeLeftOutIncomplete, CodeSharedRule, CodeUnmanaged, CodeKopsVersion, CodeUnguarded,
-		CodeUnreviewed, CodeAtRisk, CodeStaleOutput,
+		CodeUnreviewed, CodeAtRisk, CodeStaleOutput, CodePolicyEdited,
 	}
 	asides = []Code{CodeIdentityDiffers, CodeNotPinned, CodeNoLock, CodeSlowImport, CodeIgnoredArguments}
 )
