@@ -28,7 +28,7 @@ func run(ctx context.Context, env Env, command string, useCase func(*recorder) e
 	} else {
 		r.Add(diag.Of(err)...)
 	}
-	if err := env.Terraform.Close(); err != nil {
+	if err := env.closeTerraform(); err != nil {
 		r.Add(diag.Warnf(diag.CodeSystem, "A working copy of the state was left behind: %v.", err).Fixf("Delete it."))
 	}
 	r.offerFlags()
@@ -38,6 +38,13 @@ func run(ctx context.Context, env Env, command string, useCase func(*recorder) e
 		r.PlainVariables = r.sources.PlainVariables()
 	}
 	return r.Report
+}
+
+func (env Env) closeTerraform() error {
+	if env.Terraform == nil { // diff and log have none
+		return nil
+	}
+	return env.Terraform.Close()
 }
 
 func recovering(do func() error) (err error) {

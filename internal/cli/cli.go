@@ -15,6 +15,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/report/render"
 	"github.com/kops-adopt/kops-adopt/internal/tf/terraform"
 )
 
@@ -35,7 +36,10 @@ type app struct {
 	isUnderstood bool          // the command line has passed every check of its form, so its values may be repeated
 	dirArgument  []report.Flag // the one directory that is given as an argument, as if by --dir
 	unit         string        // the Terragrunt unit, if the command runs in one
+	sides        []string      // the operands of diff
+	newSide      string        // the directory that diff judges, if that is not --dir
 
+	log       *render.Log // which has written its entries already
 	progress  *progress
 	cloud     *discover.Cloud
 	terraform *terraform.Program // nil until a use case runs
@@ -82,7 +86,10 @@ func (a *app) execute(ctx context.Context) (bug error) {
 		given := slices.Concat(a.dirArgument, givenFlags(command, a.args), a.result.Answers)
 		a.warnOfRepeatedDir(command, given)
 		a.pointBelow(command)
-		invocation{root: root, given: given, terraform: a.terraformCommand(), unit: a.unit, result: a.result}.completeReport()
+		invocation{
+			root: root, given: given, terraform: a.terraformCommand(), unit: a.unit, result: a.result,
+			sides: a.sides, newSide: a.newSide,
+		}.completeReport()
 	}
 	return nil
 }
@@ -97,6 +104,9 @@ func (a *app) prepare(command *cobra.Command, operands []string) error {
 		return err
 	}
 	a.isUnderstood = true
+	if readsHistory(command) {
+		return nil
+	}
 	return a.readStreams(command.Context())
 }
 
@@ -141,6 +151,7 @@ Exit status: 0 done, or passed; 1 could not run; 2 refused.`,
 		PersistentPreRunE: a.prepare,
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
-	root.AddCommand(a.planCommand(), a.importCommand(), a.checkCommand(), a.pinsCommand(), a.emitCommand(), a.webhookCommand(), tellCommand())
+	root.AddCommand(a.planCommand(), a.importCommand(), a.checkCommand(), a.diffCommand(), a.logCommand(),
+		a.pinsCommand(), a.emitCommand(), a.webhookCommand(), tellCommand())
 	return root
 }

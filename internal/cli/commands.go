@@ -23,6 +23,8 @@ type invocation struct {
 	terraform string // the program, as the user would type it
 	unit      string // its directory, under Terragrunt
 	result    *report.Report
+	sides     []string // the operands of diff
+	newSide   string   // the directory that diff judges, if that is not --dir
 }
 
 // carried are the flags that say what to act on and how. Those that only shape the output are left behind.
@@ -60,6 +62,7 @@ func (in invocation) complete(advice diag.Advice) diag.Advice {
 	for i, step := range completed {
 		completed[i].Commands = nil
 		for _, command := range step.Commands {
+			in := in.forAdvised(command)
 			switch command.Program {
 			case shell.KopsAdopt:
 				command = in.completeOurs(command)
@@ -72,10 +75,24 @@ func (in invocation) complete(advice diag.Advice) diag.Advice {
 	return completed
 }
 
+// forAdvised has the other commands act on the directory that diff has judged.
+func (in invocation) forAdvised(advised shell.Command) invocation {
+	if in.newSide != "" && advised.Verb != "diff" {
+		others := slices.DeleteFunc(slices.Clone(in.given), func(flag report.Flag) bool { return flag.Name == "dir" })
+		in.given = append(others, report.Flag{Name: "dir", Value: in.newSide})
+	}
+	return in
+}
+
 func (in invocation) completeOurs(advised shell.Command) shell.Command {
 	command, _, _ := in.root.Find(strings.Fields(string(advised.Verb)))
 	hasOwnDirs := takesDirectories(command) && advised.Has("")
 	completed := shell.Ours(string(advised.Verb))
+	if advised.Verb == "diff" && !advised.Has("") {
+		for _, side := range in.sides {
+			completed = completed.Operand(side)
+		}
+	}
 	for _, given := range in.given {
 		flag := command.Flags().Lookup(given.Name)
 		if flag == nil || flag.Hidden || given.Name == "dir" && hasOwnDirs || !in.stillApplies(given, advised) {

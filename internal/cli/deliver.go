@@ -26,7 +26,7 @@ func (a *app) deliver() (bug error) {
 	defer diag.Recover(&bug)
 	a.writeReportFiles()
 	a.progress.pause()
-	if a.flags.verbose {
+	if hasPhases := a.result.Command != "diff" && a.result.Command != "log"; a.flags.verbose && hasPhases {
 		a.printTimings()
 	}
 
@@ -35,7 +35,7 @@ func (a *app) deliver() (bug error) {
 	leftToStderr := format == render.Text && r.Result == diag.ResultError && hasOnlyErrors
 	if r.Command != "webhook" && !leftToStderr {
 		// A reader that has left has seen all that it wanted.
-		if err := render.Write(a.Out, r, format, a.style(a.Out)); err != nil && !errors.Is(err, syscall.EPIPE) {
+		if err := a.writeResult(format); err != nil && !errors.Is(err, syscall.EPIPE) {
 			r.Add(files.Unwritable("to standard output", err, "Send it elsewhere."))
 			a.writeReportFiles() // again, so that they agree with the exit status
 		}
@@ -49,6 +49,13 @@ func (a *app) deliver() (bug error) {
 		_, _ = io.WriteString(a.Err, finding.Trace)
 	}
 	return nil
+}
+
+func (a *app) writeResult(format render.Format) error {
+	if a.log != nil {
+		return a.log.End(a.result)
+	}
+	return render.Write(a.Out, a.result, format, a.style(a.Out))
 }
 
 // writeReportFiles writes the JSON last, so that it tells of a failure to write the other.

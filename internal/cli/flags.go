@@ -83,17 +83,29 @@ func oneOf[T ~string](command *cobra.Command, into *T, name, usage string, words
 var commonFormats = []render.Format{render.Text, render.JSON, render.Markdown}
 
 func (f *flags) addCommon(command *cobra.Command, formats ...render.Format) {
+	f.addSources(command)
+	f.addOutput(command, formats...)
 	set := command.Flags()
-	set.StringVar(&f.dir, "dir", ".", "the root module's `DIR`")
-	_ = command.MarkFlagDirname("dir")
 	set.StringVar(&f.terraform, "terraform", "", "`PATH` of Terraform or OpenTofu (default terraform, else tofu)")
 	set.StringVar(&f.terragrunt, "terragrunt", "terragrunt", "`PATH` of Terragrunt, for a unit; none ignores terragrunt.hcl")
-	set.Var(parsed{"K=V", f.addVariable}, "var", "set a variable; repeatable")
-	set.Var(parsed{"FILE", f.addVarFile}, "var-file", "set variables from a file; repeatable")
 	set.StringArrayVar(&f.backendConfig, "backend-config", nil, "a `K=V` or a file for init, as in Terraform; repeatable")
 	set.DurationVar(&f.lockTimeout, "lock-timeout", 0, "wait this `DURATION` for the state lock, which only import takes")
 	set.Uint16Var(&f.parallelism, "parallelism", 0, "have Terraform read `N` resources at once (default 30, or 10 once AWS throttles)")
 	set.Var(parsed{"K=V", f.addExpectation}, "expect", "refuse any other cluster, account, region, backend or workspace; repeatable")
+}
+
+// addSources adds the flags that say which configuration is meant.
+func (f *flags) addSources(command *cobra.Command) {
+	set := command.Flags()
+	set.StringVar(&f.dir, "dir", ".", "the root module's `DIR`")
+	_ = command.MarkFlagDirname("dir")
+	set.Var(parsed{"K=V", f.addVariable}, "var", "set a variable; repeatable")
+	set.Var(parsed{"FILE", f.addVarFile}, "var-file", "set variables from a file; repeatable")
+}
+
+// addOutput adds the flags that shape the report.
+func (f *flags) addOutput(command *cobra.Command, formats ...render.Format) {
+	set := command.Flags()
 	oneOf(command, &f.format, "format", "the report's format", slices.Concat(commonFormats, formats)...)
 	f.addReport(command)
 	set.Var(outputFile(&f.markdownFile), "markdown", "write the Markdown report to this file too, on every exit")

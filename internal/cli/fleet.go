@@ -138,7 +138,7 @@ func (a *app) pointBelow(command *cobra.Command) {
 	for _, finding := range a.result.Findings {
 		// The terragrunt.hcl that units include is no unit itself.
 		isEmptyUnit := finding.Code == diag.CodeTerragrunt && strings.Contains(finding.Message, "Did not find any")
-		if finding.Code != diag.CodeNoCluster && !isEmptyUnit {
+		if finding.Code != diag.CodeNoCluster && !isEmptyUnit || finding.Severity != diag.SeverityError {
 			continue
 		}
 		below := fleet.Below(a.flags.dir)

@@ -40,7 +40,8 @@ func (line commandLine) refuseStrays(command *cobra.Command, operands []string) 
 		if existsIn(operand, nil) {
 			continue
 		}
-		if setting.MatchString(operand) || takesDirectories(command) && line.followsSecret(operand) {
+		repeatsOperands := takesDirectories(command) || readsHistory(command)
+		if setting.MatchString(operand) || repeatsOperands && line.followsSecret(operand) {
 			return straySetting(line.positionOf(operand))
 		}
 	}

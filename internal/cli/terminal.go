@@ -17,6 +17,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
 )
 
+const eraseLine = "\r\x1b[K"
+
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
@@ -79,7 +81,7 @@ func (p *progress) pause() {
 }
 
 func (p *progress) animate(label string, started time.Time) (stop func()) {
-	const eraseLine, spinner = "\r\x1b[K", `|/-\`
+	const spinner = `|/-\`
 	ctx, cancel := context.WithCancel(context.Background())
 	animation := parallel.Start(func() (int, error) {
 		for frame := 0; ctx.Err() == nil; frame++ {

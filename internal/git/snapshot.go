@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 )
@@ -14,8 +15,10 @@ type Snapshot struct {
 	repository *Repository
 	root       *entry
 	idSize     int
-	trees      map[string]map[string]*entry // by ID
-	lookedUp   map[string]bool              // by path; true if it was listed too
+
+	mutex    sync.Mutex                   // an evaluation that was abandoned at a limit may still be reading
+	trees    map[string]map[string]*entry // by ID
+	lookedUp map[string]bool              // by path; true if it was listed too
 }
 
 // At returns the files of a commit, by its whole ID.
@@ -70,6 +73,8 @@ func (s *Snapshot) find(name string) (*entry, error) {
 
 // Lstat describes a file.
 func (s *Snapshot) Lstat(name string) (fs.FileInfo, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	found, err := s.find(name)
 	if err == nil && !found.IsDir() && found.size == 0 {
 		found.size, err = s.repository.size(found.id)
@@ -82,6 +87,8 @@ func (s *Snapshot) Lstat(name string) (fs.FileInfo, error) {
 
 // ReadFile returns a file as it was committed.
 func (s *Snapshot) ReadFile(name string) ([]byte, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	found, err := s.find(name)
 	if err != nil {
 		return nil, err
@@ -97,6 +104,8 @@ func (s *Snapshot) ReadLink(name string) (string, error) {
 
 // ReadDir lists a directory, sorted by name.
 func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	dir, err := s.find(name)
 	if err != nil {
 		return nil, err
@@ -112,6 +121,8 @@ func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
 
 // IsSameAt reports whether every question so far has the same answer at another commit. It reads no file.
 func (s *Snapshot) IsSameAt(commit string) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	other := s.repository.At(commit)
 	maps.Copy(other.trees, s.trees)
 	for name, wasListed := range s.lookedUp {

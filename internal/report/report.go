@@ -20,6 +20,7 @@ type Report struct {
 	Result           diag.Result          `json:"result"`
 	StateWritten     bool                 `json:"state_written"`
 	Target           Target               `json:"target"`
+	Compared         *Compared            `json:"compared,omitempty"`
 	Review           *review.Review       `json:"review,omitempty"`
 	Resources        []match.Resource     `json:"resources"`
 	LeftOut          []match.LeftOut      `json:"left_out"`
@@ -42,6 +43,23 @@ type Report struct {
 	PlainVariables []string `json:"-"` // those of --var whose values may be repeated
 	Answers        []Flag   `json:"-"` // what the user chose at a prompt
 }
+
+// Compared names the two sides of a diff.
+type Compared struct {
+	Old     Side `json:"old"`
+	New     Side `json:"new"`
+	Differs bool `json:"differs"`
+}
+
+// Side is a directory, on disk or at a commit.
+type Side struct {
+	Name   string `json:"name"`
+	Dir    string `json:"dir"`
+	Commit string `json:"commit,omitempty"`
+}
+
+// IsVerdict reports whether the command judges a change, where the others adopt.
+func (r *Report) IsVerdict() bool { return r.Command == "check" || r.Command == "diff" }
 
 // Flag is one flag of a command line.
 type Flag struct{ Name, Value string }

@@ -90,7 +90,9 @@ func conclusion(r *report.Report) string {
 		return r.Summary
 	case r.Result == diag.ResultError:
 		return "Could not run to the end: " + words.Count(errors, "error") + "."
-	case r.Command == "check":
+	case r.Command == "diff":
+		return "The change is refused: " + words.Count(errors, "error") + "."
+	case r.IsVerdict():
 		return "The plan is not safe: " + words.Count(errors, "error") + "."
 	default:
 		return "Refused: " + words.Count(errors, "error") + "." + state
@@ -165,7 +167,7 @@ func describeAttribute(a plansummary.AttributeChange) (first string, details []s
 
 // changesTitle speaks of what is left for a command that adopts.
 func changesTitle(r *report.Report) string {
-	if r.Command == "check" {
+	if r.IsVerdict() {
 		return "Changes"
 	}
 	return "The next apply would still change"

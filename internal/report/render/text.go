@@ -15,6 +15,7 @@ func renderText(r *report.Report, style Style) string {
 	p := &page{Style: style}
 	p.review(r.Review)
 	p.target(r.Target)
+	p.compared(r.Compared)
 	p.etcdVolumes(r.Resources)
 	p.counts(r.Resources)
 	p.particulars(r.Resources)
@@ -31,7 +32,7 @@ func renderText(r *report.Report, style Style) string {
 	p.suggestedPolicy(r)
 
 	// A pipeline's log is read from its end, so a verdict comes last.
-	if r.Command == "check" {
+	if r.IsVerdict() {
 		p.next(r.Next)
 		p.outcome(r)
 	} else {
@@ -59,7 +60,7 @@ func notInReview(r *report.Report, verbose bool) diag.Findings {
 
 func (p *page) outcome(r *report.Report) {
 	colour := map[bool]string{true: green, false: red}[r.OK()]
-	if r.Command == "check" { // its verdict is the last line, whole
+	if r.IsVerdict() { // its verdict is the last line, whole
 		p.gap()
 		p.WriteString(p.paint(colour, logSafe(Printable(conclusion(r)))) + "\n")
 		return
@@ -105,6 +106,14 @@ func (p *page) target(target report.Target) {
 	}
 	for _, row := range target.Rows() {
 		p.line(0, fmt.Sprintf("%-10s %s", row[0], row[1]))
+	}
+}
+
+// compared goes on with the rows of the target.
+func (p *page) compared(sides *report.Compared) {
+	if sides != nil {
+		p.line(0, fmt.Sprintf("%-10s %s", "From", sides.Old.Name))
+		p.line(0, fmt.Sprintf("%-10s %s", "To", sides.New.Name))
 	}
 }
 
