@@ -93,9 +93,9 @@ func areTwoClusters(before, after *open.Loaded) bool {
 	if !before.HasCluster() || !after.HasCluster() {
 		return false
 	}
-	earlier := before.Config.ClusterNames()
+	earlier, later := before.Config.ClusterNames(), after.Config.ClusterNames()
 	isInBoth := func(name string) bool { return slices.Contains(earlier, name) }
-	return len(earlier) > 0 && len(after.Config.ClusterNames()) > 0 && !slices.ContainsFunc(after.Config.ClusterNames(), isInBoth)
+	return len(earlier) > 0 && len(later) > 0 && !slices.ContainsFunc(later, isInBoth)
 }
 
 // compareClusters is for two different clusters, between which there is no change to judge.
@@ -148,7 +148,8 @@ func requireDeclared(arguments []config.Argument, versions ...*open.Loaded) erro
 		}
 		if argument.File == "" && !slices.ContainsFunc(versions, declares) {
 			// What stands for its name may be a secret.
-			return diag.Errorf(diag.CodeUsage, "Number %d of the --var and --var-file flags sets a variable that neither side declares.", i+1).
+			return diag.Errorf(diag.CodeUsage,
+				"Number %d of the --var and --var-file flags sets a variable that neither side declares.", i+1).
 				Fixf("Correct the name, or leave the flag out.")
 		}
 	}

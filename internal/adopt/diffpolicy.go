@@ -20,7 +20,9 @@ type policyFile struct {
 
 // policyOfChange returns the policy that check would use after the change, and a warning for each file of it that the
 // change edits: its author may have approved their own work.
-func policyOfChange(history port.History, options DiffOptions, before, after *open.Loaded) (gate.Policy, diag.Findings, error) {
+func policyOfChange(
+	history port.History, options DiffOptions, before, after *open.Loaded,
+) (gate.Policy, diag.Findings, error) {
 	policy := options.Policy
 	files, err := policyFiles(history, options.PolicyFiles, before.Tree, after.Tree)
 	if err != nil {

@@ -95,7 +95,8 @@ func (r *Repository) explain(err error, stderr *bytes.Buffer) error {
 }
 
 func lacksObjects() error {
-	return diag.Errorf(diag.CodeGit, "The clone lacks files of a revision, as a partial one does, and kops-adopt fetches nothing.").
+	return diag.Errorf(diag.CodeGit,
+		"The clone lacks files of a revision, as a partial one does, and kops-adopt fetches nothing.").
 		Fixf("Fetch them:").Run(shell.Other("git", "fetch --refetch --no-filter"))
 }
 

@@ -32,7 +32,9 @@ func Load(ctx context.Context, history port.History, version port.Version, argum
 }
 
 // LoadAll is Load for several versions side by side.
-func LoadAll(ctx context.Context, history port.History, arguments []config.Argument, versions ...port.Version) ([]*Loaded, error) {
+func LoadAll(
+	ctx context.Context, history port.History, arguments []config.Argument, versions ...port.Version,
+) ([]*Loaded, error) {
 	var all []*Loaded
 	for _, version := range versions {
 		all = append(all, &Loaded{Version: version})

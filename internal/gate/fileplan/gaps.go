@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
-	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -58,7 +57,7 @@ func Comparable(before, after Files) (Files, Files) {
 		return before, after
 	}
 	isUnread := func(declared tfconfig.Declared) bool {
-		return slices.ContainsFunc(unread, func(part tfconfig.Unexpanded) bool { return isWithin(declared.Address, part) })
+		return slices.ContainsFunc(unread, func(part tfconfig.Unexpanded) bool { return declared.Address.Within(part.Prefix) })
 	}
 	before.Resources = slices.DeleteFunc(slices.Clone(before.Resources), isUnread)
 	after.Resources = slices.DeleteFunc(slices.Clone(after.Resources), isUnread)
@@ -68,10 +67,7 @@ func Comparable(before, after Files) (Files, Files) {
 // LostSightOf returns the parts that had resources before, and cannot be told after.
 func LostSightOf(before, after Files) []tfconfig.Unexpanded {
 	return slices.DeleteFunc(slices.Clone(after.Unexpanded), func(part tfconfig.Unexpanded) bool {
-		return !slices.ContainsFunc(before.Resources, func(declared tfconfig.Declared) bool { return isWithin(declared.Address, part) })
+		isInPart := func(declared tfconfig.Declared) bool { return declared.Address.Within(part.Prefix) }
+		return !slices.ContainsFunc(before.Resources, isInPart)
 	})
-}
-
-func isWithin(address addrs.Address, part tfconfig.Unexpanded) bool {
-	return address.Within(part.Prefix)
 }

@@ -59,7 +59,8 @@ func commitJSON(entry report.Commit) string {
 func commitText(entry report.Commit, style Style) string {
 	const shortID = 10
 	p := &page{Style: style}
-	heading := strings.Join([]string{entry.Commit[:shortID], entry.Date.Format(time.DateOnly), entry.Author, entry.Subject}, "  ")
+	date := entry.Date.Format(time.DateOnly)
+	heading := strings.Join([]string{entry.Commit[:shortID], date, entry.Author, entry.Subject}, "  ")
 	p.WriteString(p.paint(bold, logSafe(Printable(heading))))
 	if entry.Note != "" {
 		p.WriteString(logSafe(Printable("  (" + entry.Note + ")")))
