@@ -19,7 +19,7 @@ permissions:
 
 jobs:
   review:
-    if: github.event_name == 'pull_request'
+    if: github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -75,6 +75,24 @@ jobs:
           else
             gh api --silent -X POST "$issues/$PULL_REQUEST/comments" -F body=@comment.md
           fi
+
+  review-fork: # from the files alone: it has no credentials, and runs nothing of the fork's
+    if: github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name != github.repository
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+          fetch-depth: 0 # for the merge base
+      - *go
+      - *install
+
+      - name: Review the change
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+        run: kops-adopt diff "$BASE..." --dir "$DIR" --fail-on policy-edited --format github --markdown "$GITHUB_STEP_SUMMARY"
 
   apply:
     if: github.event_name == 'push'

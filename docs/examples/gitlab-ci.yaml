@@ -10,16 +10,31 @@ default:
 review:
   stage: test
   rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event" && $CI_MERGE_REQUEST_SOURCE_PROJECT_ID == $CI_MERGE_REQUEST_PROJECT_ID
       changes: [clusters/prod/**/*]
   script:
     - kops-adopt check "$DIR" --format junit --markdown review.md >review.xml
-  artifacts:
+  artifacts: &review
     when: always
     expose_as: review
     paths: [review.md]
     reports:
       junit: review.xml
+
+review-fork: # from the files alone: it needs no credentials, and runs nothing of the fork's
+  stage: test
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event" && $CI_MERGE_REQUEST_SOURCE_PROJECT_ID != $CI_MERGE_REQUEST_PROJECT_ID
+      changes: [clusters/prod/**/*]
+  variables:
+    GIT_DEPTH: "0" # for the merge base
+    GIT_CONFIG_COUNT: "1" # the runner clones as another user than the image's
+    GIT_CONFIG_KEY_0: safe.directory
+    GIT_CONFIG_VALUE_0: $CI_PROJECT_DIR
+  script:
+    - rm -rf review.md review.xml # the fork may have put links there
+    - kops-adopt diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" HEAD --dir "$DIR" --fail-on policy-edited --format junit --markdown review.md >review.xml
+  artifacts: *review
 
 apply:
   stage: deploy
