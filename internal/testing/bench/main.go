@@ -30,11 +30,19 @@ func main() {
 	flag.IntVar(&s.sample, "sample", 3, "resources to import one by one")
 	flag.IntVar(&s.planMB, "plan-mb", 100, "the size of the largest plan for check --plan-json; 0 for none")
 	flag.DurationVar(&s.latency, "latency", 0, "added to every AWS call")
+	var history historySettings
+	flag.StringVar(&history.next, "diff", "", "time diff from the tf beside this `directory` of a recorded cluster to it")
+	flag.StringVar(&history.large, "diff-memory", "", "measure the memory of diff on this recorded cluster's `directory`")
+	flag.IntVar(&history.commits, "log", 0, "time log on this many commits, and on a tenth as many")
 	flag.Parse()
 	if s.runs < 1 || s.sample < 1 {
 		log.Fatal("-runs and -sample must be at least 1")
 	}
-	if clusters == nil {
+	if history != (historySettings{}) {
+		if err := measureHistory(history, s); err != nil {
+			log.Fatal(err)
+		}
+	} else if clusters == nil {
 		clusters = []lab.Cluster{{Groups: 1}, {Groups: 111}}
 	}
 

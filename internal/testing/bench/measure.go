@@ -60,6 +60,12 @@ type runner struct {
 }
 
 func measureCluster(cluster lab.Cluster, s settings) (results, error) {
+	terraformer, _ := os.ReadFile(filepath.Join(cluster.Recording, "terraformer.tfstate"))
+	return withCluster(cluster, s, func(r *runner) { r.measureAdoption(terraformer, s) })
+}
+
+// withCluster starts the emulator with a cluster, for the time of some measurements.
+func withCluster(cluster lab.Cluster, s settings, measure func(*runner)) (results, error) {
 	tools, err := lab.Tools("current")
 	if err != nil {
 		return results{}, err
@@ -69,12 +75,10 @@ func measureCluster(cluster lab.Cluster, s settings) (results, error) {
 		return results{}, err
 	}
 	defer os.RemoveAll(temp)
-	terraformer, _ := os.ReadFile(filepath.Join(cluster.Recording, "terraformer.tfstate"))
 	if cluster.Recording != "" {
 		padded := filepath.Join(temp, "recording")
-		script := filepath.Join(lab.Root(), "testdata", "lab", "real_sizes.py")
-		if output, err := exec.Command(filepath.Join(tools, "bin", "python"), script, cluster.Recording, padded).CombinedOutput(); err != nil {
-			return results{}, fmt.Errorf("%w\n%s", err, output)
+		if err := padToRealSizes(cluster.Recording, padded); err != nil {
+			return results{}, err
 		}
 		cluster.Recording = padded
 	}
@@ -92,6 +96,24 @@ func measureCluster(cluster lab.Cluster, s settings) (results, error) {
 	r.err = errors.Join(os.CopyFS(r.dir, os.DirFS(l.Config)), l.SetFaults(lab.Faults{LatencyMS: int(s.latency.Milliseconds())}),
 		os.WriteFile(counting, []byte("#!/bin/sh\necho >>\"$0.count\"\nexec terraform \"$@\"\n"), 0o755))
 	r.prepare("terraform init")
+	measure(r)
+	return r.results, r.err
+}
+
+// padToRealSizes copies a recording, with files of a real size in place of the digests under data/.
+func padToRealSizes(recording, padded string) error {
+	tools, err := lab.Tools("current")
+	if err != nil {
+		return err
+	}
+	script := filepath.Join(lab.Root(), "testdata", "lab", "real_sizes.py")
+	if output, err := exec.Command(filepath.Join(tools, "bin", "python"), script, recording, padded).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	return nil
+}
+
+func (r *runner) measureAdoption(terraformer []byte, s settings) {
 	var mapping report.Report
 	if output := r.prepare(ourPlan, "--format", "json"); r.err == nil {
 		r.err = json.Unmarshal(output, &mapping)
@@ -111,7 +133,6 @@ func measureCluster(cluster lab.Cluster, s settings) (results, error) {
 		resource := mapping.Resources[i*r.resources/min(s.sample, r.resources)]
 		r.run(importLoop, "-input=false", resource.Address.String(), resource.ID)
 	}
-	return r.results, r.err
 }
 
 // measureCommands runs each once, so that a slow minute of the machine's falls on all of them. It leaves a quiet cluster.
@@ -135,9 +156,14 @@ func (r *runner) measureCommands(terraformer []byte) {
 func (r *runner) withAnEdit(do func()) {
 	generated, err := os.ReadFile(filepath.Join(r.dir, "kubernetes.tf"))
 	r.err = errors.Join(r.err, err)
-	r.write("kubernetes.tf", regexp.MustCompile(`(?s)^(.*?instance_type += ")[^"]*`).ReplaceAll(generated, []byte("${1}m7i.large")))
+	r.write("kubernetes.tf", withInstanceType(generated, "m7i.large"))
 	do()
 	r.write("kubernetes.tf", generated)
+}
+
+// withInstanceType sets the first in a kubernetes.tf.
+func withInstanceType(generated []byte, instanceType string) []byte {
+	return regexp.MustCompile(`(?s)^(.*?instance_type += ")[^"]*`).ReplaceAll(generated, []byte("${1}"+instanceType))
 }
 
 func (r *runner) measureLargePlans(s settings) {
