@@ -39,6 +39,7 @@ func Check(ctx context.Context, env Env, options open.Options, planFile string) 
 			return errors.Join(ofSources.Err(), err)
 		}
 		evidence.Findings = append(ofSources, evidence.Findings...)
+		evidence = withSpecs(evidence, env.Files, workspace.Sources)
 		assessment := gate.Assess(gate.Change{Plan: planned.Plan, Stopped: planned.Stopped}, evidence, options.Policy)
 		if err := r.concludeCheck(assessment); err != nil {
 			return err
@@ -91,6 +92,7 @@ func CheckPlan(ctx context.Context, env Env, options open.Options, plan *tfplan.
 		default:
 			evidence.Findings = append(checkSources(sources), sources.Pinner.Unguarded(plan, sources.Etcd, sources.Overrides)...)
 			evidence.Secrets = sources.Config.Secrets
+			evidence = withSpecs(evidence, env.Files, sources)
 			if err := sources.Config.Err(); err != nil {
 				return err
 			}

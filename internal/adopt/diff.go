@@ -19,6 +19,7 @@ import (
 // DiffOptions say what to compare, and what may pass.
 type DiffOptions struct {
 	Old, New    port.Version
+	Since       []port.Version // for two clusters: Old and New as they were at an earlier revision
 	Arguments   []config.Argument
 	Policy      gate.Policy // whose standing part has only --fail-on
 	PolicyFiles []string    // by --policy; without any, the new side's own counts
@@ -37,7 +38,10 @@ func Diff(ctx context.Context, history port.History, options DiffOptions) *repor
 			return err
 		}
 		if areTwoClusters(before, after) {
-			return compareClusters(before, after)
+			return r.compareClusters(ctx, history, options, [2]*open.Loaded{before, after})
+		} else if options.Since != nil {
+			return diag.Errorf(diag.CodeUsage, "--since is for two different clusters, and both sides are %s.", r.Target.Cluster).
+				Fixf("Name the directories of two clusters, or leave --since out.")
 		}
 
 		policy, edits, err := policyOfChange(history, options, before, after)
@@ -51,6 +55,9 @@ func Diff(ctx context.Context, history port.History, options DiffOptions) *repor
 		}
 		r.Compared = &report.Compared{Old: report.Side(options.Old), New: report.Side(options.New), Differs: change.differs()}
 		change.evidence.Findings = slices.Concat(absence(before, after), edits, change.evidence.Findings)
+		if after.Config != nil {
+			change.evidence = withSpecs(change.evidence, after.Tree, after.Sources)
+		}
 		if err := r.concludeCheck(change.assess(policy)); err != nil {
 			return err
 		}
@@ -96,13 +103,6 @@ func areTwoClusters(before, after *open.Loaded) bool {
 	earlier, later := before.Config.ClusterNames(), after.Config.ClusterNames()
 	isInBoth := func(name string) bool { return slices.Contains(earlier, name) }
 	return len(earlier) > 0 && len(later) > 0 && !slices.ContainsFunc(later, isInBoth)
-}
-
-// compareClusters is for two different clusters, between which there is no change to judge.
-func compareClusters(before, after *open.Loaded) error {
-	return diag.Errorf(diag.CodeUsage, "These are two clusters: %s in %s, and %s in %s.",
-		before.ClusterNames(), before.Name, after.ClusterNames(), after.Name).
-		Fixf("Name two versions of one cluster.")
 }
 
 func requireSomeCluster(before, after *open.Loaded) error {

@@ -91,7 +91,7 @@ func (r *recorder) secrets() secret.Set {
 // hideSecrets leaves out the parts that hold only our own words and the user's paths.
 func (r *recorder) hideSecrets() {
 	r.secrets().HideIn(&r.Target, &r.Resources, &r.LeftOut, &r.Findings, &r.Pins, &r.Fills, &r.Plan, &r.Review,
-		&r.PredictedUpdates, &r.ExistingPins, &r.Skipped)
+		&r.PredictedUpdates, &r.ExistingPins, &r.Skipped, &r.Compared)
 }
 
 // locateFindings gives each finding about a declared resource its file and line. The others belong to the cluster's file.

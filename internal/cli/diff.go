@@ -9,6 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/history"
+	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
 )
 
@@ -20,14 +21,18 @@ func (a *app) diffCommand() *cobra.Command {
 directory, or a Git revision of --dir; the defaults are HEAD and the working
 tree. A...B starts from the merge base, as in Git. It runs nothing of the
 repository's and reads nothing outside it, so it is safe on a fork's pull
-request. What only a plan or AWS can tell is listed as not checked.`,
+request. What only a plan or AWS can tell is listed as not checked.
+
+Two different clusters, such as production and staging, are compared and not
+judged. With --strict, any difference between them exits 2.`,
 		Example: `  kops-adopt diff
   kops-adopt diff origin/main... --dir clusters/prod
   kops-adopt diff v41 --strict
-  kops-adopt diff old/ new/ --format markdown`,
+  kops-adopt diff prod staging --since v41 --strict`,
 		Args: atMostOperands(2),
 		RunE: a.runDiff,
 	}
+	command.Flags().StringVar(&a.flags.since, "since", "", "of two clusters, leave out what differed already at this `REVISION`")
 	a.flags.addPolicy(command)
 	a.withPolicy(command)
 	a.flags.addSources(command)
@@ -44,6 +49,12 @@ func (a *app) runDiff(command *cobra.Command, operands []string) error {
 	if err != nil {
 		return err
 	}
+	var since []port.Version
+	if command.Flags().Changed("since") {
+		if since, err = reader.At(a.flags.since, before, after); err != nil {
+			return err
+		}
+	}
 	a.sides = operands
 	if after.Dir != a.flags.dir {
 		a.flags.dir, a.newSide = after.Dir, after.Dir // findings point into it
@@ -53,7 +64,7 @@ func (a *app) runDiff(command *cobra.Command, operands []string) error {
 	policy.Now = time.Now()
 	policy.Standing.FailOn = a.flags.policyFlags.failOn
 	a.result = adopt.Diff(command.Context(), reader, adopt.DiffOptions{
-		Old: before, New: after, Arguments: a.flags.arguments, Policy: policy, PolicyFiles: a.flags.policyFlags.files,
+		Old: before, New: after, Since: since, Arguments: a.flags.arguments, Policy: policy, PolicyFiles: a.flags.policyFlags.files,
 	})
 	return nil
 }

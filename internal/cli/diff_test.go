@@ -66,6 +66,32 @@ func TestDiffSaysThatTheChangeEditsItsPolicy(t *testing.T) {
 	expect(t, "diff --dir prod", 0, "!policy-edited")
 }
 
+func TestDiffComparesTwoClusters(t *testing.T) {
+	inRepository(t)
+	sh(t, `cp -r prod staging; sed -i s/demo/stage/g staging/kubernetes.tf staging/data/*; commit Staging`)
+	expect(t, "diff prod staging --strict", 0, "Nothing differs")
+	expect(t, "diff prod staging --since HEAD~1", 1, "There is no stage.example.com in staging of HEAD~1")
+
+	sh(t, `image ami-0b staging; commit Image; sed -i 's/"t3.large"/"m5.large"/' */kubernetes.tf`)
+	expect(t, "diff prod staging", 0, "ami-785db401 vs ami-0b", "not judged")
+	expect(t, "diff prod staging --strict --format json", 2, `"second": "ami-0b"`)
+	expect(t, "diff prod staging --since HEAD --strict", 0, "Both got the same change", "!ami-")
+	sh(t, `image ami-0c`)
+	expect(t, "diff prod staging --since HEAD --strict --format markdown", 2, "ami-0c vs ami-0b")
+
+	sh(t, `echo '[' | tee prod/data/cluster-completed.spec >staging/data/cluster-completed.spec`)
+	expect(t, "diff prod staging", 0, "the cluster spec: some cannot be read")
+}
+
+func TestDiffWarnsOfAStaleOutput(t *testing.T) {
+	inRepository(t)
+	sh(t, `cp prod/data/cluster-completed.spec prod/spec.yml; echo '{{ no YAML' >prod/other.yaml; commit Spec`)
+	expect(t, "diff --dir prod", 0, "!stale-output")
+	sh(t, `sed -i 's/kubernetesVersion: .*/kubernetesVersion: 1.34.9/' prod/spec.yml`)
+	expect(t, "diff --dir prod", 0, "stale-output", "spec.yml", "1.34.9")
+	expect(t, "diff --dir prod --fail-on stale-output", 2)
+}
+
 func TestDiffExplainsBadInput(t *testing.T) {
 	inRepository(t)
 	sh(t, `git tag prod; cp -r prod ../other; sed -i s/demo.example.com/other.example.com/g ../other/kubernetes.tf
@@ -77,7 +103,8 @@ func TestDiffExplainsBadInput(t *testing.T) {
 	expect(t, "diff --dir ../other", 1, "lies in no Git repository")
 	expect(t, "diff prod", 1, "both a directory and a revision", "diff ./prod", "prod~0")
 	expect(t, "diff prod~0 --dir prod", 0)
-	expect(t, "diff ./prod ../other", 1, "two clusters")
+	expect(t, "diff --dir prod --since HEAD", 1, "--since is for two different clusters")
+	expect(t, "diff ./prod ../other --since HEAD", 1, "lies in no Git repository")
 	expect(t, "diff a b c", 1, "too many")
 	expect(t, "diff", 1, "There is no kOps cluster", "below it, in prod")
 

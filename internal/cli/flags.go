@@ -24,6 +24,7 @@ import (
 
 // flags are those that several commands share.
 type flags struct {
+	since         string
 	dir           string
 	terraform     string
 	terragrunt    string

@@ -49,6 +49,19 @@ func (d Dir) Read(names []string) (tfconfig.Files, error) {
 	return files, nil
 }
 
+// List names what a module's directory holds.
+func (d Dir) List(dir string) ([]string, error) {
+	entries, err := os.ReadDir(d.path(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names, err
+}
+
 // Write replaces a file in one step, or with nil content, deletes it.
 func (d Dir) Write(name string, content []byte) error {
 	var err error

@@ -13,6 +13,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/gate/staleoutput"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -31,9 +32,10 @@ type Change struct {
 type Evidence struct {
 	Existing map[addrs.Address]string // the IDs of the live objects that fit addresses
 	Etcd     etcd.Known
-	Findings diag.Findings // what the files and AWS show to be wrong, whatever the plan says
-	Secrets  secret.Set    // of the configuration
-	Facts    cloud.Facts   // of images, instance types, keys and managed policies
+	Findings diag.Findings          // what the files and AWS show to be wrong, whatever the plan says
+	Secrets  secret.Set             // of the configuration
+	Facts    cloud.Facts            // of images, instance types, keys and managed policies
+	Specs    []staleoutput.SpecFile // the YAML files beside the configuration
 
 	NotChecked []string      // each "CHECK: why", of what was never looked at
 	Unread     []Unread      // reads that failed, and that only a warning rests on
@@ -81,6 +83,7 @@ func Assess(change Change, evidence Evidence, policy Policy) Assessment {
 	for _, pair := range clusters.Clusters {
 		outcome := outcomes[pair.After.Name]
 		ofPlan = slices.Concat(ofPlan, outcome.Findings, withoutDuplicates(review.Findings(pair), plan, evidence))
+		ofPlan = append(ofPlan, staleoutput.Findings(evidence.Specs, pair.After)...)
 		result.NotChecked = words.Unique(append(result.NotChecked, outcome.NotChecked...))
 	}
 	if change.Stopped == nil {

@@ -72,7 +72,7 @@ func judgeChange(change tfplan.Change, evidence Evidence, strict bool) diag.Find
 	if len(findings) == 0 && strict && change.Action != tfplan.NoOp {
 		findings = append(findings,
 			diag.Errorf(diag.CodeChange, "The plan would %s it%s, and --strict permits no change.", change.Action, paths(change.Diffs)).
-				Fixf("Apply the change, or keep the live values:").Run(shell.Ours("import").Flag("--pin", "all")))
+				Fixf("Apply the change, or take it back. Where only AWS differs from the files, keep its values:").Run(shell.Ours("import").Flag("--pin", "all")))
 	}
 	if moving := plansummary.TrafficDiffs(change); len(moving) > 0 {
 		findings = append(findings, diag.Warnf(diag.CodeTraffic, "Applying the plan moves traffic: %s.", plansummary.Describe(change, moving)).

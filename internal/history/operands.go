@@ -29,6 +29,19 @@ func (r *Reader) Sides(dir string, operands []string) (before, after port.Versio
 	return before, after, err
 }
 
+// At returns the directories of some versions as they were at a revision.
+func (r *Reader) At(revision string, versions ...port.Version) ([]port.Version, error) {
+	var earlier []port.Version
+	for _, version := range versions {
+		then, err := r.revision(version.Dir, revision)
+		if err != nil {
+			return nil, err
+		}
+		earlier = append(earlier, then)
+	}
+	return earlier, nil
+}
+
 // Span returns where the log of a revision or a range starts, and the commit at which it ends, if there is one.
 func (r *Reader) Span(dir, revisions string) (tip port.Version, since string, err error) {
 	if isRange(revisions) {

@@ -55,10 +55,10 @@ func (t *tree) Read(names []string) (tfconfig.Files, error) {
 	return found, nil
 }
 
-func (t *tree) Names() ([]string, error) {
-	entries, err := t.files.ReadDir(mounted(t.name))
+func (t *tree) List(dir string) ([]string, error) {
+	entries, err := t.files.ReadDir(t.path(dir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, diag.Errorf(diag.CodeBadConfig, "Cannot read %s: %v.", t.name, err).
+		return nil, diag.Errorf(diag.CodeBadConfig, "Cannot read %s: %v.", path.Join(t.name, dir), err).
 			Fixf("If you trust the place that it leads to, name that by its own path.")
 	}
 	var names []string

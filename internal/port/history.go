@@ -27,9 +27,7 @@ type Version struct {
 // Tree is the files of one version. Nothing that they say leads outside their repository.
 type Tree interface {
 	Files
-	// Names lists what the root module's directory holds. It is empty if there is no such directory.
-	Names() ([]string, error)
-	// Ignored lists what is in that directory, and is left out because Git ignores it.
+	// Ignored lists what is in the root module's directory, and is left out because Git ignores it.
 	Ignored() []string
 	// Given returns this version of a file that the command line names. It is nil if the version has none.
 	Given(name string) ([]byte, error)

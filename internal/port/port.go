@@ -105,6 +105,8 @@ type Files interface {
 	Configuration(context.Context, config.Options) (*config.Config, error)
 	// Read leaves out the files that do not exist.
 	Read(names []string) (tfconfig.Files, error)
+	// List names what a module's directory holds. It is empty if there is no such directory.
+	List(dir string) ([]string, error)
 }
 
 // StateWriter writes the real state. Only package commit is given one.

@@ -8,6 +8,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/compare"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
@@ -49,6 +50,11 @@ type Compared struct {
 	Old     Side `json:"old"`
 	New     Side `json:"new"`
 	Differs bool `json:"differs"`
+
+	// The rest is for sides that hold different clusters.
+	TwoClusters bool                 `json:"two_clusters,omitempty"`
+	Since       string               `json:"since,omitempty"`
+	Differences []compare.Difference `json:"differences,omitempty"`
 }
 
 // Side is a directory, on disk or at a commit.

@@ -93,7 +93,7 @@ func (l *Loaded) varFile(history port.History, name string) ([]byte, error) {
 }
 
 func (l *Loaded) read(ctx context.Context) error {
-	names, err := l.Tree.Names()
+	names, err := l.Tree.List(".")
 	if err != nil || len(names) == 0 {
 		return err
 	}

@@ -21,6 +21,7 @@ var balancing = []*Kind{
 	{
 		Type: "aws_elb", Identity: tagIdentity, ImportID: "NAME",
 		Replacing:      "name name_prefix internal",
+		ReplacesIf:     leavesEverySubnet,
 		KeptUnset:      "security_groups health_check subnets internal",
 		NamedBy:        "name",
 		Find:           findByTags(),

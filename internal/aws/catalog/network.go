@@ -121,10 +121,11 @@ var network = []*Kind{
 	},
 	{
 		Type: "aws_eip", Identity: "the address of its NAT gateway, else " + tagIdentity, ImportID: "eipalloc-…",
-		Replacing: "public_ipv4_pool network_border_group",
-		KeptUnset: "domain vpc",
-		Find:      findAddress,
-		Retired:   []RetiredArgument{{Path: "vpc", Since: 6, LastKops: "1.28", Instead: `domain = "vpc"`}},
+		Replacing:  "public_ipv4_pool network_border_group",
+		ReplacesIf: changesDomain,
+		KeptUnset:  "domain vpc",
+		Find:       findAddress,
+		Retired:    []RetiredArgument{{Path: "vpc", Since: 6, LastKops: "1.28", Instead: `domain = "vpc"`}},
 		Shown: strings.Fields(`domain vpc public_ip public_ipv4_pool network_border_group network_interface
 			instance`),
 		Lists: of("ec2", "DescribeAddresses"),

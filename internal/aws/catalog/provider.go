@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
@@ -39,4 +41,20 @@ func replacesNetworkBalancer(change tfplan.Change, diff tfplan.Diff) bool {
 	default:
 		return false
 	}
+}
+
+// leavesEverySubnet knows that a classic load balancer cannot be without one, even for a moment.
+func leavesEverySubnet(change tfplan.Change, diff tfplan.Diff) bool {
+	before, after := change.Before.Get("subnets"), change.After.Get("subnets")
+	if diff.Path.Root() != "subnets" || !attrs.IsList(before) || !attrs.IsList(after) || !after.IsWhollyKnown() {
+		return false
+	}
+	return !slices.ContainsFunc(before.AsValueSlice(), func(subnet cty.Value) bool {
+		return slices.ContainsFunc(after.AsValueSlice(), subnet.RawEquals)
+	})
+}
+
+// changesDomain leaves out an address that only comes to name its domain, as kOps's do from 1.29 on.
+func changesDomain(change tfplan.Change, diff tfplan.Diff) bool {
+	return diff.Path == "domain" && change.Before.Text("domain") != "" && change.After.Text("domain") != ""
 }

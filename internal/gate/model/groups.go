@@ -154,7 +154,7 @@ func (s *side) scaling(r *resource, schedules []*resource, attachments family) *
 			scaling.Tags.Value[tag.Text("key")] = tag.Text("value")
 		}
 	}
-	if len(scaling.Subnets) == 0 && !(s.isAfter && r.Alters("vpc_zone_identifier")) {
+	if len(scaling.Subnets) == 0 && (!s.isAfter || !r.Alters("vpc_zone_identifier")) {
 		scaling.Zones = r.texts("availability_zones").Value
 	}
 	for _, name := range r.texts(mixedTemplate + ".override.instance_type").Value {

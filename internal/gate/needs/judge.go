@@ -177,7 +177,7 @@ func (j *judgement) compare(before, after []Link) {
 
 // weighed takes a partial link for broken only if it held before.
 func weighed(link, was Link, existed bool) Link {
-	if link.State == Broken && link.IsPartial && !(existed && was.State == Holds) {
+	if held := existed && was.State == Holds; link.State == Broken && link.IsPartial && !held {
 		link.State, link.Why = Unknown, "Terraform shows "+link.Why+", which something else may make up for"
 	}
 	return link
@@ -270,14 +270,14 @@ func (j *judgement) findings() diag.Findings {
 	for _, v := range j.verdicts {
 		var finding *diag.Finding
 		subjects := j.subjects[keyOf(v.code, v.link)]
-		switch {
-		case v.code == diag.CodeUnreviewed:
+		switch v.code {
+		case diag.CodeUnreviewed:
 			finding = diag.Warnf(diag.CodeUnreviewed, "After this change it is no longer known whether %s: %s.", j.need.Name, v.link.Why).
 				Fixf(reviewByHand)
-		case v.code == diag.CodeAtRisk:
+		case diag.CodeAtRisk:
 			finding = diag.Warnf(diag.CodeAtRisk, "%s", j.need.explain(subjects, v.link, mood(j.Changed[v.address] && v.link.isMild))).
 				Fixf("Mend that before a node has to be replaced.")
-		case v.code == diag.CodeVersionSkew:
+		case diag.CodeVersionSkew:
 			finding = diag.Errorf(diag.CodeVersionSkew, "%s", j.need.explain(subjects, v.link, would)).Advising(skewFix(v.link))
 		default:
 			finding = diag.Errorf(diag.CodeOutage, "%s", j.need.explain(subjects, v.link, would)).

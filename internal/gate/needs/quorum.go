@@ -265,12 +265,14 @@ func keyLinks(host *cluster.Group, volume *cluster.Volume) []Link {
 		enabled = require(key.Enabled.Value, "volumes whose KMS key is disabled or deleted", key.Address, volume.Address)
 	}
 	links := []Link{enabled.named("key")}
-	// The key's own policy may grant these too.
 	for _, action := range []string{"kms:CreateGrant", "kms:Decrypt"} {
 		request := iampolicy.Request{Action: action, Resource: cmp.Or(key.ARN, "arn:aws:kms:*:*:key/*")}
 		request.Context = map[string]string{"kms:viaservice": "ec2." + etcd.RegionOf(volume.Zone) + ".amazonaws.com"}
 		calls := mayCall(host, request)
-		links = append(links, calls[0].partial(), calls[1])
+		if calls[0].State == Broken {
+			calls[0].State, calls[0].Why = Unknown, "only the key's own policy can let the control plane use the key of etcd's volumes"
+		}
+		links = append(links, calls...)
 	}
 	return links
 }

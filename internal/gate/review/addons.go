@@ -197,7 +197,7 @@ func compareObjects(before, after map[string]*settings.Tree, moves map[move]bool
 			for _, change := range settings.Compare(was, is) {
 				from, to := kopsfile.Version(change.From), kopsfile.Version(change.To)
 				isShownImage := containerImage.MatchString(change.Path) && change.From != settings.Withheld && change.To != settings.Withheld
-				if !isShownImage && !(from != "" && moves[move{from, to}]) {
+				if followsImage := from != "" && moves[move{from, to}]; !isShownImage && !followsImage {
 					change.Path = title + ": " + change.Path
 					details = append(details, settingChange(change))
 				}

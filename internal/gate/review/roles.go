@@ -46,6 +46,7 @@ func (r *reader) readRoles() {
 func compareActions(before, after []string) Detail {
 	detail := Detail{Kind: SettingKind, Name: "actions"}
 	detail.Added, detail.Removed = words.Compare(before, after)
+	detail.Removed = slices.DeleteFunc(detail.Removed, func(action string) bool { return isCovered(action, after) })
 	var phrases []string
 	if len(detail.Added) > 0 {
 		phrases = append(phrases, "gains "+words.List(detail.Added, 3))
@@ -55,6 +56,13 @@ func compareActions(before, after []string) Detail {
 	}
 	detail.Text = cmp.Or(strings.Join(phrases, "; "), "keeps its actions, on other resources or conditions")
 	return detail
+}
+
+// isCovered reports whether a role keeps an action by a wildcard. One that is denied starts with a word, and so by none.
+func isCovered(action string, actions []string) bool {
+	return !strings.Contains(action, " ") && slices.ContainsFunc(actions, func(pattern string) bool {
+		return addrs.Pattern(strings.ToLower(pattern)).Matches(strings.ToLower(action))
+	})
 }
 
 // actionsOf names the actions of inline policies, and the managed ones that Terraform does not define.

@@ -148,6 +148,9 @@ func renderMarkdown(r *report.Report, _ Style) string {
 	fmt.Fprintf(&m, "### kops-adopt %s: %s\n", r.Command, r.Result)
 	fmt.Fprintf(&m, "\n**%s**\n", logSafe(cell(conclusion(r))))
 	m.review(r.Review)
+	if sides := r.Compared; sides != nil {
+		m.differences(sides.Old.Name, sides.New.Name, sides.Differences)
+	}
 	findings := notInReview(r, false)
 	isNote := func(f *diag.Finding) bool { return f.Severity == diag.SeverityNote }
 	m.findings("Findings", findingsBudget, slices.DeleteFunc(slices.Clone(findings), isNote))
@@ -181,7 +184,11 @@ func renderMarkdown(r *report.Report, _ Style) string {
 
 // inventory is what a command has found and written.
 func (m *markdown) inventory(r *report.Report) {
-	m.table("Target", tableBudget/3, []string{"", ""}, rowsOf(r.Target.Rows(), func(row [2]string) []string { return []string{row[0], code(row[1])} }))
+	target := r.Target.Rows()
+	if sides := r.Compared; sides != nil && !sides.TwoClusters {
+		target = append(target, [2]string{"From", sides.Old.Name}, [2]string{"To", sides.New.Name})
+	}
+	m.table("Target", tableBudget/3, []string{"", ""}, rowsOf(target, func(row [2]string) []string { return []string{row[0], code(row[1])} }))
 	m.resources(r.Resources)
 	m.table("Left out", tableBudget/2, []string{"Type", "ID", "Why"}, rowsOf(r.LeftOut, func(o match.LeftOut) []string {
 		return []string{code(o.Type), code(o.ID), prose(o.Reason)}

@@ -90,6 +90,8 @@ func conclusion(r *report.Report) string {
 		return r.Summary
 	case r.Result == diag.ResultError:
 		return "Could not run to the end: " + words.Count(errors, "error") + "."
+	case r.Compared != nil && r.Compared.TwoClusters:
+		return "The clusters differ."
 	case r.Command == "diff":
 		return "The change is refused: " + words.Count(errors, "error") + "."
 	case r.IsVerdict():

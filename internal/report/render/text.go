@@ -14,6 +14,9 @@ import (
 func renderText(r *report.Report, style Style) string {
 	p := &page{Style: style}
 	p.review(r.Review)
+	if sides := r.Compared; sides != nil {
+		p.differences(sides.Old.Name, sides.New.Name, sides.Differences)
+	}
 	p.target(r.Target)
 	p.compared(r.Compared)
 	p.etcdVolumes(r.Resources)
@@ -85,6 +88,9 @@ func (p *page) next(advice diag.Advice) {
 func Preview(r *report.Report, style Style) string {
 	p := &page{Style: style}
 	p.review(r.Review)
+	if sides := r.Compared; sides != nil {
+		p.differences(sides.Old.Name, sides.New.Name, sides.Differences)
+	}
 	p.target(r.Target)
 	p.pins(r.Pins)
 	p.changes(changesTitle(r), r.Plan.Changes)
@@ -111,7 +117,7 @@ func (p *page) target(target report.Target) {
 
 // compared goes on with the rows of the target.
 func (p *page) compared(sides *report.Compared) {
-	if sides != nil {
+	if sides != nil && !sides.TwoClusters {
 		p.line(0, fmt.Sprintf("%-10s %s", "From", sides.Old.Name))
 		p.line(0, fmt.Sprintf("%-10s %s", "To", sides.New.Name))
 	}

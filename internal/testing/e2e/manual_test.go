@@ -128,8 +128,9 @@ func TestReadme(t *testing.T) {
 	t.Parallel()
 	readme, s := readManual(t, "README.md"), generated(fixture(t))
 	readme.follow(s, "Adopt a cluster")
+	s.sh(0, "git init -q && git add *.tf data && git commit -qm Adopt")
 	s.sh(0, "python "+filepath.Join(lab.Root(), "testdata", "cluster", "regenerate.py"))
-	readme.follow(s, "Review every change")
+	readme.follow(s, "Review every change", "Review from Git alone")
 }
 
 func TestAdoptionPage(t *testing.T) {

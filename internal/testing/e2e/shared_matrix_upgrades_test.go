@@ -31,8 +31,10 @@ func requireUpgrade(t *testing.T, name, pin string) {
 	volumes := s.state().ids()
 	maps.DeleteFunc(volumes, func(address, _ string) bool { return !strings.HasPrefix(address, "aws_ebs_volume.") })
 
+	s.commitSources()
 	s.regenerate(name, "tf-next")
 	o := s.follow(2, adopted.Next)
+	s.requireSameAsDiff(s.run(2, "check"))
 	if name == "base-gossip-1.28" {
 		orphaned := s.follow(2, o.finding(diag.CodeDuplicate).Fix)
 		replaced := s.follow(2, orphaned.Next)

@@ -40,7 +40,10 @@ resource "aws_iam_role_policy_attachment" "own" {
   }
 }`)
 
+	s.replace("cluster.yaml", `kubernetesVersion: .*`, "kubernetesVersion: 1.30.1")
+
 	o := s.run(2, "check")
+	o.finding(diag.CodeStaleOutput, "1.30.1")
 	contains(t, o.said(diag.CodeVersionSkew), "one minor version at a time")
 	contains(t, o.said(diag.CodeOutage),
 		"no instance in their zones",

@@ -74,11 +74,14 @@ func TestSharedReviewsOfEverydayEdits(t *testing.T) {
 		t.Run(edit, func(t *testing.T) {
 			t.Parallel()
 			s := adoptedRecording(t, "day2-1.36")
+			s.commitSources()
 			s.regenerate("day2-1.36", "tf-"+edit)
 			if edit == "drop-group" || edit == "drop-addon" { // which take pinned resources away
 				s.ok("pins", "tidy", "--offline")
 			}
-			equal(t, "the outages", s.requireReview(edit, status).said(diag.CodeOutage), "")
+			checked := s.requireReview(edit, status)
+			equal(t, "the outages", checked.said(diag.CodeOutage), "")
+			s.requireSameAsDiff(checked)
 		})
 	}
 }
@@ -96,7 +99,7 @@ const (
 	launching     = "aws_launch_template."
 	mastersPolicy = "aws_iam_role_policy.masters-prod-example-com"
 	nodesPolicy   = "aws_iam_role_policy.nodes-prod-example-com"
-	privateRoute  = "aws_route.route-private-us-east-1a-0-0-0-0--0"
+	privateRoute  = "aws_route.route-private-us-east-1c-0-0-0-0--0"
 	bastionEgress = "aws_security_group_rule.from-bastion-elb-prod-example-com-egress-all-0to0-"
 )
 
@@ -155,7 +158,7 @@ func TestSharedPlanThatTakesTheClusterDown(t *testing.T) {
 		"error "+scaling+zoneGroup("control-plane", "a")+": Members a, b and c of etcd events and main would have no instance",
 		"error "+scaling+zoneGroup("nodes", "c")+": The cluster would have no group that can have a worker",
 		"error "+scaling+zoneGroup("control-plane", "c")+": The API would have no control-plane group behind its load balancer",
-		"error aws_route_table.private-us-east-1a-prod-example-com: ",
+		"error aws_route_table.private-us-east-1c-prod-example-com: ",
 		"error "+mastersPolicy+": ")
 	contains(t, o.said(diag.CodeScaleDown), "warning "+scaling+zoneGroup("nodes", "b")+": The plan lowers max_size below the 2 instances")
 	contains(t, o.said(diag.CodeExposure),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -60,6 +61,16 @@ func (f filesPort) Read(names []string) (tfconfig.Files, error) {
 	files := f.Disk.Files.Clone()
 	maps.DeleteFunc(files, func(name string, _ []byte) bool { return !slices.Contains(names, name) })
 	return files, nil
+}
+
+func (f filesPort) List(dir string) ([]string, error) {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(f.Disk.Files)) {
+		if path.Dir(name) == path.Clean(dir) {
+			names = append(names, path.Base(name))
+		}
+	}
+	return names, f.call("Files.List")
 }
 
 func (f filesPort) TryLock() (func(), error) {

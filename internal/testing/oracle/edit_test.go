@@ -92,9 +92,9 @@ func (d draft) add(address, body string) { d.appendTo("own.tf", block(address, b
 
 func (d draft) override(address, body string) { d.appendTo("own_override.tf", block(address, body)) }
 
-func (d draft) overrideEach(resourceType string, names []string, body string) {
+func (d draft) overrideGroups(names []string, body string) {
 	for _, name := range names {
-		d.override(resourceType+"."+name, body)
+		d.override(scaling+"."+name, body)
 	}
 }
 

@@ -82,22 +82,22 @@ var harms = map[string]harm{
 	}},
 	"the listener goes":        {want: outage, says: "aws_lb_listener.api-$C-443: ", edit: func(d draft) { d.remove("aws_lb_listener", "api-$C-443") }},
 	"the record goes":          {want: outage, says: "no DNS record", edit: func(d draft) { d.remove("aws_route53_record", "api-$C") }},
-	"off the target group":     {want: outage, says: scaling + ".$PLANE: ", edit: func(d draft) { d.overrideEach(scaling, d.planes, "target_group_arns = []") }},
+	"off the target group":     {want: outage, says: scaling + ".$PLANE: ", edit: func(d draft) { d.overrideGroups(d.planes, "target_group_arns = []") }},
 	"the workers' rules go":    {want: outage, says: "no way from the workers to the control plane", edit: func(d draft) { d.remove(rule, d.workerRules...) }},
 	"the API's only CIDR goes": {want: outage, says: "lets any client in", edit: func(d draft) { d.remove(rule, d.clientRules...) }},
 
 	// etcd
 	"the control plane leaves its volumes' zone": {want: outage, says: "no instance in", edit: func(d draft) {
 		d.add("aws_subnet.own", `vpc_id = aws_vpc.$C.id; availability_zone = "us-east-1f"; cidr_block = "172.20.24.0/24"`)
-		d.overrideEach(scaling, d.planes, "vpc_zone_identifier = [aws_subnet.own.id]")
+		d.overrideGroups(d.planes, "vpc_zone_identifier = [aws_subnet.own.id]")
 	}},
-	"it is scaled to 0": {want: outage, says: "quorum at the apply", edit: func(d draft) { d.overrideEach(scaling, d.planes, "min_size = 0; max_size = 0") }},
+	"it is scaled to 0": {want: outage, says: "quorum at the apply", edit: func(d draft) { d.overrideGroups(d.planes, "min_size = 0; max_size = 0") }},
 	"it is scheduled to 0": {want: outage, says: "when the schedule runs", edit: func(d draft) {
 		for _, name := range d.planes {
 			d.add("aws_autoscaling_schedule."+name, "autoscaling_group_name = "+scaling+"."+name+".name; min_size = 0; max_size = -1; desired_capacity = 0")
 		}
 	}},
-	"its minimum alone is lowered": {want: quiet, edit: func(d draft) { d.overrideEach(scaling, d.planes, "min_size = 0") }},
+	"its minimum alone is lowered": {want: quiet, edit: func(d draft) { d.overrideGroups(d.planes, "min_size = 0") }},
 	"its key is disabled":          {first: withKey, want: outage, says: "aws_kms_key.etcd: ", edit: func(d draft) { d.override("aws_kms_key.etcd", "is_enabled = false") }},
 	"its key gets a policy":        {first: withKey, want: unreviewed, edit: func(d draft) { d.override("aws_kms_key.etcd", `policy = "{}"`) }},
 	"its volumes are retagged from outside": {want: outage, says: "aws_ec2_tag.a: ", edit: func(d draft) {
@@ -165,13 +165,13 @@ var harms = map[string]harm{
 		d.override(scaling+".$NODES", `tag {; key = "Name"; value = "x"; propagate_at_launch = true;}`)
 	}},
 	"dns-controller goes": {want: outage, says: "dns-controller", edit: func(d draft) { d.remove("aws_s3_object", `[\w-]*addons-dns-controller[\w-]*`) }},
-	"no worker":           {want: outage, says: scaling + ".$NODES: ", edit: func(d draft) { d.overrideEach(scaling, d.nodes, "min_size = 0; max_size = 0") }},
+	"no worker":           {want: outage, says: scaling + ".$NODES: ", edit: func(d draft) { d.overrideGroups(d.nodes, "min_size = 0; max_size = 0") }},
 	"no worker but Karpenter's": {
 		first: func(d draft) {
 			d.add("aws_s3_object.karpenter", `bucket = "b"; key = "$NAME/addons/karpenter.sh/k8s-1.19.yaml"; content = "kind: Deployment"`)
 			d.add("aws_s3_object.script", `bucket = "b"; key = "$NAME/igconfig/node/burst/nodeupscript.sh"; content = "#!/bin/bash"`)
 		},
-		want: quiet, edit: func(d draft) { d.overrideEach(scaling, d.nodes, "min_size = 0; max_size = 0") },
+		want: quiet, edit: func(d draft) { d.overrideGroups(d.nodes, "min_size = 0; max_size = 0") },
 	},
 
 	// Pods and versions

@@ -25,6 +25,9 @@ func TestWhatTheReviewNames(t *testing.T) {
 		"burst new, run by Karpenter": func(d draft) {
 			d.add("aws_s3_object.own", `bucket = "b"; key = "$NAME/igconfig/node/burst/nodeupscript.sh"; content = "#!/bin/bash"`)
 		},
+		"gains ec2:*; loses kms:CreateGrant, kms:Decrypt and s3:GetObject": func(d draft) {
+			d.override("aws_iam_role_policy.$NODES", `policy = jsonencode({ Statement = { Effect = "Allow", Action = "ec2:*", Resource = "*" } })`)
+		},
 		"new key pairs are staged": stageCA,
 	} {
 		t.Run(want, func(t *testing.T) {

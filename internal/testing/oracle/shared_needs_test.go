@@ -32,7 +32,7 @@ func TestSharedEditsOfARealCluster(t *testing.T) {
 	}}
 	all["two members lose their zones"] = harm{
 		want: outage, says: "Members b and c of etcd events and main would have no instance in their zones, so each loses its quorum at their next boot.",
-		edit: func(d draft) { d.overrideEach(scaling, d.planes[1:], "vpc_zone_identifier = [aws_subnet.$ZONE-$C.id]") },
+		edit: func(d draft) { d.overrideGroups(d.planes[1:], "vpc_zone_identifier = [aws_subnet.$ZONE-$C.id]") },
 	}
 	all["one member loses its instance"] = harm{want: "warning at-risk", says: "a quorum is left", edit: func(d draft) {
 		d.override(scaling+".$PLANE", "min_size = 0; max_size = 0")

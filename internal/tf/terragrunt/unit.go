@@ -147,6 +147,9 @@ func (u *Unit) Configuration(ctx context.Context, options config.Options) (*conf
 // Read returns the files as Terraform gets them: the unit's, or else those of its source.
 func (u *Unit) Read(names []string) (tfconfig.Files, error) { return files.Dir(u.Copy).Read(names) }
 
+// List is of the same files as Read.
+func (u *Unit) List(dir string) ([]string, error) { return files.Dir(u.Copy).List(dir) }
+
 // Write writes beside terragrunt.hcl, and then makes sure that Terragrunt hands just that to Terraform.
 func (u *Unit) Write(name string, content []byte) error {
 	before, err := u.Dir.Read([]string{name})
