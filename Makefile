@@ -32,9 +32,10 @@ test: tools test-unit
 	$(E2E) ./internal/testing/e2e
 
 # The race detector needs cgo, and so a C compiler. The AWS SDK is not ours to test, and compiles in half the
-# time without it.
+# time without it. The oracles have nothing to race, and would take ten times as long.
 test-unit:
-	CGO_ENABLED=1 $(TEST) -race -gcflags='github.com/aws/aws-sdk-go-v2/service/...=-race=false -l -dwarf=false' $$(go list ./... | grep -v /e2e)
+	CGO_ENABLED=1 $(TEST) -race -gcflags='github.com/aws/aws-sdk-go-v2/service/...=-race=false -l -dwarf=false' $$(go list ./... | grep -v -e /e2e -e /oracle)
+	$(TEST) ./internal/testing/oracle
 
 # Needs recorded clusters and schemas in ../shared; docs/architecture.md describes them.
 test-shared: tools
