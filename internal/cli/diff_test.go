@@ -90,6 +90,8 @@ func TestDiffWarnsOfAStaleOutput(t *testing.T) {
 	sh(t, `sed -i 's/kubernetesVersion: .*/kubernetesVersion: 1.34.9/' prod/spec.yml`)
 	expect(t, "diff --dir prod", 0, "stale-output", "spec.yml", "1.34.9")
 	expect(t, "diff --dir prod --fail-on stale-output", 2)
+	sh(t, `sed -i 's/^  cloudProvider/\tcloudProvider/' prod/spec.yml`)
+	expect(t, "diff --dir prod", 0, "stale-output", "not valid YAML near line")
 }
 
 func TestDiffExplainsBadInput(t *testing.T) {

@@ -27,8 +27,8 @@ type spec struct {
 	clusters, groups []*settings.Tree
 	// mayHideGroups is set if it speaks of instance groups that cannot be read, as a template does.
 	mayHideGroups bool
-	// isTooLarge is set if it names the cluster, and exceeds the bounds once its aliases are expanded.
-	isTooLarge bool
+	// whyUnread is set if it looks like the cluster's spec, is no template, and cannot be read.
+	whyUnread string
 }
 
 func read(file SpecFile, clusterName string) spec {
@@ -41,7 +41,15 @@ func read(file SpecFile, clusterName string) spec {
 	reader := expander{}
 	documents, isYAML := reader.documents(text)
 	s.mayHideGroups = speaksOfGroups && (!isYAML || reader.sawPlaceholder)
-	s.isTooLarge = reader.isExhausted && strings.Contains(text, clusterName) && strings.Contains(text, "apiVersion: kops")
+	switch looksLikeIt := strings.Contains(text, clusterName) && strings.Contains(text, "apiVersion: kops"); {
+	case isYAML || !looksLikeIt:
+	case reader.isExhausted:
+		s.whyUnread = "its anchors stand for too much"
+	case len(text) > maxSize:
+		s.whyUnread = "it is larger than 1 MiB"
+	case !placeholder.MatchString(text):
+		s.whyUnread = "it is not valid YAML" + reader.where
+	}
 
 	ofKind := func(kind string) []*settings.Tree {
 		return slices.DeleteFunc(slices.Clone(documents), func(document *settings.Tree) bool {
@@ -75,7 +83,10 @@ type expander struct {
 	nodes          int
 	isExhausted    bool
 	sawPlaceholder bool
+	where          string // the line of a syntax error; the parser's own words may quote a secret
 }
+
+var lineOfError = regexp.MustCompile(`^yaml:( line \d+):`)
 
 // documents reports false, and returns none, unless it can read them all.
 func (e *expander) documents(text string) ([]*settings.Tree, bool) {
@@ -89,6 +100,9 @@ func (e *expander) documents(text string) ([]*settings.Tree, bool) {
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
 			return documents, true
 		} else if err != nil {
+			if found := lineOfError.FindStringSubmatch(err.Error()); found != nil {
+				e.where = " near" + found[1]
+			}
 			break
 		}
 		documents = append(documents, e.tree(node.Content[0], 0))

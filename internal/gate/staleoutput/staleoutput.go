@@ -35,8 +35,8 @@ func Findings(files []SpecFile, c *cluster.Cluster) diag.Findings {
 
 	var findings diag.Findings
 	for _, s := range specs {
-		if s.isTooLarge {
-			findings = append(findings, notCompared(s.file, c))
+		if s.whyUnread != "" {
+			findings = append(findings, notCompared(s, c))
 		}
 		if !hasCluster {
 			continue
@@ -82,9 +82,9 @@ func stale(file string, c *cluster.Cluster, lacking, dropped []string) *diag.Fin
 		At(c.Spec.Address).In(diag.Source{File: file}).Advising(fix)
 }
 
-func notCompared(file string, c *cluster.Cluster) *diag.Finding {
+func notCompared(s spec, c *cluster.Cluster) *diag.Finding {
 	fix := diag.Advise("Keep the spec as kOps prints it.", shell.Other("kops", "get --output=yaml").DataFlag("--name", c.Name))
-	const message = "%s names %s, but is not compared with its output: its anchors stand for too much."
-	return diag.Warnf(diag.CodeStaleOutput, message, file, c.Name).
-		At(c.Spec.Address).In(diag.Source{File: file}).Advising(fix)
+	const message = "%s names %s, but is not compared with its output: %s."
+	return diag.Warnf(diag.CodeStaleOutput, message, s.file, c.Name, s.whyUnread).
+		At(c.Spec.Address).In(diag.Source{File: s.file}).Advising(fix)
 }
