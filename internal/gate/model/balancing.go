@@ -48,8 +48,6 @@ func (s *side) balancer(r *resource) *cluster.Balancer {
 		IsClassic:      r.family() == classicType,
 		IsInternal:     r.is("internal"),
 		HasIPv6:        strings.HasPrefix(r.text("ip_address_type"), "dualstack"),
-		CrossZone:      r.is("enable_cross_zone_load_balancing") || r.is("cross_zone_load_balancing"),
-		DNSName:        r.text("dns_name"),
 		Subnets:        refsTo(subnets, s.subnets),
 		SecurityGroups: s.securityGroupsAt(r, "security_groups"),
 	}
@@ -58,7 +56,7 @@ func (s *side) balancer(r *resource) *cluster.Balancer {
 func (s *side) listener(r *resource) cluster.Listener {
 	paths := []string{"default_action.target_group_arn", "default_action.forward.target_group.arn"}
 	return cluster.Listener{
-		Address: r.Address, Fresh: r.isFresh, Port: r.number("port").Value, EndsTLS: r.text("protocol") == "TLS",
+		Address: r.Address, Fresh: r.isFresh, Port: r.number("port").Value,
 		Targets: refTo(s.firstTarget(r, paths, targetGroupType), s.targetGroups),
 	}
 }
@@ -84,7 +82,7 @@ func classicListeners(r *resource) []cluster.Listener {
 			targets.Health = cluster.HealthCheck{Protocol: strings.ToLower(check[1]), Port: cluster.Known(port)}
 		}
 		listeners = append(listeners, cluster.Listener{
-			Address: r.Address, Fresh: r.isFresh, Port: block.number("lb_port").Value, EndsTLS: block.text("ssl_certificate_id") != "",
+			Address: r.Address, Fresh: r.isFresh, Port: block.number("lb_port").Value,
 			Targets: cluster.Ref[cluster.TargetGroup]{State: cluster.Found, To: targets, Name: targets.Name, Address: r.Address},
 		})
 	}

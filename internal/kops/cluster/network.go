@@ -113,8 +113,6 @@ type Balancer struct {
 	IsClassic      bool
 	IsInternal     bool
 	HasIPv6        bool
-	CrossZone      bool
-	DNSName        string // empty if it is not known
 	Subnets        Refs[Subnet]
 	SecurityGroups Refs[SecurityGroup] // a network load balancer may have none
 	Listeners      Value[[]Listener]
@@ -125,8 +123,6 @@ type Listener struct {
 	Address addrs.Address // its balancer's, if it has no resource of its own
 	Fresh   bool
 	Port    int
-	// EndsTLS is set where the balancer has a certificate of its own.
-	EndsTLS bool
 	Targets Ref[TargetGroup]
 }
 
