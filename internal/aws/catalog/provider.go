@@ -46,10 +46,10 @@ func replacesNetworkBalancer(change tfplan.Change, diff tfplan.Diff) bool {
 // leavesEverySubnet knows that a classic load balancer cannot be without one, even for a moment.
 func leavesEverySubnet(change tfplan.Change, diff tfplan.Diff) bool {
 	before, after := change.Before.Get("subnets"), change.After.Get("subnets")
-	if diff.Path.Root() != "subnets" || !attrs.IsList(before) || !attrs.IsList(after) || !after.IsWhollyKnown() {
+	if diff.Path.Root() != "subnets" || !attrs.IsList(before) {
 		return false
 	}
-	return !slices.ContainsFunc(before.AsValueSlice(), func(subnet cty.Value) bool {
+	return !after.IsKnown() || attrs.IsList(after) && !slices.ContainsFunc(before.AsValueSlice(), func(subnet cty.Value) bool {
 		return slices.ContainsFunc(after.AsValueSlice(), subnet.RawEquals)
 	})
 }

@@ -152,7 +152,7 @@ func (p *planner) differences(change tfplan.Change, origin addrs.Address, after 
 		was, _ := p.before.values.Expression(origin, diff.Path.Root())
 		is, _ := p.after.values.Expression(change.Address, diff.Path.Root())
 		if diff.Before.IsWhollyKnown() || !slices.Equal(strings.Fields(was), strings.Fields(is)) {
-			diff.Replaces = catalog.Replaces(change, diff)
+			diff.Replaces = catalog.Replaces(change, diff) || catalog.ReplacesAtApply(change, diff) // as check plans it
 			diffs = append(diffs, diff)
 		}
 	}

@@ -110,6 +110,8 @@ func computedOf(address addrs.Address, id string) attrs.Attributes {
 	switch catalog.Family(address.Type) {
 	case "aws_lb", "aws_elb":
 		computed["dns_name"], computed["zone_id"] = address.String(), "the zone of "+address.Type
+	case "aws_eip":
+		computed["domain"] = "vpc" // there is no other any more
 	case catalog.TemplateType:
 		computed["latest_version"] = "1"
 	}

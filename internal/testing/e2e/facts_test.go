@@ -98,7 +98,7 @@ print(key["Arn"])`)
 	equal(t, "failures under the documented policy", fmt.Sprint(failures), "[]")
 	equal(t, "in short pages", fmt.Sprint(pending.Images, pending.Types), fmt.Sprint(quiet.Images, quiet.Types))
 	want := quiet.Instances[controlPlane][0]
-	want.IsOutdated, want.UserData = true, s.read("data/user_data")
+	want.IsOutdated, want.UserData = true, s.read("data/user_data-control-plane")
 	equal(t, "before the roll", pending.Instances[controlPlane][0], want)
 
 	denied := []string{"ec2:DescribeInstanceTypeOfferings", "iam:GetPolicy", "kms:DescribeKey"}
@@ -107,7 +107,7 @@ print(key["Arn"])`)
 	rolled, failures := facts.Read(t.Context(), s.matched(), plan)
 	contains(t, fmt.Sprint(failures), denied...)
 	equal(t, "facts that were denied", len(rolled.Types)+len(rolled.Policies)+len(rolled.Keys), 0)
-	equal(t, "instances after the roll", len(rolled.Instances[controlPlane]), 1)
+	equal(t, "instances after the roll", len(rolled.Instances[controlPlane]), 2)
 	equal(t, "the version after the roll", rolled.Instances[controlPlane][0].TemplateVersion, "2")
 	equal(t, "outdated after the roll", rolled.Instances[controlPlane][0].IsOutdated, false)
 }

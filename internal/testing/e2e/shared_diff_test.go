@@ -11,6 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -33,9 +35,15 @@ func (s *site) requireSameAsDiff(checked outcome) {
 	}
 	unchecked = slices.DeleteFunc(unchecked, func(code string) bool { return code == "outage" || code == "version-skew" })
 
+	// Only AWS can tell that it spells a value otherwise, or has already what the files add.
+	isOfAWS := func(line review.Line) bool {
+		return line.Topic == review.Harmless || slices.ContainsFunc(checked.Findings, func(f *diag.Finding) bool {
+			return f.Code == diag.CodeDuplicate && slices.Contains(line.Addresses, f.Address)
+		})
+	}
 	said := func(o outcome) []string {
 		var lines, codes []string
-		for _, line := range o.Review.Lines {
+		for _, line := range slices.DeleteFunc(slices.Clone(o.Review.Lines), isOfAWS) {
 			lines = append(lines, fmt.Sprintf("%s %s: %s", line.Topic, line.Subject, imageName.ReplaceAllString(line.Text, "$1")))
 		}
 		for _, finding := range o.Findings {
