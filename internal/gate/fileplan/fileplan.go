@@ -147,7 +147,7 @@ func (p *planner) keeping(address addrs.Address, before, wanted attrs.Attributes
 // differences leaves out a value that only Terraform can tell on both sides, if the same expression gives it.
 func (p *planner) differences(change tfplan.Change, origin addrs.Address, after attrs.Attributes) []tfplan.Diff {
 	var diffs []tfplan.Diff
-	change.After = after
+	change.Action, change.After = tfplan.Update, after
 	for _, diff := range tfplan.Between(change.Before, after) {
 		was, _ := p.before.values.Expression(origin, diff.Path.Root())
 		is, _ := p.after.values.Expression(change.Address, diff.Path.Root())

@@ -47,7 +47,7 @@ func newReader(input Input, pair cluster.Pair) *reader {
 		if change.Action != tfplan.NoOp && !isTaken {
 			r.pending = append(r.pending, change.Address)
 		}
-		if change.Action != tfplan.NoOp && !(isTaken && change.Deposed) {
+		if change.Action != tfplan.NoOp && (!isTaken || !change.Deposed) {
 			r.changes[change.Address] = change.Redacted()
 		}
 	}

@@ -170,7 +170,7 @@ func (r *reader) programs(pair groupPair) []Detail {
 		to, toSource, isThere := assetOf(after.Assets, name)
 		follows := from == wasExplained[name] && to == isExplained[name]
 		switch {
-		case from != to && !(follows && wasThere == isThere) || wasThere != isThere:
+		case wasThere != isThere || from != to && !follows:
 			if detail := versionChange(name, from, to); !follows || wasExplained[name] == isExplained[name] {
 				details = append(details, detail)
 			}
