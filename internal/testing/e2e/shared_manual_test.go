@@ -8,7 +8,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 )
 
-func TestSharedChangePage(t *testing.T) {
+func TestMatrixChangePage(t *testing.T) {
 	t.Parallel()
 	page := readManual(t, "docs/change.md")
 	s := adoptedRecording(t, "day2-1.36").onOwnLab("day2-1.36").withStubs()

@@ -65,7 +65,7 @@ func reviewIn(o outcome) string {
 	return review + lastLine(o.stdout)
 }
 
-func TestSharedReviewsOfEverydayEdits(t *testing.T) {
+func TestMatrixReviewsOfEverydayEdits(t *testing.T) {
 	t.Parallel()
 	for edit, status := range map[string]int{
 		"add-group": 0, "resize": 0, "k8s-upgrade": 0,
@@ -136,7 +136,7 @@ func (o outcome) said(code diag.Code) string {
 	return strings.Join(lines, "\n")
 }
 
-func TestSharedPlanThatTakesTheClusterDown(t *testing.T) {
+func TestMatrixPlanThatTakesTheClusterDown(t *testing.T) {
 	t.Parallel()
 	s := adoptedRecording(t, "ha-private-1.36")
 	for _, zone := range []string{"a", "b", "c"} {
@@ -173,7 +173,7 @@ func TestSharedPlanThatTakesTheClusterDown(t *testing.T) {
 }
 
 // Each edit is one step short of one above.
-func TestSharedPlanOfNearMisses(t *testing.T) {
+func TestMatrixPlanOfNearMisses(t *testing.T) {
 	t.Parallel()
 	s := adoptedRecording(t, "ha-private-1.36")
 	s.set(scaling+zoneGroup("control-plane", "a"), "name", `"renamed.masters.prod.example.com"`)

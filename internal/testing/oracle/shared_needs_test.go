@@ -98,5 +98,6 @@ func TestSharedNoFalseAlarm(t *testing.T) {
 }
 
 func TestSharedNoBlindSpot(t *testing.T) {
+	t.Parallel()
 	requireNoBlindSpot(t, fullCluster(), true)
 }
