@@ -8,7 +8,10 @@ import (
 
 // Gaps says what Clusters does not compare, each as "WHAT: why".
 func Gaps(first, second *cluster.Cluster) []string {
-	gaps := []string{"the groups' tags, the resources and conditions of IAM policies, and resources of your own: they are not compared"}
+	gaps := []string{
+		"the groups' tags, root volumes and warm pools, etcd-manager's manifests, " +
+			"the resources and conditions of IAM policies, and resources of your own: they are not compared",
+	}
 	var opaque []string
 	add := func(name string, state kopsfile.State) {
 		if state == kopsfile.Opaque {
