@@ -88,9 +88,6 @@ func (p *page) next(advice diag.Advice) {
 func Preview(r *report.Report, style Style) string {
 	p := &page{Style: style}
 	p.review(r.Review)
-	if sides := r.Compared; sides != nil {
-		p.differences(sides.Old.Name, sides.New.Name, sides.Differences)
-	}
 	p.target(r.Target)
 	p.pins(r.Pins)
 	p.changes(changesTitle(r), r.Plan.Changes)
