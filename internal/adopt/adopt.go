@@ -36,6 +36,7 @@ func run(ctx context.Context, env Env, command string, useCase func(*recorder) e
 	r.hideSecrets()
 	if r.sources.Config != nil {
 		r.PlainVariables = r.sources.PlainVariables()
+		r.OutputDirs = r.sources.Config.OutputDirs()
 	}
 	return r.Report
 }

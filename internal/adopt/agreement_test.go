@@ -126,8 +126,8 @@ func TestEveryCommandGivesTheSameVerdict(t *testing.T) {
 		saving := planning(adoptedCheckout(t))
 		importing := func(o *adopt.ImportOptions) { o.Policy.Standing, o.Choices.Allow = policy.Standing, policy.Allow }
 		for command, got := range map[string]string{
-			"check":       verdictOf(adopt.Check(t.Context(), envOf(planning(adoptedCheckout(t))), options, "")),
-			"--save-plan": verdictOf(adopt.Check(t.Context(), envOf(saving), options, "tfplan")),
+			"check":       verdictOf(adopt.Check(t.Context(), envOf(planning(adoptedCheckout(t))), adopt.CheckOptions{Options: options})),
+			"--save-plan": verdictOf(adopt.Check(t.Context(), envOf(saving), adopt.CheckOptions{Options: options, PlanFile: "tfplan"})),
 			"--plan-json": verdictOf(adopt.CheckPlan(t.Context(), envOf(planning(adoptedCheckout(t))), options, parsed(t, c.plan))),
 			"import":      verdictOf(runImport(t.Context(), planning(newCheckout(t)), importing)),
 			"webhook":     askWebhook(t, policy, c.plan),

@@ -21,7 +21,7 @@ type fileChange struct {
 // beyondFiles is what no two sets of files can tell.
 var beyondFiles = []string{
 	"drift: no plan was made, so the old side is taken to be what runs",
-	"duplicate, unmanaged, kops-version, etcd-rival: AWS was not read",
+	"duplicate, unmanaged, kops-version, etcd-rival, pending-roll: AWS was not read",
 }
 
 func between(before, after *open.Loaded) (fileChange, error) {

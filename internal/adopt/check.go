@@ -16,10 +16,17 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
-// Check has Terraform plan the directory, and judges that plan. If it passes, it is saved to planFile, if that is set.
-func Check(ctx context.Context, env Env, options open.Options, planFile string) *report.Report {
+// CheckOptions are those of a check that makes its own plan.
+type CheckOptions struct {
+	open.Options
+	PlanFile string // where the plan is saved, if it passes
+	Stage    string // judge and save only this first stage
+}
+
+// Check has Terraform plan the directory, and judges that plan.
+func Check(ctx context.Context, env Env, options CheckOptions) *report.Report {
 	return run(ctx, env, "check", func(r *recorder) error {
-		workspace, err := open.Open(ctx, env.Ports, options, open.Needs{Providers: true})
+		workspace, err := open.Open(ctx, env.Ports, options.Options, open.Needs{Providers: true})
 		r.recordWorkspace(workspace)
 		if err != nil {
 			return err
@@ -34,22 +41,28 @@ func Check(ctx context.Context, env Env, options open.Options, planFile string) 
 		}
 
 		env.Progress("Planning, and reading the cluster meanwhile")
-		planned, evidence, err := planWithEvidence(ctx, workspace, planFile != "")
+		planned, evidence, err := planWithEvidence(ctx, workspace, options.PlanFile != "")
 		if err != nil {
 			return errors.Join(ofSources.Err(), err)
 		}
 		evidence.Findings = append(ofSources, evidence.Findings...)
 		evidence = withSpecs(evidence, env.Files, workspace.Sources)
-		assessment := gate.Assess(gate.Change{Plan: planned.Plan, Stopped: planned.Stopped}, evidence, options.Policy)
+		if options.Stage != "" {
+			if planned, err = planFirstStage(ctx, workspace.Backend, planned, options.Stage, env.Progress); err != nil {
+				return errors.Join(ofSources.Err(), err)
+			}
+			r.Stage = planned.stageInReport(options.Stage)
+		}
+		assessment := gate.Assess(gate.Change{Plan: planned.Plan, Stopped: planned.Stopped, Stage: planned.Stage}, evidence, options.Policy)
 		if err := r.concludeCheck(assessment); err != nil {
 			return err
 		}
 
-		if planFile != "" {
-			return r.savePlan(env.Commit, planned.File, assessment, planFile)
+		if options.PlanFile != "" {
+			return r.savePlan(env.Commit, planned.File, assessment, options.PlanFile)
 		}
-		if len(assessment.Plan.Changes) > 0 {
-			r.Next = howToApply(workspace.Backend.Info(), planned.Replaced)
+		if len(assessment.Plan.Changes)+len(assessment.Held) > 0 {
+			r.Next = howToApply(workspace.Backend.Info(), planned, assessment.Review)
 		}
 		return nil
 	})
@@ -65,6 +78,7 @@ func (r *recorder) savePlan(writer commit.Writer, plan []byte, assessment gate.A
 	}
 	r.Written = []string{path}
 	r.Next = diag.Advise("Apply that very plan:", shell.Terraform("apply").Operand(path))
+	r.Next = append(r.Next, assessment.Review.StepsAfterTheApply()...)
 	return nil
 }
 
@@ -79,7 +93,7 @@ func CheckPlan(ctx context.Context, env Env, options open.Options, plan *tfplan.
 
 		evidence := gate.Evidence{Etcd: sources.Etcd, NotChecked: []string{
 			"duplicate: AWS was not read, so what the plan creates may exist already",
-			"unmanaged, kops-version, etcd-rival: AWS was not read, so what Terraform cannot see was not looked for",
+			"unmanaged, kops-version, etcd-rival, pending-roll: AWS was not read, so what Terraform cannot see was not looked for",
 		}}
 		switch {
 		case diag.HasCode(err, diag.CodeLimit) || ctx.Err() != nil:

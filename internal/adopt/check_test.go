@@ -18,6 +18,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -25,7 +26,7 @@ import (
 
 func runCheck(t *testing.T, run *fake.Run) *report.Report {
 	t.Helper()
-	return adopt.Check(t.Context(), envOf(run), open.Options{}, "")
+	return adopt.Check(t.Context(), envOf(run), adopt.CheckOptions{})
 }
 
 func TestCheck(t *testing.T) {
@@ -79,7 +80,7 @@ func TestCheckAsksAWSWhichVolumesAreEtcds(t *testing.T) {
 		run.Live[etcd.VolumeType] = append(run.Live[etcd.VolumeType], volume("cilium"), tagged("vol-data", "data"))
 		held := fake.EntryOf(Address("aws_ebs_volume.old"), cloud.Object{ID: id})
 		run.Store.State = fake.StateOf(append(run.Store.State.Entries(), held)...)
-		return adopt.Check(t.Context(), envOf(run), open.Options{Policy: gate.Policy{Allow: allow.Rules{allowed}}}, "")
+		return adopt.Check(t.Context(), envOf(run), adopt.CheckOptions{Options: open.Options{Policy: gate.Policy{Allow: allow.Rules{allowed}}}})
 	}
 	requireResult(t, check("vol-data", nil), diag.ResultOK, diag.CodeDestroy)
 	requireResult(t, check("vol-cilium", nil), diag.ResultRefused, diag.CodeUnusedAllow, diag.CodeEtcdDestroy)
@@ -144,5 +145,20 @@ func TestImportReadsThePolicy(t *testing.T) {
 	requireResult(t, r, diag.ResultOK, diag.CodeDestroy)
 	if !mentions(r.Findings[0], "p.hcl:1", "Retired") || r.Plan.Destroy != 1 {
 		t.Errorf("got %+v", r.Findings[0])
+	}
+}
+
+func TestPolicyThatFailsOnAPendingRollNeedsTheInstances(t *testing.T) {
+	options := adopt.CheckOptions{}
+	options.Policy.Standing.FailOn = []diag.Code{diag.CodePendingRoll}
+	run := &fake.Run{Checkout: adoptedCheckout(t), Hook: noListing}
+	requireResult(t, adopt.Check(t.Context(), envOf(run), options), diag.ResultError, diag.CodeUnknown)
+}
+
+func TestStageThatHoldsNothingBackTakesOnePlan(t *testing.T) {
+	run := &fake.Run{Checkout: adoptedCheckout(t)}
+	got := adopt.Check(t.Context(), envOf(run), adopt.CheckOptions{Stage: shell.ControlPlaneStage, PlanFile: "tfplan"})
+	if requireResult(t, got, diag.ResultOK); run.Count("Backend.Plan") != 1 || len(got.Stage.HeldBack) > 0 || len(got.Written) != 1 {
+		t.Errorf("%d plans, the stage %v, and %v written", run.Count("Backend.Plan"), got.Stage, got.Written)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
+	"github.com/kops-adopt/kops-adopt/internal/gate/stage"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -26,6 +27,7 @@ import (
 type livePlan struct {
 	port.Planned
 	Replaced []addrs.Address // it was made with -replace for these
+	Stage    *stage.First    // set if it is only the first stage of a plan
 }
 
 // planWithEvidence plans against the real state, and gathers what AWS says of the cluster.
@@ -77,7 +79,7 @@ func planForApply(ctx context.Context, backend port.Backend, keepFile bool) (liv
 	if len(due) > 0 {
 		planned, err = backend.Plan(ctx, port.PlanOptions{Keep: keepFile, Replace: due})
 	}
-	return livePlan{planned, due}, err
+	return livePlan{Planned: planned, Replaced: due}, err
 }
 
 // wrongState is for when there is no plan to tell: another cluster's state may well be why.

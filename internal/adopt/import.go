@@ -13,6 +13,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
+	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
@@ -74,6 +76,9 @@ func Import(ctx context.Context, env Env, options ImportOptions) *report.Report 
 				return err
 			}
 		}
+		if proof.ChangesState() {
+			r.tellOfMigrations(verdict.Clusters)
+		}
 		r.Summary, r.Next = concludeImport(proof, planLine(workspace.Tool, verdict.Plan), options.DryRun)
 		if verdict.Plan.Destroy > 0 && !options.DryRun {
 			r.Next = diag.Advise("Commit the configuration. The next apply destroys what was allowed; gate it with:", shell.Ours("check"))
@@ -96,6 +101,15 @@ func proposeToUser(ctx context.Context, r *recorder, w open.Workspace, options I
 		return proposal, err // an incomplete proposal differs for no other reason
 	}
 	return proposal, errors.Join(err, options.Approved.Require(proposal))
+}
+
+// tellOfMigrations is left to the import that adopts, so that no later command repeats it.
+func (r *recorder) tellOfMigrations(clusters []cluster.Pair) {
+	for _, pair := range clusters {
+		if due := review.MigrationDue(pair.After); due != nil {
+			r.Add(due)
+		}
+	}
 }
 
 func planLine(tool port.Tool, plan *plansummary.Summary) string {

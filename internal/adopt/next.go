@@ -5,15 +5,19 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
-// offerFlags ends a refusal with the command that goes on, if flags can answer every error.
+// offerFlags ends a refusal with the commands that go on: cures if there are any, or else flags that answer every error.
 func (r *recorder) offerFlags() {
 	allowing, forgetting := shell.Ours(r.Command), shell.Ours(r.Command)
+	if r.Stage != nil {
+		allowing = allowing.Flag("--stage", r.Stage.Name)
+	}
 	errs := r.Findings.Errors()
 	canAllow, canForget := len(errs) > 0, len(errs) > 0
 	for _, finding := range errs {
@@ -22,10 +26,16 @@ func (r *recorder) offerFlags() {
 		allowing = allowing.Flag("--allow", string(finding.Allow))
 		forgetting = forgetting.Flag("--forget", finding.Address.String())
 	}
-	switch {
+	switch cures := curesOf(errs); {
+	case len(cures) > 0:
+		r.Next = cures
 	case canAllow && canForget:
 		r.Next = diag.Advise("If kOps has dropped the orphans, keep them in the state, for the next apply to destroy:", allowing).
 			Then("Or drop them from the state, and leave them running with nothing to manage them:", forgetting)
+	case r.Command == "check" && r.Review.PastTheErrors() != nil:
+		r.Next = r.Review.PastTheErrors()
+	case r.Command == "check" && canAllow && len(errs) == 1 && errs[0].Code == diag.CodeVersionSkew && r.Review.FirstStage != "":
+		r.Next = diag.Advise(firstStageFirst, shell.SaveStage(r.Review.FirstStage))
 	case canAllow && r.SuggestedPolicy != "":
 		r.Next = diag.Advise("Commit the suggested rules, or allow it all for one run:", allowing)
 	case canAllow:
@@ -35,23 +45,61 @@ func (r *recorder) offerFlags() {
 	}
 }
 
+// curesOf has one step for the findings whose cures are worded alike, with each command once.
+func curesOf(errs diag.Findings) diag.Advice {
+	var cures diag.Advice
+	for _, finding := range errs.Where(func(f *diag.Finding) bool { return f.HasCure }) {
+		cure := finding.Fix[0]
+		i := slices.IndexFunc(cures, func(step diag.Step) bool { return step.Text == cure.Text })
+		if i < 0 {
+			i, cures = len(cures), cures.Then(cure.Text)
+		}
+		for _, command := range cure.Commands {
+			if !slices.Contains(cures[i].Verbatim(), command.String()) {
+				cures[i].Commands = append(cures[i].Commands, command)
+			}
+		}
+	}
+	return cures
+}
+
 func (r *recorder) isEtcd(address addrs.Address) bool {
 	return address.Type == etcd.VolumeType && slices.ContainsFunc(r.Resources, func(resource match.Resource) bool {
 		return resource.Etcd && resource.Address == address
 	})
 }
 
+const firstStageFirst = "Apply it in stages. Save the plan of the first:"
+
 // howToApply never advises a bare `terraform apply`, which would make another plan than the one that was checked.
-func howToApply(backend port.BackendInfo, replaced []addrs.Address) diag.Advice {
-	if !backend.Hosted {
-		return diag.Advise("To apply just what is checked, save the plan:", shell.Ours("check").Flag("--save-plan", "tfplan"))
+func howToApply(backend port.BackendInfo, planned livePlan, reviewed *review.Review) diag.Advice {
+	switch {
+	case backend.Hosted:
+		return howToRun(planned, reviewed)
+	case reviewed.FirstStage != "" && planned.Stage == nil:
+		return diag.Advise(firstStageFirst, shell.SaveStage(reviewed.FirstStage))
+	default:
+		return diag.Advise("To apply just what is checked, save the plan:", shell.SaveStage(reviewed.FirstStage))
 	}
-	if len(replaced) == 0 {
-		return diag.Advise("Let a run of the workspace plan and apply it.")
+}
+
+// howToRun is for HCP Terraform, which takes no saved plan.
+func howToRun(planned livePlan, reviewed *review.Review) diag.Advice {
+	if reviewed.FirstStage != "" && planned.Stage == nil {
+		return diag.Advise("Apply it in stages. This lists what the first run has to target:", shell.Ours("check").Flag("--stage", reviewed.FirstStage))
 	}
-	advice := diag.Advise("Let a run of the workspace plan and apply it, and have that run replace:")
-	for _, address := range replaced {
-		advice = advice.Quoting(address.String())
+	listing := func(advice diag.Advice, addresses []addrs.Address) diag.Advice {
+		for _, address := range addresses {
+			advice = advice.Quoting(address.String())
+		}
+		return advice
+	}
+	advice := diag.Advise("Let a run of the workspace plan and apply it.")
+	if len(planned.Replaced) > 0 {
+		advice = listing(diag.Advise("Let a run of the workspace plan and apply it, and have that run replace:"), planned.Replaced)
+	}
+	if planned.Stage != nil {
+		advice = listing(advice.Then("Have it target these, and nothing else:"), planned.Stage.Targets)
 	}
 	return advice
 }

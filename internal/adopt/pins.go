@@ -79,6 +79,27 @@ func DropPins(ctx context.Context, env Env, options open.Options, patterns []str
 	})
 }
 
+// Detach pins lists of load balancers or target groups to none.
+func Detach(ctx context.Context, env Env, options open.Options, lists []string) *report.Report {
+	return run(ctx, env, "pins detach", func(r *recorder) error {
+		if err := r.auditPins(ctx, env, PinsOptions{Options: options, Offline: true}); err != nil {
+			return err
+		}
+		r.ExistingPins, r.Skipped = nil, nil // the others are not asked about
+		if err := r.sources.Overrides.Foreign.Err(); err != nil {
+			return err
+		}
+		receipt, err := env.Commit.Detaching(ctx, r.sources, lists)
+		r.recordReceipt(receipt)
+		if err != nil {
+			return err
+		}
+		r.Summary = "Pinned " + words.Count(len(words.Unique(lists)), "list") + " to none, for the next apply to empty."
+		r.Next = diag.Advise("See what Terraform would change now:", shell.Ours("check"))
+		return nil
+	})
+}
+
 func isOfUse(pin pinning.AuditedPin) bool {
 	return pin.Need != pinning.Gone && pin.Need != pinning.Unneeded
 }

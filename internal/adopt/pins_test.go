@@ -14,6 +14,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -118,5 +119,57 @@ func TestListingPinsWritesNothing(t *testing.T) {
 	}
 	if got := strings.Join(needs, " "); got != "guard needed guard needed unneeded" || run.Count("Files.Write") > 0 {
 		t.Errorf("got %s, and %d writes", got, run.Count("Files.Write"))
+	}
+}
+
+func TestDetach(t *testing.T) {
+	const groups = `
+resource "aws_autoscaling_group" "a" { name = "a" }
+resource "aws_autoscaling_group" "set" {
+  name           = "set"
+  load_balancers = ["own"]
+}
+resource "aws_autoscaling_group" "several" {
+  count = 2
+  name  = "several-${count.index}"
+}`
+	checkout := checkoutOf(t, Files{"a.tf": clusterHCL + groups})
+	attached := attrs.Attributes{"name": cty.StringVal("a"), "load_balancers": attrs.ListOf("old")}
+	checkout.Live["aws_autoscaling_group"] = []cloud.Object{{ID: "a", Attributes: attached}}
+	requireResult(t, runImport(t.Context(), &fake.Run{Checkout: checkout}), diag.ResultOK, slices.Repeat([]diag.Code{diag.CodeAbsent}, 3)...)
+	detach := func(lists ...string) *report.Report {
+		return adopt.Detach(t.Context(), envOf(&fake.Run{Checkout: checkout}), open.Options{}, lists)
+	}
+	requirePins := func(when, want string) {
+		t.Helper()
+		if got := pinsOn(t, checkout); got != want {
+			t.Errorf("%s, the pins are %q, want %q", when, got, want)
+		}
+	}
+
+	const list = "aws_autoscaling_group.a.load_balancers"
+	for name, code := range map[string]diag.Code{
+		"": diag.CodeUsage, "aws_autoscaling_group.a": diag.CodeUsage, "aws_autoscaling_group.a.max_size": diag.CodeUsage,
+		"aws_ebs_volume.main.load_balancers":              diag.CodeUsage,
+		"aws_autoscaling_group.other.load_balancers":      diag.CodeNoPin,
+		"aws_autoscaling_group.set.load_balancers":        diag.CodeNoPin,
+		"aws_autoscaling_group.several[0].load_balancers": diag.CodeNoPin,
+	} {
+		requireResult(t, detach(list, name), code.Result(), code)
+		requirePins("after "+name, volumePins)
+	}
+
+	requireResult(t, detach(list), diag.ResultOK)
+	requireResult(t, detach(list, "aws_autoscaling_group.a.target_group_arns"), diag.ResultOK)
+	requirePins("at first", "a.load_balancers a.target_group_arns "+volumePins)
+	if !runImport(t.Context(), &fake.Run{Checkout: checkout}).OK() {
+		t.Error("import refuses the pins")
+	}
+	requirePins("after an import", "a.load_balancers a.target_group_arns "+volumePins)
+
+	checkout.Refreshed = map[addrs.Address]attrs.Attributes{Address("aws_autoscaling_group.a"): attached}
+	adopt.TidyPins(t.Context(), envOf(&fake.Run{Checkout: checkout}), adopt.PinsOptions{})
+	if got := pinsOn(t, checkout); !strings.HasPrefix(got, "a.load_balancers events.") {
+		t.Errorf("tidy has left %q, where only the load balancer is still attached", got)
 	}
 }

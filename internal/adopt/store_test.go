@@ -61,7 +61,7 @@ func TestFailOnDoesNotPassWhatWasNotRead(t *testing.T) {
 		run := &fake.Run{Checkout: withStoredSpec(t, `{"memberCount": 3, "etcdVersion": "3.6.12"}`)}
 		run.Denied = []string{c.denied}
 		options := open.Options{Policy: gate.Policy{Standing: allow.Policy{FailOn: []diag.Code{c.failOn}}}}
-		if got := adopt.Check(t.Context(), envOf(run), options, ""); got.Result != c.want {
+		if got := adopt.Check(t.Context(), envOf(run), adopt.CheckOptions{Options: options}); got.Result != c.want {
 			t.Errorf("check --fail-on %s without %q: got %s, %v", c.failOn, c.denied, got.Result, got.Findings)
 		}
 		if got := adopt.Plan(t.Context(), envOf(run), options, defaultChoices, ""); c.denied != catalog.ObjectBody && got.Result != c.want {

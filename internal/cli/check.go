@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,11 +16,12 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 func (a *app) checkCommand() *cobra.Command {
-	var planFile string
+	var planFile, stage string
 	command := &cobra.Command{
 		Use:   "check",
 		Short: "Review the plan, and refuse one that harms the cluster, for CI",
@@ -29,15 +32,16 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
 		Example: `  kops-adopt check
   kops-adopt check clusters/* --fail-on drift --format github
   kops-adopt check --save-plan tfplan && terraform apply tfplan
+  kops-adopt check --stage control-plane --save-plan tfplan
   terraform show -json tfplan | kops-adopt check --plan-json -
   kops-adopt check --allow destroy:aws_autoscaling_group.old-example-com`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !command.Flags().Changed("plan-json") {
 				return a.run(command, use{}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
-					return adopt.Check(ctx, env, options, a.flags.savePlan)
+					return adopt.Check(ctx, env, adopt.CheckOptions{Options: options, PlanFile: a.flags.savePlan, Stage: stage})
 				})
 			}
-			if err := rejectTogether(command, "plan-json", "that plan is saved already", "save-plan"); err != nil {
+			if err := rejectTogether(command, "plan-json", "that plan is saved already", "save-plan", "stage"); err != nil {
 				return err
 			}
 			if slices.ContainsFunc(a.flags.expect, func(e open.Expectation) bool { return e.Field != "cluster" }) {
@@ -55,11 +59,24 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
 	}
 	command.Flags().StringVar(&planFile, "plan-json", "", "judge the output of terraform show -json in `FILE`, or - for stdin")
 	command.Flags().Var(outputFile(&a.flags.savePlan), "save-plan", "save the plan to this file, for terraform apply, if it passes")
+	addStage(command, &stage)
 	a.flags.addPolicy(command)
 	a.withPolicy(command)
 	a.withDirectories(command)
 	a.flags.addCommon(command, render.JUnit, render.SARIF, render.GitHub)
 	return command
+}
+
+func addStage(command *cobra.Command, stage *string) {
+	names := []string{shell.ControlPlaneStage, shell.BalancerStage}
+	command.Flags().Var(parsed{"NAME", func(name string) error {
+		if !slices.Contains(names, name) {
+			return errors.New("want " + strings.Join(names, " or ") + "; a check without --stage gives the rest")
+		}
+		*stage = name
+		return nil
+	}}, "stage", "only a first stage: control-plane holds the workers back, load-balancer a classic one's deletion")
+	_ = command.RegisterFlagCompletionFunc("stage", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // discardOlderPlan keeps an older plan from being applied in place of one that is refused, or never made.

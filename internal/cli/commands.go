@@ -51,6 +51,9 @@ func givenFlags(command *cobra.Command, args []string) []report.Flag {
 
 func (in invocation) completeReport() {
 	in.result.Next = in.complete(in.result.Next)
+	if reviewed := in.result.Review; reviewed != nil {
+		reviewed.Steps = in.complete(reviewed.Steps)
+	}
 	for _, finding := range in.result.Findings {
 		finding.Fix = in.complete(finding.Fix)
 	}
@@ -63,11 +66,13 @@ func (in invocation) complete(advice diag.Advice) diag.Advice {
 		completed[i].Commands = nil
 		for _, command := range step.Commands {
 			in := in.forAdvised(command)
-			switch command.Program {
-			case shell.KopsAdopt:
+			switch {
+			case command.Program == shell.KopsAdopt:
 				command = in.completeOurs(command)
-			case shell.TerraformProgram:
+			case command.Program == shell.TerraformProgram:
 				command = in.completeTerraform(command)
+			case command.IsGenerate():
+				command = in.completeGenerate(command)
 			}
 			completed[i].Commands = append(completed[i].Commands, command)
 		}
@@ -114,7 +119,7 @@ func (in invocation) stillApplies(given report.Flag, advised shell.Command) bool
 	ownValues := advised.Values("--" + given.Name)
 	switch given.Name {
 	case "allow", "forget":
-		return !hasOwn("mapping") && !slices.Contains(ownValues, given.Value)
+		return !hasOwn("mapping") && !advised.IsOfLaterPlan && !slices.Contains(ownValues, given.Value)
 	case "bind":
 		address := given.Value[:max(0, strings.LastIndex(given.Value, "="))]
 		bindsItAnew := func(own string) bool { return strings.HasPrefix(own, address+"=") }
@@ -124,9 +129,12 @@ func (in invocation) stillApplies(given report.Flag, advised shell.Command) bool
 	case "mapping", "yes":
 		// Other choices than the approved ones must be approved again.
 		return in.value("mapping") == "" || !slices.ContainsFunc(choiceFlags, hasOwn)
+	case "strict":
+		// It would refuse the plan that is to be applied, as it has refused this one.
+		return !advised.IsOfLaterPlan && (in.result.OK() || !hasOwn("save-plan"))
 	case "dry-run":
 		return !in.result.OK()
-	case "save-plan":
+	case "save-plan", "plan-json":
 		return !hasOwn("save-plan") && !hasOwn("plan-json")
 	case "backend-config":
 		// One setting alone would name another backend. `init` has recorded them all anyway.
@@ -164,6 +172,15 @@ func (in invocation) value(name string) string {
 		}
 	}
 	return ""
+}
+
+// completeGenerate never guesses the directory, where kOps would overwrite another cluster's files.
+func (in invocation) completeGenerate(advised shell.Command) shell.Command {
+	dir, isKnown := in.result.OutputDirs[advised.Values("--name")[0]]
+	if !isKnown || in.unit != "" {
+		return advised.With(shell.Arg{Name: "--out=", Variable: "KOPS_OUTPUT_DIR"})
+	}
+	return advised.Operand("--out=" + filepath.Join(in.value("dir"), dir))
 }
 
 func (in invocation) completeTerraform(advised shell.Command) shell.Command {

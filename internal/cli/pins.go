@@ -57,12 +57,27 @@ guard.`,
 			})
 		},
 	}
+	detach := &cobra.Command{
+		Use:   "detach ADDRESS.ARGUMENT...",
+		Short: "Have the next apply take a group off its load balancers",
+		Long: `Pins an autoscaling group's load_balancers or target_group_arns to none. kOps
+leaves an empty list out, and Terraform then keeps the old one, so the group
+would go on naming a deleted load balancer. check prints this command where it
+is due. After the apply, "kops-adopt pins tidy" drops the pin.`,
+		Example: "  kops-adopt pins detach aws_autoscaling_group.a-example-com.load_balancers",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, lists []string) error {
+			return a.run(command, use{offline: true, writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+				return adopt.Detach(ctx, env, options, lists)
+			})
+		},
+	}
 	for _, command := range []*cobra.Command{pins, tidy} {
 		command.Flags().BoolVar(&offline, "offline", false, "judge by the configuration alone")
 	}
-	for _, command := range []*cobra.Command{pins, tidy, drop} {
+	for _, command := range []*cobra.Command{pins, tidy, drop, detach} {
 		a.flags.addCommon(command)
 	}
-	pins.AddCommand(tidy, drop)
+	pins.AddCommand(tidy, drop, detach)
 	return pins
 }

@@ -35,6 +35,8 @@ const (
 	CodeExposure       Code = "exposure"
 	CodeDrift          Code = "drift"
 	CodeRollingUpdate  Code = "rolling-update"
+	CodePendingRoll    Code = "pending-roll"
+	CodeMigrationDue   Code = "migration-due"
 )
 
 // What matching finds.
@@ -157,7 +159,9 @@ var Codes = []CodeInfo{
 	{CodeExposure, ResultRefused, "The plan opens a port to the world, makes IMDSv2 optional, or grants a role every action."},
 	{CodeDrift, ResultRefused, "The plan undoes something that was done outside Terraform."},
 	{CodeRollingUpdate, ResultRefused, "An instance group gets a new launch template version, so kOps will replace its nodes."},
-	{CodePlanIncomplete, ResultRefused, "The plan errored or covers only part of the configuration."},
+	{CodePendingRoll, ResultRefused, "An instance group runs instances of another launch template version than its own, so a rolling update is due."},
+	{CodeMigrationDue, ResultRefused, "The adopted cluster has a classic load balancer for its API, or uses gossip. kOps 1.37 has neither."},
+	{CodePlanIncomplete, ResultRefused, "The plan errored, covers only part of the configuration, or cannot be split into the stages of --stage."},
 	{CodeUnknownAction, ResultRefused, "The plan holds an action or a part that this version cannot judge."},
 	{CodeUnusedAllow, ResultRefused, "An --allow matched nothing or names a code that cannot be allowed, or a rule of the policy has expired."},
 	{CodePolicyEdited, ResultRefused, "The change that diff judges also edits the policy by which it is judged."},

@@ -33,7 +33,9 @@ type Finding struct {
 	AllowedBecause string        `json:"allowed_because,omitempty"` // the reason of the rule that has accepted it
 	Source
 
-	Trace string `json:"-"` // the stack of a panic, for stderr
+	// HasCure is set where the first step of the fix keeps the change and ends the finding. That is then what to do next.
+	HasCure bool   `json:"-"`
+	Trace   string `json:"-"` // the stack of a panic, for stderr
 }
 
 // Source is a place in the configuration.

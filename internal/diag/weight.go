@@ -9,16 +9,16 @@ type Weight int
 const (
 	Decisive Weight = iota // they can be errors
 	Advisory               // they are warnings or notes, unless the policy makes them errors
-	Aside                  // they are warnings about the run itself, which no policy sees
+	Aside                  // they are said in passing, mostly of the run itself, and no policy sees them
 )
 
 var (
 	advisory = []Code{
 		CodeStateOnly, CodeTraffic, CodeScaleDown, CodeExposure, CodeDrift, CodeRollingUpdate, CodeUnusedAllow, CodeAbsent,
 		CodeUnusedForget, CodeUnsupported, CodeLeftOutIncomplete, CodeSharedRule, CodeUnmanaged, CodeKopsVersion, CodeUnguarded,
-		CodeUnreviewed, CodeAtRisk, CodeStaleOutput, CodePolicyEdited,
+		CodeUnreviewed, CodePendingRoll, CodeAtRisk, CodeStaleOutput, CodePolicyEdited,
 	}
-	asides = []Code{CodeIdentityDiffers, CodeNotPinned, CodeNoLock, CodeSlowImport, CodeIgnoredArguments}
+	asides = []Code{CodeIdentityDiffers, CodeNotPinned, CodeNoLock, CodeSlowImport, CodeIgnoredArguments, CodeMigrationDue}
 )
 
 // Weight returns that of c.

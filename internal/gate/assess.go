@@ -3,17 +3,18 @@ package gate
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
-	"github.com/kops-adopt/kops-adopt/internal/gate/model"
-	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/gate/stage"
 	"github.com/kops-adopt/kops-adopt/internal/gate/staleoutput"
+	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -26,6 +27,8 @@ type Change struct {
 	Plan *tfplan.Plan
 	// Stopped is the error of a Terraform that we ran, if it saved the plan all the same.
 	Stopped error
+	// Stage is set where Plan is only the first stage of another, laid over that.
+	Stage *stage.First
 }
 
 // Evidence is what is known beside the plan. The zero Evidence is that of a plan alone.
@@ -62,8 +65,10 @@ type Assessment struct {
 	Review          *review.Review
 	Findings        diag.Findings
 	NotChecked      []string
-	SuggestedPolicy string     // the rules that would accept the errors
-	Secrets         secret.Set // to be hidden in whatever is written of it
+	SuggestedPolicy string          // the rules that would accept the errors
+	Secrets         secret.Set      // to be hidden in whatever is written of it
+	Held            []addrs.Address // the changes that wait for the next stage
+	Clusters        []cluster.Pair
 }
 
 // Assess judges a change. It passes if no finding is an error.
@@ -77,19 +82,22 @@ func Assess(change Change, evidence Evidence, policy Policy) Assessment {
 		return result
 	}
 
-	clusters := model.Of(plan, evidence.Facts)
-	outcomes := judgeNeeds(clusters, change)
-	ofPlan := judgePlan(plan, evidence, policy.Strict)
-	for _, pair := range clusters.Clusters {
-		outcome := outcomes[pair.After.Name]
-		ofPlan = slices.Concat(ofPlan, outcome.Findings, withoutDuplicates(review.Findings(pair), plan, evidence))
-		ofPlan = append(ofPlan, staleoutput.Findings(evidence.Specs, pair.After)...)
-		result.NotChecked = words.Unique(append(result.NotChecked, outcome.NotChecked...))
+	now := judgeClusters(plan, evidence, policy.Strict, false)
+	if change.Stage != nil {
+		now = now.asFirstStage(change.Stage, evidence, policy.Strict)
+		result.Secrets.AddAll(change.Stage.Whole.Secrets)
+		result.Held = change.Stage.Held
 	}
+	clusters, ofPlan := now.Model, now.Findings
+	result.Clusters = clusters.Clusters
+	result.NotChecked = words.Unique(append(result.NotChecked, now.notChecked...))
 	if change.Stopped == nil {
 		ofPlan = append(ofPlan, judgeExtent(plan)...)
 	}
 	groups := clusters.Groups()
+	if now.Whole != nil {
+		maps.Copy(groups, now.Whole.Model.Groups()) // which may add one
+	}
 	placeOf := func(address addrs.Address) allow.Place {
 		return allow.Place{Address: address, Group: groups[address], Cluster: clusters.ClusterOf(address)}
 	}
@@ -106,21 +114,10 @@ func Assess(change Change, evidence Evidence, policy Policy) Assessment {
 
 	result.Findings = withDoubts(findings, slices.Concat(evidence.Doubts, policy.doubts(evidence.Unread)))
 	result.Plan = plansummary.Of(plan)
-	result.Review = review.Of(review.Input{Plan: plan, Model: clusters, Disks: evidence.Etcd, Needs: outcomes, Findings: result.Findings})
+	now.Findings = result.Findings
+	result.Review = review.Of(now.Input)
 	result.SuggestedPolicy = policy.suggest(result.Findings, placeOf, len(clusters.Names()) > 1, result.Secrets)
 	return result
-}
-
-// judgeNeeds judges each cluster alone. A plan that is only a part lacks too much to tell what any cluster has.
-func judgeNeeds(clusters *model.Model, change Change) map[string]needs.Outcome {
-	outcomes := map[string]needs.Outcome{}
-	if change.Plan.Errored || change.Plan.Incomplete {
-		return outcomes
-	}
-	for _, one := range clusters.Changes(change.Plan) {
-		outcomes[one.After.Name] = needs.Judge(one)
-	}
-	return outcomes
 }
 
 // NotChecked lists the checks that the evidence leaves out.
@@ -165,6 +162,9 @@ func (a Assessment) Conclusion(otherWarnings int) string {
 		line += " (allowed)"
 	} else if a.Plan.Destroy > 1 {
 		line += fmt.Sprintf(" (all %d allowed)", a.Plan.Destroy)
+	}
+	if len(a.Held) > 0 {
+		line += fmt.Sprintf("; %d held back", len(a.Held))
 	}
 	if warnings := len(a.Findings.Warnings()) + otherWarnings; warnings > 0 {
 		line += "; " + words.Count(warnings, "warning")

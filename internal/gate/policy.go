@@ -33,7 +33,9 @@ func (p Policy) ForAdoption(flags allow.Rules) Policy {
 func (p Policy) InForce() allow.Policy {
 	all := p.Standing.With(p.Allow)
 	if p.Adopting { // what was broken before an adoption never blocks it
-		all.FailOn = slices.DeleteFunc(slices.Clone(all.FailOn), func(code diag.Code) bool { return code == diag.CodeAtRisk })
+		all.FailOn = slices.DeleteFunc(slices.Clone(all.FailOn), func(code diag.Code) bool {
+			return code == diag.CodeAtRisk || code == diag.CodePendingRoll
+		})
 	}
 	all.Rules = slices.DeleteFunc(all.Rules, func(rule allow.Rule) bool { return p.whyNotAllowable(rule.Code) != "" })
 	return all
@@ -52,8 +54,10 @@ func (p Policy) decide(findings diag.Findings, placeOf func(addrs.Address) allow
 	rules.Apply(unused, placeOf)
 
 	for _, finding := range findings.Errors() {
-		// A finding with no address could only be allowed with all others of its code.
-		if p.whyNotAllowable(finding.Code) == "" && !finding.Address.IsZero() {
+		// A finding with no address could only be allowed with all others of its code. And nobody is led to allow an
+		// outage that need not be.
+		isNeedless := finding.Code == diag.CodeOutage && finding.HasCure
+		if p.whyNotAllowable(finding.Code) == "" && !finding.Address.IsZero() && !isNeedless {
 			allow.Of(finding.Code, finding.Address).Offer(finding, "If it is meant, allow it:")
 		}
 	}
@@ -87,9 +91,9 @@ func (p Policy) unused(used map[allow.Rule][]string) diag.Findings {
 // doubts has an error for each failed read that could have shown a finding which the policy fails on.
 func (p Policy) doubts(reads []Unread) diag.Findings {
 	var doubts diag.Findings
-	isSaid := map[string]bool{}
+	isSaid, failOn := map[string]bool{}, p.InForce().FailOn
 	for _, read := range reads {
-		i := slices.IndexFunc(read.Codes, func(code diag.Code) bool { return slices.Contains(p.Standing.FailOn, code) })
+		i := slices.IndexFunc(read.Codes, func(code diag.Code) bool { return slices.Contains(failOn, code) })
 		if i < 0 || isSaid[read.Why] {
 			continue
 		}

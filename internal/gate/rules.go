@@ -44,7 +44,9 @@ func judgeExtent(plan *tfplan.Plan) diag.Findings {
 			Fixf("Mend what this reports, and plan again:").Run(shell.Terraform("plan"))}
 	case plan.Incomplete:
 		return diag.Findings{diag.Errorf(diag.CodePlanIncomplete, "The plan covers only a part of the configuration.").
-			Fixf("Plan again without -target, -exclude and deferred changes.")}
+			Fixf("Plan again without -target, -exclude and deferred changes. To upgrade the control plane first, use --stage: " +
+				"a -target on its groups leaves out their node configuration, and their new nodes do not boot.").
+			Run(shell.SaveStage(shell.ControlPlaneStage))}
 	default:
 		return nil
 	}

@@ -53,6 +53,7 @@ type Snapshot struct {
 type PlanOptions struct {
 	Keep    bool            // return the plan file too
 	Replace []addrs.Address // as -replace
+	Targets []addrs.Address // as -target
 }
 
 // Planned is a plan that Terraform saved.

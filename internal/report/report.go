@@ -11,6 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate/compare"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )
 
@@ -23,6 +24,7 @@ type Report struct {
 	Target           Target               `json:"target"`
 	Compared         *Compared            `json:"compared,omitempty"`
 	Review           *review.Review       `json:"review,omitempty"`
+	Stage            *Stage               `json:"stage,omitempty"`
 	Resources        []match.Resource     `json:"resources"`
 	LeftOut          []match.LeftOut      `json:"left_out"`
 	Findings         diag.Findings        `json:"findings"`
@@ -41,8 +43,15 @@ type Report struct {
 	Clusters         []Cluster            `json:"clusters,omitempty"`     // for a command that was given several directories
 
 	// These are for completing the commands in Next and in the fixes.
-	PlainVariables []string `json:"-"` // those of --var whose values may be repeated
-	Answers        []Flag   `json:"-"` // what the user chose at a prompt
+	PlainVariables []string          `json:"-"` // those of --var whose values may be repeated
+	OutputDirs     map[string]string `json:"-"` // where kOps writes each cluster's files, from the root module
+	Answers        []Flag            `json:"-"` // what the user chose at a prompt
+}
+
+// Stage is the part of the plan that check has judged.
+type Stage struct {
+	Name     string          `json:"name"`
+	HeldBack []addrs.Address `json:"held_back"`
 }
 
 // Compared names the two sides of a diff.

@@ -22,6 +22,8 @@ type Command struct {
 	Program Name
 	Verb    Name // such as "pins drop"; it is written as it is
 	Args    []Arg
+	// IsOfLaterPlan keeps the user's --allow flags off a command: they were meant for the plan at hand.
+	IsOfLaterPlan bool
 }
 
 // Arg is a flag, a flag with its value, or an operand. The value is Name, Data and Variable, in that order.
@@ -40,6 +42,12 @@ func Terraform(verb string) Command { return Command{Program: TerraformProgram, 
 
 // Other starts a command of another program.
 func Other(program, verb string) Command { return Command{Program: Name(program), Verb: Name(verb)} }
+
+// OfLaterPlan returns the command for a plan that follows an apply.
+func (c Command) OfLaterPlan() Command {
+	c.IsOfLaterPlan = true
+	return c
+}
 
 // With returns the command with more arguments.
 func (c Command) With(args ...Arg) Command {

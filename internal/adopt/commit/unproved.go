@@ -8,6 +8,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
@@ -15,14 +16,31 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
-// These writes take no proof, since each can only write what cannot harm the cluster.
+// These writes take no proof, since none touches the state or the guard of an etcd volume.
 
 // WithoutPins drops the pins that are marked as dropped, and never a guard. `check` judges what follows from that.
 func (w Writer) WithoutPins(ctx context.Context, sources open.Sources, pins []pinning.AuditedPin) (Receipt, error) {
+	return w.rewritePins(ctx, sources, sources.Pinner.Dropping(sources.Overrides, pins))
+}
+
+// Detaching adds the pins that empty some lists of load balancers. `check` judges what follows from that.
+func (w Writer) Detaching(ctx context.Context, sources open.Sources, lists []string) (Receipt, error) {
+	var pins []override.Pin
+	for _, list := range lists {
+		pin, err := sources.Pinner.Detaching(list)
+		if err != nil {
+			return Receipt{}, err
+		}
+		pins = append(pins, pin)
+	}
+	return w.rewritePins(ctx, sources, sources.Pinner.Adding(sources.Overrides, pins))
+}
+
+func (w Writer) rewritePins(ctx context.Context, sources open.Sources, files tfconfig.Files) (Receipt, error) {
 	return w.whileUnchanged(ctx, sources, func() ([]string, error) {
 		before := sources.Overrides.Files
 		onDisk := pinFiles{files: w.files, onDisk: before.Clone()}
-		err := onDisk.change(sources.Pinner.Dropping(sources.Overrides, pins))
+		err := onDisk.change(files)
 		return onDisk.writtenSince(before), err
 	})
 }

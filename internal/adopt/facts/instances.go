@@ -136,11 +136,12 @@ func (g group) templateListing() (listing cloud.Listing, isWanted bool) {
 	return listing, isAlias && present.TemplateID != "" && len(g.Launches.Running) > 0
 }
 
-// userDataListing is wanted where an instance may run an older API server than its group would now launch.
+// userDataListing is wanted for an instance that runs the API server, since that may be an older one. This holds
+// even if it is not outdated: an apply may have stopped between a template and its group.
 func (g group) userDataListing(origin cloud.Origin) (listing cloud.Listing, isWanted bool) {
 	scope := cloud.Scope{Parent: origin.TemplateID, Name: origin.Version}
 	listing = cloud.Listing{Provider: g.provider, Source: catalog.TemplateUserData, Scope: scope}
-	return listing, origin.TemplateID != "" && g.isOutdated(origin) && g.runsAPIServer()
+	return listing, origin.TemplateID != "" && g.runsAPIServer()
 }
 
 // runsAPIServer goes by kOps's tag for the role, or by the name that it gives a group of that role.

@@ -62,16 +62,14 @@ func TestGroupIsUnreadWithoutItsVersionsNumber(t *testing.T) {
 	}
 }
 
-func TestUserDataIsAskedOnlyForAnOutdatedAPIServer(t *testing.T) {
+func TestUserDataIsAskedOnlyForAnAPIServer(t *testing.T) {
 	asked := []string{"aws user data of instances: 1"}
 	for role, want := range map[string][]string{"control-plane": asked, "master": asked, "apiserver": asked, "node": nil} {
-		outdated := worldWithGroup(t, role, version("2"), version("1"))
-		_, failures := outdated.read(t)
-		equal(t, role, outdated.asked, want)
-		equal(t, "failures for a version that is gone", len(failures), len(want))
-
-		current := worldWithGroup(t, role, version("2"), version("2"))
-		current.read(t)
-		equal(t, role+", up to date", current.asked, nil)
+		for _, present := range []string{"1", "2"} {
+			w := worldWithGroup(t, role, version(present), version("1"))
+			_, failures := w.read(t)
+			equal(t, role, w.asked, want)
+			equal(t, "failures for a version that is gone", len(failures), len(want))
+		}
 	}
 }

@@ -78,6 +78,8 @@ func (p *Pinner) needOf(block override.Block, pin override.Pin, changes map[addr
 		switch {
 		case slices.ContainsFunc(change.Diffs, func(diff tfplan.Diff) bool { return diff.Path.Overlaps(pin.Path) }):
 			return Needed, "without it, Terraform would change the value"
+		case isDetaching(pin) && len(change.Before.List(string(pin.Path))) > 0:
+			return Needed, "the group is still attached"
 		case !isPlanned || change.Action == tfplan.Create:
 			need, detail = Unchecked, "no plan has compared its resource with AWS"
 		}

@@ -40,7 +40,7 @@ func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress p
 	mapping := w.Match(ctx, w.Entries, choices.Choices)
 	needed, unmendable := w.Pinner.PredictPins(mapping, w.Config.TagRules)
 	predicted := w.Pinner.PredictUpdates(mapping, w.Entries, w.Config.TagRules)
-	pins := w.Pinner.NewPinSet(choices.Pin, w.Overrides).With(needed).WithPinsFor(predicted, mapping)
+	pins := w.Pinner.NewPinSet(choices.Pin, w.Overrides).WithDetaching().With(needed).WithPinsFor(predicted, mapping)
 	versionFiles, unread := w.AWS.ListUnlessDenied(ctx, w.Pinner.VersionEvidence(mapping))
 
 	findings := slices.Concat(

@@ -29,6 +29,6 @@ type Instance struct {
 	ID, TemplateID, TemplateVersion string
 	// IsOutdated is set if its group would now launch from something else, so that kOps wants to replace it.
 	IsOutdated bool
-	// UserData is decoded, and may hold secrets. It is read only for an outdated instance that runs the API server.
+	// UserData is decoded, and may hold secrets. It is read only for an instance that runs the API server.
 	UserData string
 }

@@ -110,6 +110,9 @@ func inBrief(reviewed *review.Review) string {
 			fmt.Fprintf(&brief, "%s: %s. ", strings.TrimSpace(string(row.Topic)+" "+row.Subject), row.Text())
 		}
 	}
+	if len(reviewed.Steps) > 0 {
+		brief.WriteString("It takes several steps, which kops-adopt check lists. ")
+	}
 	for _, command := range reviewed.RollingUpdate {
 		fmt.Fprintf(&brief, "After the apply: %s. ", command)
 	}

@@ -44,7 +44,7 @@ func (p Policy) Apply(findings diag.Findings, placeOf func(addrs.Address) Place)
 
 func (r Rule) accept(finding *diag.Finding) {
 	finding.Severity = diag.SeverityNote
-	finding.AllowedBecause, finding.Fix = "--allow", diag.Advise("Allowed by --allow.")
+	finding.AllowedBecause, finding.Fix = ByFlag, diag.Advise("Allowed by --allow.")
 	if r.Reason != "" {
 		finding.AllowedBecause = r.Reason
 		finding.Fixf("Allowed by %s:%d: %q.", r.Source.File, r.Source.Line, r.Reason)
@@ -58,7 +58,7 @@ func ParseFailOn(text string) (diag.Code, error) {
 		return "", fmt.Errorf("%q is no finding code; docs/findings.md lists them", text)
 	}
 	if code.Weight() == diag.Aside {
-		return "", fmt.Errorf("%s is a warning about the run and not about the cluster, and cannot be made an error", code)
+		return "", fmt.Errorf("%s is only said in passing, and cannot be made an error", code)
 	}
 	return code, nil
 }

@@ -18,8 +18,11 @@ var Codes = slices.Concat(
 	etcd.AllowableCodes(),
 	[]diag.Code{diag.CodeAction, diag.CodeChange, diag.CodeTraffic},
 	[]diag.Code{diag.CodeOutage, diag.CodeScaleDown, diag.CodeExposure, diag.CodeRollingUpdate, diag.CodeDrift, diag.CodeUnmanaged},
-	[]diag.Code{diag.CodeVersionSkew, diag.CodeUnreviewed, diag.CodeAtRisk, diag.CodeStaleOutput},
+	[]diag.Code{diag.CodeVersionSkew, diag.CodeUnreviewed, diag.CodeAtRisk, diag.CodeStaleOutput, diag.CodePendingRoll},
 )
+
+// ByFlag stands in for the reason of a rule that --allow gave.
+const ByFlag = "--allow"
 
 // Rule accepts the findings of one code about some resources.
 type Rule struct {

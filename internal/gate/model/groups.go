@@ -69,6 +69,7 @@ func (s *side) readGroups(clusterOf func(*resource) *cluster.Cluster) {
 		if template.state == cluster.Found && template.resource.family() == configurationType {
 			g.Addresses = append(g.Addresses, template.resource.Address)
 		}
+		g.Nodes = s.nodes(r, g.Boot, template)
 		g.Outdates = s.isAfter && !r.isFresh && s.getsNewVersion(r, template)
 	}
 }

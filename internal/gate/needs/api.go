@@ -49,7 +49,7 @@ func fromInside(c *cluster.Cluster, servers []*cluster.Group) []Link {
 
 func fromOutside(was, c *cluster.Cluster, servers []*cluster.Group) []Link {
 	var links []Link
-	if !c.UsesGossip() && !c.HasNoDNS() {
+	if c.HasDNS() {
 		links = append(links, resolves(c, "api").named("name"))
 	}
 	balancers := c.APIBalancers()

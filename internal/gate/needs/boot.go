@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
@@ -53,8 +55,8 @@ func launches(g *cluster.Group) []Link {
 			require(scaling.Launches, "the Launch process suspended", scaling.Address).named("launch"),
 			require(len(scaling.Subnets)+len(scaling.Zones) > 0, "no subnet", scaling.Address).named("some subnet"),
 			noneGone(scaling.Subnets, "subnet", scaling.Address).named("subnets"),
-			noneGone(scaling.Targets, "target group", scaling.Address).named("target groups"),
-			noneGone(scaling.Balancers, "load balancer", scaling.Address).named("load balancers"),
+			isDetached(scaling.Targets, "target group", scaling.Address, "target_group_arns").named("target groups"),
+			isDetached(scaling.Balancers, "load balancer", scaling.Address, "load_balancers").named("load balancers"),
 		}
 	}
 	template := g.Template.To
@@ -81,6 +83,18 @@ func noneGone[T any](refs cluster.Refs[T], what string, holder addrs.Address) Li
 		}
 	}
 	return holds(holder).on(refs.Addresses()...)
+}
+
+// isDetached is noneGone for an argument that kOps leaves out once it is empty. The provider then keeps the old list.
+func isDetached[T any](refs cluster.Refs[T], what string, group addrs.Address, argument string) Link {
+	link := noneGone(refs, what, group)
+	why := "Terraform keeps " + argument + " where the configuration leaves it out. "
+	link.fix = diag.Advise(why+"Pin it to none:", shell.Ours("pins detach").Operand(group.String()+"."+argument))
+	if someStay := refs.Any(cluster.Found, cluster.Foreign, cluster.Unknown); someStay {
+		link.fix = diag.Advise(why + "Set it to those that stay, in an override file of your own.")
+	}
+	link.hasCure = true
+	return link
 }
 
 func hasImage(template *cluster.Template) Link {

@@ -1,13 +1,16 @@
 package needs
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/iampolicy"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 )
@@ -17,7 +20,7 @@ import (
 // The ports that kOps's programs listen on.
 const (
 	apiPort        = 443
-	controllerPort = 3988
+	controllerPort = cluster.ControllerPort
 	healthPort     = 3990
 	kubeletPort    = 10250
 )
@@ -123,25 +126,38 @@ func isThere(state kopsfile.State, what string, address addrs.Address) Link {
 
 // knowsTheAPI is the link that a node finds the control plane at the name or the addresses that it is given.
 func knowsTheAPI(c *cluster.Cluster, g *cluster.Group) Link {
-	script := g.Boot.Content
-	needsAddresses := g.Role == cluster.Worker && (c.HasNoDNS() || c.UsesGossip() && len(script.ConfigServers) > 0)
+	balancers := c.APIBalancers()
+	hasAddresses := len(g.Boot.Content.APIAddresses) > 0 // those of the load balancer that kOps found in AWS
 	switch {
-	case len(script.APIAddresses) > 0:
-		// kOps has written those of the load balancer that it found in AWS.
-		for _, balancer := range c.APIBalancers() {
-			link := require(!balancer.Fresh, "the addresses of a load balancer that is replaced", balancer.Address, g.Boot.Address)
-			return link.atApply()
-		}
+	case hasAddresses && len(balancers) == 0:
 		return broken("the addresses of a load balancer that is gone", g.Boot.Address).partial().atApply()
-	case needsAddresses && g.Boot.State == kopsfile.Read:
+	case hasAddresses:
+		newest := cmp.Or(c.NewAPIBalancer(), balancers[0])
+		link := require(!newest.Fresh, "the addresses of a load balancer that is replaced", newest.Address, g.Boot.Address)
+		return awaitsAddresses(c, link).atApply()
+	case c.LacksAPIAddresses(g):
 		link := broken("a boot script with no address of the API's load balancer", g.Boot.Address)
 		link.Blames = link.RestsOn
-		return link
-	case c.UsesGossip() || c.HasNoDNS():
-		return holds(g.Boot.Address)
-	default:
+		return awaitsAddresses(c, link)
+	case c.HasDNS():
 		return resolves(c, "api.internal")
+	default:
+		return holds(g.Boot.Address)
 	}
+}
+
+// awaitsAddresses gives a link the fix for files that were written before the API's load balancer existed.
+func awaitsAddresses(c *cluster.Cluster, link Link) Link {
+	switch {
+	case len(c.APIBalancers()) == 0:
+	case c.NewAPIBalancer() != nil:
+		link.isAwaited = true
+		link.fix = diag.Advise("This cannot be avoided: kOps finds the addresses only once the new load balancer exists. " +
+			"Keep it short by generating and applying again at once, as the review's steps say.")
+	default:
+		link.fix = diag.Advise("The load balancer exists by now, so have kOps write its addresses:", shell.Generate(c.Name))
+	}
+	return link
 }
 
 // resolves is the link that a name below the cluster's leads to the control plane.

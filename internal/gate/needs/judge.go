@@ -19,6 +19,8 @@ type Change struct {
 	Changed map[addrs.Address]bool
 	// Unexplained are the changes that touch the cluster, and of which nothing knows what they mean.
 	Unexplained []Unexplained
+	// InStages is set where the control plane will have been rolled before the workers' part is applied.
+	InStages bool
 }
 
 // Unexplained is one such change.
@@ -30,11 +32,13 @@ type Unexplained struct {
 
 // Outcome is what became of a cluster's needs.
 type Outcome struct {
-	Findings    diag.Findings
-	NotChecked  []string // each "CHECK: why"
-	Quorum, API Status
+	Findings          diag.Findings
+	NotChecked        []string // each "CHECK: why"
+	Quorum, Boot, API Status
 	// Touched are the resources that the plan acts on through another.
 	Touched map[addrs.Address]bool
+	// Awaited are the addresses of the outages that last until the files are generated again, and cannot be avoided.
+	Awaited []addrs.Address
 }
 
 // Status sums one need up.
@@ -68,6 +72,8 @@ func Judge(change Change) Outcome {
 		switch need {
 		case quorum:
 			outcome.Quorum = j.status
+		case boot:
+			outcome.Boot, outcome.Awaited = j.status, j.awaited()
 		case api:
 			outcome.API = j.status
 		}
@@ -145,7 +151,7 @@ func (j *judgement) compare(before, after []Link) {
 		culprits := j.culprits(was, link)
 
 		switch {
-		case link.State != Broken:
+		case link.State != Broken, link.isStaged && j.InStages:
 		case link.isMild && j.need.code == "", wasBroken, isNew, len(culprits) == 0 && was.State != Holds:
 			j.add(diag.CodeAtRisk, link, append(culprits, nearest(link))[0])
 		default:
@@ -165,7 +171,7 @@ func (j *judgement) compare(before, after []Link) {
 		link = weighed(link, was, existed)
 		culprits := j.culprits(was, link)
 		switch {
-		case link.State != Unknown:
+		case link.State != Unknown, link.isStaged && j.InStages:
 		case existed && was.State == Holds && !link.IsAWS && len(culprits) > 0:
 			j.add(diag.CodeUnreviewed, link, culprits[0])
 		default:
@@ -265,6 +271,16 @@ func (j *judgement) noteWhatItRestsOn(links []Link) {
 	}
 }
 
+func (j *judgement) awaited() []addrs.Address {
+	var addresses []addrs.Address
+	for _, v := range j.verdicts {
+		if v.code == diag.CodeOutage && v.link.isAwaited {
+			addresses = append(addresses, v.address)
+		}
+	}
+	return addresses
+}
+
 func (j *judgement) findings() diag.Findings {
 	var findings diag.Findings
 	for _, v := range j.verdicts {
@@ -278,10 +294,14 @@ func (j *judgement) findings() diag.Findings {
 			finding = diag.Warnf(diag.CodeAtRisk, "%s", j.need.explain(subjects, v.link, mood(j.Changed[v.address] && v.link.isMild))).
 				Fixf("Mend that before a node has to be replaced.")
 		case diag.CodeVersionSkew:
-			finding = diag.Errorf(diag.CodeVersionSkew, "%s", j.need.explain(subjects, v.link, would)).Advising(skewFix(v.link))
+			finding = diag.Errorf(diag.CodeVersionSkew, "%s", j.need.explain(subjects, v.link, would)).
+				Fixf("Set a version in the cluster spec that is one minor version on at most, and generate again.")
 		default:
 			finding = diag.Errorf(diag.CodeOutage, "%s", j.need.explain(subjects, v.link, would)).
 				Fixf("Do not apply. Check the cluster spec that this was generated from, and any override file.")
+		}
+		if v.link.fix != nil && v.link.State == Broken {
+			finding.Fix, finding.HasCure = v.link.fix, v.link.hasCure
 		}
 		if v.link.isMild {
 			finding = finding.Warning()

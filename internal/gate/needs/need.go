@@ -62,8 +62,12 @@ type Link struct {
 	isMild      bool
 	blamesAll   bool     // each resource that it rests on and that changes, and not only the nearest
 	isStaged    bool     // to apply the change in stages mends it
+	isAwaited   bool     // it has to be broken until the files are generated again
 	isScheduled bool     // it bites when a schedule runs
 	members     []string // of an etcd cluster, that Why is about
+
+	fix     diag.Advice // in place of the general one
+	hasCure bool        // the fix keeps the change, and mends the link
 }
 
 func holds(restsOn ...addrs.Address) Link { return Link{RestsOn: restsOn} }

@@ -17,7 +17,7 @@ var versions = &Need{
 	Name: "versions can work together",
 	code: diag.CodeVersionSkew,
 	Links: func(was, c *cluster.Cluster) []Link {
-		links := []Link{movesByOne(was, c).named("control plane")}
+		links := []Link{movesByOne(was, c).named("control plane"), startsFromWhatRuns(was, c).named("last roll")}
 		for _, e := range c.Etcd {
 			if before := was.EtcdCluster(e.Name); before != nil {
 				link := step("etcd", before.Version, e.Version, c.Spec.Address, e.Spec.Address)
@@ -116,22 +116,17 @@ func fitsTheAPI(was, c *cluster.Cluster, g *cluster.Group) Link {
 		return broken(has+", which is newer than the API server's "+oldest, restsOn[1:]...).on(c.Spec.Address)
 	case kubelet < highest-mostMinorsBehind:
 		return broken(has+", which is more than three minor versions behind the API server's "+newest, restsOn...)
+	case kubelet > now+1:
+		return holds(restsOn...) // the control plane's own step is refused
+	case kubelet > kubeletBefore(was, g) && (kubelet <= now || isRolled(was).State == Broken):
+		return waitsForTheRoll(was, has, restsOn[1:])
 	case kubelet > now:
 		link := broken(has+" while the control plane still runs "+running+". A worker that starts before the control plane "+
 			"is rolled, as by an autoscaler, is then newer than its API server", restsOn...)
 		link.isMild, link.isStaged = true, true
-		if kubelet > now+1 {
-			return holds(restsOn...) // the control plane's own step is refused
-		}
+		link.fix = inStages(c)
 		return link
 	default:
 		return holds(restsOn...)
 	}
-}
-
-func skewFix(link Link) diag.Advice {
-	if link.isStaged {
-		return diag.Advise("Apply the control plane's part and roll it, before the workers' part.")
-	}
-	return diag.Advise("Set a version in the cluster spec that is one minor version on at most, and generate again.")
 }

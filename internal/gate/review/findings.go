@@ -1,108 +1,19 @@
 package review
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
-	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Findings returns what an operator has to know of a cluster's change, beyond what it breaks.
-func Findings(pair cluster.Pair) diag.Findings {
-	return slices.Concat(openings(pair), weakNewTemplates(pair), rollingUpdates(pair))
-}
-
-// AfterTheApply introduces the command that replaces nodes.
-const AfterTheApply = "After the apply:"
-
-// rolledBy returns the roles whose nodes kOps marks for replacement as it applies an add-on's new manifest.
-func rolledBy(pair cluster.Pair, folder string) []cluster.GroupRole {
-	before, wasListed := pair.Before.Channel.Content[folder]
-	after := pair.After.Channel.Content[folder]
-	if !wasListed || before.Hash == after.Hash {
-		return nil
-	}
-	return map[string][]cluster.GroupRole{
-		"all":           {cluster.ControlPlane, cluster.APIServer, cluster.Worker},
-		"control-plane": {cluster.ControlPlane},
-		"worker":        {cluster.Worker},
-		"workers":       {cluster.Worker},
-	}[after.Rolls]
-}
-
-func nodesOf(roles []cluster.GroupRole) string {
-	switch {
-	case len(roles) > 1:
-		return "every node"
-	case roles[0] == cluster.ControlPlane:
-		return "the control plane's nodes"
-	default:
-		return "every worker"
-	}
-}
-
-// rollingUpdate returns the one command for a cluster. It names groups only where others need no update.
-func rollingUpdate(pair cluster.Pair) (command shell.Command, isDue bool) {
-	var marked []cluster.GroupRole
-	for _, addon := range pair.After.Addons {
-		marked = append(marked, rolledBy(pair, addon.Folder)...)
-	}
-	var due, running []string
-	for _, after := range pair.After.Groups {
-		before := pair.Before.Group(after.Name)
-		if before == nil || surviving(groupPair{before, after}) == 0 && !after.Karpenter {
-			continue
-		}
-		running = append(running, after.Name)
-		if after.Outdates || slices.Contains(marked, after.Role) {
-			due = append(due, after.Name)
-		}
-	}
-	if len(due) == len(running) {
-		return RollingUpdate(pair.After.Name), len(due) > 0
-	}
-	return RollingUpdate(pair.After.Name, due...), len(due) > 0
-}
-
-// RollingUpdate is kOps's command that replaces the outdated nodes of some groups, or with none, of all.
-func RollingUpdate(cluster string, groups ...string) shell.Command {
-	command := shell.Other("kops", "rolling-update cluster").DataFlag("--name", cluster)
-	for _, name := range groups {
-		command = command.DataFlag("--instance-group", name)
-	}
-	return command
-}
-
-func rollingUpdates(pair cluster.Pair) diag.Findings {
-	command, isDue := rollingUpdate(pair)
-	var findings diag.Findings
-	add := func(finding *diag.Finding, isOfControlPlane bool) {
-		if isDue {
-			finding.Fixf(AfterTheApply).Run(command)
-		}
-		if isOfControlPlane {
-			finding = finding.Warning()
-		}
-		findings = append(findings, finding)
-	}
-	for _, after := range pair.After.Groups {
-		if after.Outdates {
-			add(diag.Notef(diag.CodeRollingUpdate, "The group gets a new launch template version, so kOps will want to replace its nodes.").
-				At(cmp.Or(after.Template.Address, after.Scaling.Address)), after.Role == cluster.ControlPlane)
-		}
-	}
-	for _, addon := range pair.After.Addons {
-		if roles := rolledBy(pair, addon.Folder); len(roles) > 0 {
-			add(diag.Notef(diag.CodeRollingUpdate, "Once kOps has applied add-on %s, it will want %s replaced.", addon.Name, nodesOf(roles)).
-				At(addon.Addresses[len(addon.Addresses)-1]), slices.Contains(roles, cluster.ControlPlane))
-		}
-	}
-	return findings
+func Findings(pair cluster.Pair, outcome needs.Outcome) diag.Findings {
+	return slices.Concat(openings(pair), weakNewTemplates(pair), rollingUpdates(pair), pendingRolls(pair, outcome))
 }
 
 // behind names the group of the instances that each of kOps's load balancers leads to.

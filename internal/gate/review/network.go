@@ -30,7 +30,13 @@ func (r *reader) balancerParts(name string) (phrases []string, addresses []addrs
 		}
 	}
 	for _, balancer := range slices.Concat(before, after) {
-		add(balancer.Address, "its load balancer")
+		noun := "its load balancer"
+		if hasTwo := max(len(before), len(after)) > 1; hasTwo && balancer.IsClassic {
+			noun = "the classic load balancer"
+		} else if hasTwo {
+			noun = "a network load balancer"
+		}
+		add(balancer.Address, noun)
 	}
 	for _, balancer := range slices.Concat(before, after) {
 		for _, listener := range balancer.Listeners.Value {

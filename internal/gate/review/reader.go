@@ -27,6 +27,10 @@ type reader struct {
 	kept      []groupPair // the groups that are there on both sides
 	spec      []settings.Change
 	lines     []Line
+
+	// whole reads the same cluster in the whole plan, where this is its first stage. held are the groups that wait.
+	whole *reader
+	held  []*cluster.Group
 }
 
 type groupPair struct{ before, after *cluster.Group }
@@ -51,7 +55,7 @@ func newReader(input Input, pair cluster.Pair) *reader {
 			r.changes[change.Address] = change.Redacted()
 		}
 	}
-	for _, name := range words.Union(namesOf(r.before.Groups), namesOf(r.after.Groups)) {
+	for _, name := range words.Union(cluster.NamesOf(r.before.Groups), cluster.NamesOf(r.after.Groups)) {
 		before, after := r.before.Group(name), r.after.Group(name)
 		r.allGroups = append(r.allGroups, Group{r.label, name, cmp.Or(after, before).Role})
 		if before != nil && after != nil {
@@ -61,6 +65,7 @@ func newReader(input Input, pair cluster.Pair) *reader {
 	if r.before.Spec.State == kopsfile.Read && r.after.Spec.State == kopsfile.Read {
 		r.spec = settings.Compare(r.before.Spec.Content, r.after.Spec.Content)
 	}
+	r.readWhole(input)
 	return r
 }
 
@@ -80,14 +85,8 @@ func (r *reader) readAll() {
 	r.readRoles()
 	r.readStateStore()
 	r.readOthers()
-}
-
-func namesOf(groups []*cluster.Group) []string {
-	var names []string
-	for _, group := range groups {
-		names = append(names, group.Name)
-	}
-	return names
+	r.readHeldBack()
+	r.readWhatStops()
 }
 
 // take returns the changes at some addresses that are in no line yet, and which no later line will have.

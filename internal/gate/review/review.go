@@ -25,7 +25,14 @@ type Review struct {
 	Versions      []Version       `json:"versions,omitempty"`
 	Groups        []Group         `json:"groups,omitempty"` // all, be they unchanged, new or removed
 	Lines         []Line          `json:"lines"`
-	RollingUpdate []shell.Command `json:"rolling_update,omitempty"` // a command for each cluster that needs one
+	RollingUpdate []shell.Command `json:"rolling_update,omitempty"` // the commands that are due right after the apply
+	// Steps are the whole way through a change that takes more than an apply and a rolling update.
+	Steps diag.Advice `json:"steps,omitempty"`
+	// FirstStage is the value of --stage with which the change should begin, if it should not be applied in one piece.
+	FirstStage string `json:"first_stage,omitempty"`
+
+	stepsToApply int  // how many of the steps lead up to the apply, and include it
+	allowsErrors bool // the step of the apply allows each error that is left
 }
 
 // Version is that of kOps or Kubernetes. From is empty if the plan does not change it, or does not say.
@@ -64,11 +71,13 @@ const (
 	Other        Topic = "Other"
 	TagsOnly     Topic = "Tags only"
 	Harmless     Topic = "Harmless"
+	HeldBack     Topic = "Held back"
+	WhatStops    Topic = "What stops"
 )
 
 var topics = []Topic{
 	Kubernetes, Etcd, API, Runtime, Network, Settings, Certificates, Groups, Addons, Bastion, Firewall, IAM,
-	StateStore, Other, TagsOnly, Harmless,
+	StateStore, Other, TagsOnly, Harmless, HeldBack, WhatStops,
 }
 
 // Line says what happens to one thing.
@@ -91,11 +100,17 @@ type Input struct {
 	Needs map[string]needs.Outcome
 	// Findings tell what was allowed, and what undoes somebody's work.
 	Findings diag.Findings
+
+	// These are set where Plan is only a first stage of the Whole. Held are the changes that wait for the next.
+	Stage string
+	Whole *Input
+	Held  []addrs.Address
 }
 
 // Of reviews a plan.
 func Of(input Input) *Review {
 	review := &Review{Cluster: strings.Join(input.Model.Names(), ", "), Lines: []Line{}}
+	var ways []way
 	for _, pair := range input.Model.Clusters {
 		r := newReader(input, pair)
 		r.readAll()
@@ -110,10 +125,9 @@ func Of(input Input) *Review {
 		review.Lines = append(review.Lines, annotated(r.lines, input.Findings)...)
 		review.Versions = append(review.Versions, r.versions()...)
 		review.Groups = append(review.Groups, r.allGroups...)
-		if command, isDue := rollingUpdate(pair); isDue {
-			review.RollingUpdate = append(review.RollingUpdate, command)
-		}
+		ways = append(ways, r.way(input.Findings))
 	}
+	review.follow(ways, input)
 	return review
 }
 

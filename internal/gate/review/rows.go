@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -46,7 +47,8 @@ func (r *Review) Sections(verbose bool) []Section {
 		section := Section{Title: r.title(name)}
 		for _, topic := range topics {
 			lines := slices.DeleteFunc(slices.Clone(r.Lines), func(line Line) bool { return line.Cluster != name || line.Topic != topic })
-			if topic == Groups {
+			// What is held back is either groups or a load balancer.
+			if topic == Groups || topic == HeldBack && len(lines) > 1 {
 				all := slices.DeleteFunc(slices.Clone(r.Groups), func(group Group) bool { return group.Cluster != name })
 				lines = shared(lines, all)
 			}
@@ -140,7 +142,7 @@ func allowedBy(reasons []string) string {
 	}
 	reasons = slices.Clone(reasons)
 	for i, reason := range reasons {
-		if reason != "--allow" {
+		if reason != allow.ByFlag {
 			reasons[i] = strconv.Quote(reason)
 		}
 	}

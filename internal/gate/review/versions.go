@@ -47,7 +47,7 @@ func (r *reader) readKubernetes() {
 	r.say(Kubernetes, "", details, r.after.Spec.Address)
 }
 
-// kubernetesByRole also names the groups that stay, if any other moves.
+// kubernetesByRole also names the groups that stay, if any other moves or they are behind the spec.
 func (r *reader) kubernetesByRole() []Detail {
 	var details []Detail
 	for _, pair := range r.kept {
@@ -62,7 +62,7 @@ func (r *reader) kubernetesByRole() []Detail {
 		details[i].Groups = append(details[i].Groups, pair.after.Name)
 	}
 
-	var moving, staying []Detail
+	var moving, staying, overdue []Detail
 	for _, detail := range details {
 		if detail.From != detail.To {
 			detail.Text = detail.From + " -> " + detail.To + " on " + r.inWords(detail.Groups)
@@ -70,15 +70,34 @@ func (r *reader) kubernetesByRole() []Detail {
 			continue
 		}
 		detail.Text = "still " + detail.To + " on " + r.inWords(detail.Groups)
-		if wanted := r.after.Kubernetes(); detail.To != wanted && wanted != r.before.Kubernetes() {
+		switch isBehind := r.isBehindTheSpec(detail.To); {
+		case isBehind && r.staysBehind(detail.Groups):
 			detail.Text += ", so a second round of generate, apply and roll is due"
+			overdue = append(overdue, status(detail.Text))
+		case isBehind:
+			detail.Text += ", until the next stage"
+		case detail.To == r.after.Kubernetes():
+			detail.Text = "already " + detail.To + " on " + r.inWords(detail.Groups)
 		}
 		staying = append(staying, detail)
 	}
 	if len(moving) == 0 {
-		return nil
+		return overdue
 	}
 	return append(moving, staying...)
+}
+
+func (r *reader) isBehindTheSpec(version string) bool {
+	return version != "" && r.after.Kubernetes() != "" && version != r.after.Kubernetes()
+}
+
+// staysBehind reports whether the last stage too leaves any of some groups behind the spec. kOps writes the workers
+// at the version that the control plane runs, if its kubeconfig lets it ask.
+func (r *reader) staysBehind(names []string) bool {
+	last := cmp.Or(r.whole, r)
+	return slices.ContainsFunc(last.after.Groups, func(g *cluster.Group) bool {
+		return slices.Contains(names, g.Name) && last.isBehindTheSpec(g.Kubernetes())
+	})
 }
 
 // componentImages names the images that depart from the group's version of Kubernetes, or come from elsewhere.

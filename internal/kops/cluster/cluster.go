@@ -35,6 +35,14 @@ type Cluster struct {
 // Pair is a cluster before and after a change.
 type Pair struct{ Before, After *Cluster }
 
+// DeletedClassicBalancers returns the API's classic load balancers that the change deletes.
+func (p Pair) DeletedClassicBalancers() []*Balancer {
+	return slices.DeleteFunc(p.Before.APIBalancers(), func(old *Balancer) bool {
+		stays := slices.ContainsFunc(p.After.Balancers, func(balancer *Balancer) bool { return balancer.Address == old.Address })
+		return stays || !old.IsClassic
+	})
+}
+
 // Manifest is a file of Kubernetes objects.
 type Manifest struct {
 	Name   string
@@ -71,6 +79,11 @@ func (c *Cluster) APIBalancers() []*Balancer {
 	return slices.DeleteFunc(slices.Clone(c.Balancers), func(balancer *Balancer) bool { return balancer.Name != "api" })
 }
 
+// NewAPIBalancer returns the one that a change makes, or nil.
+func (c *Cluster) NewAPIBalancer() *Balancer {
+	return find(c.APIBalancers(), func(balancer *Balancer) bool { return balancer.Fresh })
+}
+
 // UsesGossip reports whether the nodes find the API by gossip, which kOps 1.37 removes.
 func (c *Cluster) UsesGossip() bool {
 	return strings.HasSuffix(c.Name, ".k8s.local") && !c.HasNoDNS()
@@ -80,6 +93,17 @@ func (c *Cluster) UsesGossip() bool {
 func (c *Cluster) HasNoDNS() bool {
 	return c.Spec.Content.At("topology", "dns", "type").Text() == "None"
 }
+
+// LacksAPIAddresses reports whether a group has to find the API by the addresses of its load balancer, and is given
+// none. kOps writes those that it finds in AWS, so they are missing from the files that first declare the balancer.
+func (c *Cluster) LacksAPIAddresses(group *Group) bool {
+	script := group.Boot.Content
+	needsThem := group.Role == Worker && (c.HasNoDNS() || c.UsesGossip() && len(script.ConfigServers) > 0)
+	return needsThem && group.Boot.State == kopsfile.Read && len(script.APIAddresses) == 0
+}
+
+// HasDNS reports whether the API has a name in a hosted zone.
+func (c *Cluster) HasDNS() bool { return !c.UsesGossip() && !c.HasNoDNS() }
 
 // Settings returns all that a group's nodes are told. kOps has moved sections from the spec to the boot script and
 // on to the node configuration, so each counts only where a later place lacks it.

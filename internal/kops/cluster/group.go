@@ -40,6 +40,16 @@ type Group struct {
 
 	// Outdates is set where the change gives it a new template version, for which kOps replaces its nodes.
 	Outdates bool
+	// Nodes are those that run before the change. Only AWS tells them.
+	Nodes Value[[]Node]
+}
+
+// Node is a running instance of a group.
+type Node struct {
+	// IsOutdated is set if the group would now launch from something else, so that kOps wants to replace it.
+	IsOutdated bool
+	// HasPresentConfig says whether it has booted with the node configuration that its group has now.
+	HasPresentConfig Value[bool]
 }
 
 // Runs returns the group's node configuration, wherever its kOps version keeps that.
@@ -212,4 +222,13 @@ type Policy struct {
 	DefinedBy addrs.Address
 	IsManaged bool
 	Document  Value[string]
+}
+
+// NamesOf returns those of some groups.
+func NamesOf(groups []*Group) []string {
+	var names []string
+	for _, group := range groups {
+		names = append(names, group.Name)
+	}
+	return names
 }

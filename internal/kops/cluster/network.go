@@ -118,6 +118,9 @@ type Balancer struct {
 	Listeners      Value[[]Listener]
 }
 
+// ControllerPort is that of kops-controller, which nodes may reach through the API's load balancer.
+const ControllerPort = 3988
+
 // Listener is one port of a balancer.
 type Listener struct {
 	Address addrs.Address // its balancer's, if it has no resource of its own

@@ -220,7 +220,10 @@ func (m *markdown) review(r *review.Review) {
 			return []string{string(row.Topic), cell(row.Subject), longCell(strings.Join(row.Paragraphs(), "\n"))}
 		}))
 	}
-	if len(r.RollingUpdate) > 0 {
+	for i, step := range r.Steps {
+		m.steps(fmt.Sprintf("Step %d: ", i+1), diag.Advice{step})
+	}
+	if len(r.Steps) == 0 && len(r.RollingUpdate) > 0 {
 		m.steps("", diag.Advise(review.AfterTheApply, r.RollingUpdate...))
 	}
 }

@@ -46,9 +46,35 @@ func (p *page) review(r *review.Review) {
 			some(p, 4, rows, all)
 		}
 	}
-	if len(r.RollingUpdate) > 0 {
+}
+
+const inThisOrder = "In this order:"
+
+// steps ends a review with what is to be done. Once a plan is saved, the report's own next steps have the rest.
+func (p *page) steps(r *report.Report) {
+	switch reviewed := r.Review; {
+	case reviewed == nil || len(reviewed.Steps) > 0 && r.IsVerdict() && len(r.Written) > 0:
+	case len(reviewed.Steps) > 0:
 		p.gap()
-		p.advice(2, "", diag.Advise(review.AfterTheApply, r.RollingUpdate...))
+		p.line(2, inThisOrder)
+		for i, step := range reviewed.Steps {
+			p.numbered(i+1, step)
+		}
+	case len(reviewed.RollingUpdate) > 0:
+		p.gap()
+		p.advice(2, "", diag.Advise(review.AfterTheApply, reviewed.RollingUpdate...))
+	}
+}
+
+func (p *page) numbered(number int, step diag.Step) {
+	const indent = 5
+	label := fmt.Sprintf("%d.", number)
+	for line := range strings.SplitSeq(wordwrap.WrapString(Printable(step.Text), uint(p.width()-indent)), "\n") {
+		p.line(0, fmt.Sprintf("%*s %s", indent-1, label, line))
+		label = ""
+	}
+	for _, line := range step.Verbatim() {
+		p.verbatim(indent+2, line)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 func renderText(r *report.Report, style Style) string {
 	p := &page{Style: style}
 	p.review(r.Review)
+	p.steps(r)
 	if sides := r.Compared; sides != nil {
 		p.differences(sides.Old.Name, sides.New.Name, sides.Differences)
 	}
@@ -88,6 +89,7 @@ func (p *page) next(advice diag.Advice) {
 func Preview(r *report.Report, style Style) string {
 	p := &page{Style: style}
 	p.review(r.Review)
+	p.steps(r)
 	p.target(r.Target)
 	p.pins(r.Pins)
 	p.changes(changesTitle(r), r.Plan.Changes)

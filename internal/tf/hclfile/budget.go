@@ -109,7 +109,7 @@ func (b *Budget) Constant(expr hcl.Expression) (cty.Value, bool) {
 	return value, !diags.HasErrors() && value.IsWhollyKnown()
 }
 
-// Literal returns the value of an expression that is a plain literal, as a name or a source must be.
+// Literal returns the value of an expression that is a plain literal, as a name or a source must be, or is [].
 // It needs no budget, and is unknown for any other expression.
 func Literal(expr hcl.Expression) cty.Value {
 	switch e := expr.(type) {
@@ -121,6 +121,10 @@ func Literal(expr hcl.Expression) cty.Value {
 	case *hclsyntax.TemplateExpr:
 		isComputed := func(part hclsyntax.Expression) bool { return !Literal(part).IsKnown() }
 		if slices.ContainsFunc(e.Parts, isComputed) {
+			return cty.DynamicVal
+		}
+	case *hclsyntax.TupleConsExpr:
+		if len(e.Exprs) > 0 {
 			return cty.DynamicVal
 		}
 	case *hclsyntax.LiteralValueExpr:

@@ -14,7 +14,6 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/port"
-	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
@@ -28,10 +27,10 @@ func (b *Backend) Plan(ctx context.Context, options port.PlanOptions) (port.Plan
 	}
 	// Planning in place would create a missing workspace, or queue a run in HCP Terraform, which refuses most flags.
 	if isMissing := !hasState && b.layout.Workspace != defaultWorkspace; isMissing || b.layout.Backend.IsHosted() {
-		return b.planCopy(ctx, options.Replace)
+		return b.planCopy(ctx, options)
 	}
 
-	planned, err := b.planInPlace(ctx, options.Replace)
+	planned, err := b.planInPlace(ctx, options)
 	if port.CauseOf(cmp.Or(err, planned.Stopped)) == port.MissingProvider {
 		pulled, pullErr := b.Pull(ctx)
 		if pullErr != nil {
@@ -40,7 +39,7 @@ func (b *Backend) Plan(ctx context.Context, options port.PlanOptions) (port.Plan
 		if didInstall, installErr := b.installFor(ctx, pulled.State); installErr != nil {
 			return port.Planned{}, installErr
 		} else if didInstall {
-			planned, err = b.planInPlace(ctx, options.Replace)
+			planned, err = b.planInPlace(ctx, options)
 		}
 	}
 	if err == nil && options.Keep {
@@ -49,15 +48,15 @@ func (b *Backend) Plan(ctx context.Context, options port.PlanOptions) (port.Plan
 	return planned, err
 }
 
-func (b *Backend) planCopy(ctx context.Context, replace []addrs.Address) (port.Planned, error) {
+func (b *Backend) planCopy(ctx context.Context, options port.PlanOptions) (port.Planned, error) {
 	pulled, err := b.Pull(ctx)
 	if err != nil {
 		return port.Planned{}, err
 	}
-	return b.Sandbox().Plan(ctx, pulled.State, b.overrideFiles(), replace...)
+	return b.newSandbox().planWith(ctx, pulled.State, b.overrideFiles(), options)
 }
 
-func (b *Backend) planInPlace(ctx context.Context, replace []addrs.Address) (port.Planned, error) {
+func (b *Backend) planInPlace(ctx context.Context, options port.PlanOptions) (port.Planned, error) {
 	dataDir, err := os.MkdirTemp(b.temp, "data-")
 	if err != nil {
 		return port.Planned{}, err
@@ -74,7 +73,7 @@ func (b *Backend) planInPlace(ctx context.Context, replace []addrs.Address) (por
 	if err != nil {
 		return port.Planned{}, err
 	}
-	return b.planAndRead(ctx, inPlace, replace, func() workdir { return b.afterVerifying(inPlace) })
+	return b.planAndRead(ctx, inPlace, options, func() workdir { return b.afterVerifying(inPlace) })
 }
 
 // overrideFiles returns ours as Terraform would find them in place.
@@ -92,28 +91,31 @@ func (d *Directory) overrideFiles() tfconfig.Files {
 
 func (d *Directory) planFile() string { return filepath.Join(d.temp, "plan") }
 
-// plan runs a full plan, with refresh, and saves it. It reports whether that would change anything, an output included.
-func (d *Directory) plan(ctx context.Context, w workdir, doing string, replace []addrs.Address) (hasChanges bool, err error) {
+// plan runs a plan, with refresh, and saves it. It reports whether that would change anything, an output included.
+func (d *Directory) plan(ctx context.Context, w workdir, doing string, options port.PlanOptions) (hasChanges bool, err error) {
 	if err := os.Remove(d.planFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
-	options := []tfexec.PlanOption{tfexec.Out(d.planFile()), tfexec.Lock(false), tfexec.Parallelism(d.program.parallelism())}
+	flags := []tfexec.PlanOption{tfexec.Out(d.planFile()), tfexec.Lock(false), tfexec.Parallelism(d.program.parallelism())}
 	for _, file := range d.varFiles() {
-		options = append(options, file)
+		flags = append(flags, file)
 	}
-	for _, address := range replace {
-		options = append(options, tfexec.Replace(address.String()))
+	for _, address := range options.Replace {
+		flags = append(flags, tfexec.Replace(address.String()))
+	}
+	for _, address := range options.Targets {
+		flags = append(flags, tfexec.Target(address.String()))
 	}
 	err = w.run(doing, func(tf *tfexec.Terraform) (err error) {
-		hasChanges, err = tf.Plan(ctx, options...)
+		hasChanges, err = tf.Plan(ctx, flags...)
 		return err
 	})
 	return hasChanges, err
 }
 
 // planAndRead plans in a directory, and reads the plan. toShowIn gives the directory for `show`, if it takes that.
-func (d *Directory) planAndRead(ctx context.Context, w workdir, replace []addrs.Address, toShowIn func() workdir) (port.Planned, error) {
-	hasChanges, stopped := d.plan(ctx, w, "planning", replace)
+func (d *Directory) planAndRead(ctx context.Context, w workdir, options port.PlanOptions, toShowIn func() workdir) (port.Planned, error) {
+	hasChanges, stopped := d.plan(ctx, w, "planning", options)
 	if _, err := os.Stat(d.planFile()); err != nil || ctx.Err() != nil {
 		return port.Planned{}, cmp.Or(stopped, ctx.Err(), err)
 	}

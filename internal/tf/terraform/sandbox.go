@@ -27,7 +27,9 @@ type Sandbox struct {
 }
 
 // Sandbox starts to check the providers' checksums, which the first plan will need.
-func (d *Directory) Sandbox() port.Sandbox {
+func (d *Directory) Sandbox() port.Sandbox { return d.newSandbox() }
+
+func (d *Directory) newSandbox() *Sandbox {
 	checksums := parallel.Start(func() (bool, error) { return d.checksumsMatch(), nil })
 	return &Sandbox{Directory: d, mirror: sync.OnceValues(func() (workdir, error) {
 		verified, _ := checksums.Wait()
@@ -92,11 +94,15 @@ func (s *Sandbox) stage(ctx context.Context, state *tfstate.State, files tfconfi
 
 // Plan is a full plan, with refresh.
 func (s *Sandbox) Plan(ctx context.Context, state *tfstate.State, files tfconfig.Files, replace ...addrs.Address) (port.Planned, error) {
+	return s.planWith(ctx, state, files, port.PlanOptions{Replace: replace})
+}
+
+func (s *Sandbox) planWith(ctx context.Context, state *tfstate.State, files tfconfig.Files, options port.PlanOptions) (port.Planned, error) {
 	mirrored, err := s.stage(ctx, state, files)
 	if err != nil {
 		return port.Planned{}, err
 	}
-	return s.planAndRead(ctx, mirrored, replace, func() workdir { return mirrored })
+	return s.planAndRead(ctx, mirrored, options, func() workdir { return mirrored })
 }
 
 // ImportBlocks runs the files' import blocks in one plan, and returns the state that the plan starts from.
@@ -105,7 +111,7 @@ func (s *Sandbox) ImportBlocks(ctx context.Context, state *tfstate.State, files 
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.plan(ctx, mirrored, "importing into the copy", nil); err != nil {
+	if _, err := s.plan(ctx, mirrored, "importing into the copy", port.PlanOptions{}); err != nil {
 		return nil, err
 	}
 	return s.stateOfPlan()

@@ -96,6 +96,18 @@ func (c Configuration) ClusterNames() []string {
 	return names
 }
 
+// OutputDirs returns the directory of each cluster's etcd volumes, where kOps has written its files. It leaves out a
+// cluster whose module is a download.
+func (c Configuration) OutputDirs() map[string]string {
+	dirs := map[string]string{}
+	for _, resource := range c.Resources {
+		if resource.Kops && !resource.Vendored && etcd.IsDisk(resource.Address, resource.Tags) {
+			dirs[resource.Tags[attrs.ClusterTag]] = resource.Dir
+		}
+	}
+	return dirs
+}
+
 // TagRules are a provider's default_tags and ignore_tags.
 type TagRules struct {
 	Defaults        attrs.Tags

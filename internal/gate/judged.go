@@ -1,0 +1,71 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/model"
+	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
+	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/gate/stage"
+	"github.com/kops-adopt/kops-adopt/internal/gate/staleoutput"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+)
+
+// judged is a plan with all that is wrong with it, before any rule has allowed that.
+type judged struct {
+	review.Input
+	notChecked []string
+}
+
+// judgeClusters takes each cluster of a plan alone. inStages says that the control plane is rolled before the workers change.
+func judgeClusters(plan *tfplan.Plan, evidence Evidence, strict, inStages bool) judged {
+	j := judged{Input: review.Input{Plan: plan, Model: model.Of(plan, evidence.Facts), Disks: evidence.Etcd, Needs: map[string]needs.Outcome{}}}
+	j.Findings = judgePlan(plan, evidence, strict)
+	for _, change := range j.Model.Changes(plan) {
+		change.InStages = inStages
+		var outcome needs.Outcome
+		// A plan that is only a part lacks too much to tell what any cluster has.
+		if !plan.Errored && !plan.Incomplete {
+			outcome = needs.Judge(change)
+		}
+		j.Needs[change.After.Name] = outcome
+		j.notChecked = append(j.notChecked, outcome.NotChecked...)
+		j.Findings = slices.Concat(
+			j.Findings,
+			outcome.Findings,
+			withoutDuplicates(review.Findings(change.Pair, outcome), plan, evidence),
+			staleoutput.Findings(evidence.Specs, change.After),
+		)
+	}
+	return j
+}
+
+// asFirstStage adds what is wrong with the rest of the whole plan, so that nobody starts what cannot be finished.
+func (j judged) asFirstStage(first *stage.First, evidence Evidence, strict bool) judged {
+	whole := judgeClusters(first.Whole, evidence, strict, first.Name == shell.ControlPlaneStage)
+	isIn := func(findings diag.Findings, f *diag.Finding) bool {
+		return slices.ContainsFunc(findings, func(other *diag.Finding) bool { return other.Code == f.Code && other.Address == f.Address })
+	}
+
+	for _, finding := range j.Findings {
+		isOfNeeds := finding.Code == diag.CodeOutage || finding.Code == diag.CodeVersionSkew
+		if isOfNeeds && finding.Severity == diag.SeverityError && !isIn(whole.Findings, finding) {
+			finding.Fixf("This comes only of splitting the plan. Apply that part of the change by itself, without --stage.")
+		}
+	}
+	ofTheRest := whole.Findings.Where(func(f *diag.Finding) bool { return !isIn(j.Findings, f) })
+	for _, finding := range ofTheRest {
+		finding.Message = "In the next stage: " + finding.Message
+	}
+	j.Findings = slices.Concat(j.Findings, first.PulledIn(j.Plan), ofTheRest)
+	for _, finding := range j.Findings {
+		if finding.Code == diag.CodeRollingUpdate {
+			finding.Fix = nil // the review's steps say which roll is for which stage
+		}
+	}
+	j.notChecked = append(j.notChecked, whole.notChecked...)
+	j.Stage, j.Whole, j.Held = first.Name, &whole.Input, first.Held
+	return j
+}

@@ -1,0 +1,58 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+)
+
+// readWhole looks the cluster up in the whole plan, if the input is a stage of one.
+func (r *reader) readWhole(input Input) {
+	if input.Whole == nil {
+		return
+	}
+	for _, pair := range input.Whole.Model.Clusters {
+		if pair.After.Name == r.after.Name {
+			r.whole = newReader(*input.Whole, pair)
+		}
+	}
+	if r.whole == nil {
+		return
+	}
+	r.whole.readAll()
+	for _, named := range r.whole.allGroups {
+		group := cmp.Or(r.whole.after.Group(named.Name), r.whole.before.Group(named.Name))
+		if slices.ContainsFunc(group.Addresses, func(address addrs.Address) bool { return slices.Contains(input.Held, address) }) {
+			r.held = append(r.held, group)
+		}
+	}
+}
+
+// readHeldBack has a line for each thing that waits for the next stage, with what the whole plan does to it.
+func (r *reader) readHeldBack() {
+	for _, balancer := range cmp.Or(r.whole, r).pair().DeletedClassicBalancers() {
+		if !r.isChanged(balancer.Address) {
+			r.lines = append(r.lines, Line{
+				Cluster: r.label, Topic: HeldBack, Subject: "API", Addresses: []addrs.Address{balancer.Address},
+				Details: []Detail{note("the classic load balancer goes")},
+			})
+		}
+	}
+	for _, group := range r.held {
+		line := Line{Cluster: r.label, Topic: HeldBack, Subject: group.Name}
+		if was := r.before.Group(group.Name); was != nil && was.Kubernetes() != group.Kubernetes() && group.Kubernetes() != "" {
+			line.Details = []Detail{versionChange(string(Kubernetes), was.Kubernetes(), group.Kubernetes())}
+		}
+		for _, ofWhole := range r.whole.lines {
+			if ofWhole.Topic == Groups && ofWhole.Subject == group.Name {
+				line.Details = append(line.Details, ofWhole.Details...)
+			}
+		}
+		if len(line.Details) == 0 {
+			line.Details = []Detail{note("its resources change")}
+		}
+		line.Addresses = only(group.Addresses, func(address addrs.Address) bool { return r.whole.isChanged(address) && !r.isChanged(address) })
+		r.lines = append(r.lines, line)
+	}
+}
