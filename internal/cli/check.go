@@ -37,6 +37,8 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
   kops-adopt check --allow destroy:aws_autoscaling_group.old-example-com`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !command.Flags().Changed("plan-json") {
+				// Terraform needs the processors more than we need the memory.
+				debug.SetGCPercent(200)
 				return a.run(command, use{}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
 					return adopt.Check(ctx, env, adopt.CheckOptions{Options: options, PlanFile: a.flags.savePlan, Stage: stage})
 				})

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
@@ -17,6 +18,7 @@ type settings struct {
 	runs, sample int
 	planMB       int
 	latency      time.Duration
+	change       string
 }
 
 func main() {
@@ -30,6 +32,7 @@ func main() {
 	flag.IntVar(&s.sample, "sample", 3, "resources to import one by one")
 	flag.IntVar(&s.planMB, "plan-mb", 100, "the size of the largest plan for check --plan-json; 0 for none")
 	flag.DurationVar(&s.latency, "latency", 0, "added to every AWS call")
+	flag.StringVar(&s.change, "change", "", "a later output of the cluster, the `directory` that check gets as its change (default: another instance type)")
 	var history historySettings
 	flag.StringVar(&history.next, "diff", "", "time diff from the tf beside this `directory` of a recorded cluster to it")
 	flag.StringVar(&history.large, "diff-memory", "", "measure the memory of diff on this recorded cluster's `directory`")
@@ -77,7 +80,7 @@ func (r results) print(s settings) {
 		samples, label, scale, own := r.samples[command], "`"+command+"`", 1.0, "| |"
 		if command == importLoop {
 			label, scale = fmt.Sprintf("%s loop (%d sampled, and scaled)", label, s.sample), float64(r.resources)
-		} else if command != plainPlan {
+		} else if strings.HasPrefix(command, "kops-adopt") {
 			own = fmt.Sprintf("%.1f | %.0f |", median(samples, func(s sample) float64 { return s.cpu.Seconds() }), median(samples, func(s sample) float64 { return s.peakMiB }))
 		}
 		took := scale * median(samples, seconds)

@@ -27,7 +27,9 @@ const (
 	ourRebind    = "kops-adopt import (from Terraformer's state)"
 	quietCheck   = "kops-adopt check (quiet)"
 	changedCheck = "kops-adopt check (with changes)"
+	stagedCheck  = "kops-adopt check --stage control-plane"
 	plainPlan    = "terraform plan"
+	changedPlan  = "terraform plan (with changes)"
 	importLoop   = "terraform import"
 )
 
@@ -121,7 +123,7 @@ func (r *runner) measureAdoption(terraformer []byte, s settings) {
 	r.resources = len(mapping.Resources)
 
 	for range s.runs {
-		r.measureCommands(terraformer)
+		r.measureCommands(terraformer, s.change)
 	}
 	if s.planMB > 0 {
 		r.measureLargePlans(s)
@@ -136,7 +138,7 @@ func (r *runner) measureAdoption(terraformer []byte, s settings) {
 }
 
 // measureCommands runs each once, so that a slow minute of the machine's falls on all of them. It leaves a quiet cluster.
-func (r *runner) measureCommands(terraformer []byte) {
+func (r *runner) measureCommands(terraformer []byte, change string) {
 	if terraformer != nil {
 		r.forgetState()
 		r.write("terraform.tfstate", terraformer)
@@ -149,7 +151,23 @@ func (r *runner) measureCommands(terraformer []byte) {
 	r.run(ourPinAll, "--yes", "--pin", "all")
 	r.run(plainPlan, "-input=false", "-detailed-exitcode") // which fails unless there are no changes
 	r.run(quietCheck)
-	r.withAnEdit(func() { r.run(changedCheck) })
+	if change == "" {
+		r.withAnEdit(func() { r.run(changedCheck) })
+		return
+	}
+	r.generate(change)
+	r.run(changedPlan, "-input=false")
+	r.run(changedCheck)
+	r.run(stagedCheck, "--stage", "control-plane")
+	r.generate(r.lab.Config)
+}
+
+// generate puts another output of kOps in place of the runner's.
+func (r *runner) generate(dir string) {
+	for _, name := range []string{"kubernetes.tf", "data", "cluster.yaml"} {
+		r.err = errors.Join(r.err, os.RemoveAll(filepath.Join(r.dir, name)))
+	}
+	r.err = errors.Join(r.err, os.CopyFS(r.dir, os.DirFS(dir)))
 }
 
 // withAnEdit gives one instance group another instance type for a while.

@@ -33,6 +33,14 @@ func (s *site) follow(status int, advice diag.Advice) outcome {
 	return s.shell(status, commands[0])
 }
 
+// followAll runs each command of some advice in turn, and requires that it succeeds.
+func (s *site) followAll(advice diag.Advice) {
+	s.t.Helper()
+	for _, line := range commandsIn(advice) {
+		s.shell(0, line)
+	}
+}
+
 // applyAsAdvised goes on from a check that has passed: it saves the plan, and applies that.
 func (s *site) applyAsAdvised(passed outcome) {
 	s.t.Helper()
@@ -47,6 +55,11 @@ func (s *site) shell(status int, line string) outcome {
 		line += " --yes --report " + reportFile
 	case strings.HasPrefix(line, "kops-adopt "):
 		line += " --report " + reportFile
+	case strings.HasPrefix(line, "kops ") && !s.hasStubs:
+		s.t.Fatalf("the site has no stand-in for %q", line)
+	case strings.HasPrefix(line, "kops rolling-update"):
+		line += " --yes"
+	case strings.HasPrefix(line, "kops "):
 	case !strings.HasPrefix(line, "terraform "):
 		s.t.Fatalf("no test may run %q", line)
 

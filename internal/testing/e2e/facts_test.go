@@ -79,7 +79,7 @@ print(key["Arn"])`)
 	facts.Prefetch(t.Context(), w)
 	ahead := must(s.lab.Calls())(t)
 	equal(t, "calls", fmt.Sprint(ahead.Calls), "map[ec2:DescribeImages:1 ec2:DescribeInstanceTypeOfferings:1 "+
-		"ec2:DescribeInstanceTypes:1 iam:GetPolicy:1 iam:GetPolicyVersion:1 kms:DescribeKey:1]")
+		"ec2:DescribeInstanceTypes:1 ec2:DescribeLaunchTemplateVersions:1 iam:GetPolicy:1 iam:GetPolicyVersion:1 kms:DescribeKey:1]")
 	quiet, failures := facts.Read(t.Context(), w, plan)
 	equal(t, "calls after the plan", must(s.lab.Calls())(t).Total, ahead.Total)
 	equal(t, "failures", fmt.Sprint(failures), "[]")

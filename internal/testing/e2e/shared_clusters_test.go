@@ -75,6 +75,7 @@ func TestSharedTerraformerState(t *testing.T) {
 	equal(t, "entries that move or are orphans", refused.count(match.StatusMove)+refused.count(match.StatusOrphan), len(old.Modules[0].Resources))
 
 	o := s.ok("import", "--yes", "--forget", "*", "--pin", "all")
+	o.finding(diag.CodeMigrationDue, "classic load balancer", "gossip")
 	equal(t, "the backup", s.read(o.Backup), original)
 	equal(t, "lineage", s.state().Lineage, old.Lineage)
 	ids, volumes := s.state().ids(), 0

@@ -30,6 +30,8 @@ type site struct {
 	env     []string
 	program string // terraform or tofu
 	binary  string
+
+	hasStubs bool
 }
 
 // newSite copies a configuration into a directory that is not initialised.

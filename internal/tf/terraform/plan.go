@@ -107,8 +107,10 @@ func (d *Directory) plan(ctx context.Context, w workdir, doing string, options p
 		flags = append(flags, tfexec.Target(address.String()))
 	}
 	err = w.run(doing, func(tf *tfexec.Terraform) (err error) {
-		hasChanges, err = tf.Plan(ctx, flags...)
-		return err
+		// With -json, Terraform does not lay the plan out for a reader, which takes half a second.
+		var events bytes.Buffer
+		hasChanges, err = tf.PlanJSON(ctx, &events, flags...)
+		return withErrorsIn(&events, err)
 	})
 	return hasChanges, err
 }

@@ -26,6 +26,8 @@ type workdir struct {
 func (w workdir) environment() map[string]string {
 	// Decoding the AWS provider's schema is mostly garbage collection; this trades memory for a sixth of the time.
 	environment := map[string]string{"GOGC": "200"}
+	// Providers otherwise write a trace of every call, which Terraform parses and throws away.
+	environment["TF_LOG_SDK"], environment["TF_LOG_PROVIDER_AWS"] = "off", "off"
 	for _, pair := range os.Environ() {
 		if name, value, _ := strings.Cut(pair, "="); name != "" {
 			environment[name] = value
