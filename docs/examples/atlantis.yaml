@@ -1,4 +1,5 @@
 # The server's repos.yaml, which a pull request cannot edit. See docs/pipelines.md.
+# The repository needs atlantis-repository.yaml too: without its when_modified, a change in data/ alone is not planned.
 repos:
   - id: git.example.com/platform/infrastructure
     workflow: kops

@@ -55,7 +55,7 @@ metadata:
 data:
   # It holds for every cluster that uses this webhook, so name the cluster in each rule.
   policy.hcl: |
-    fail_on = ["scale-down"]
+    fail_on = ["scale-down", "traffic", "drift", "unreviewed", "version-skew"] # nobody sees the plans
 
     allow "destroy" {
       addresses = ["aws_s3_object.prod-example-com-addons-*"]

@@ -6,12 +6,13 @@ on:
   push:
     branches: [main]
     paths: [clusters/prod/**]
+  workflow_dispatch: # for the second stage of an upgrade, once the control plane is rolled
   schedule:
     - cron: "17 6 * * *"
 
 env:
   DIR: clusters/prod
-  KOPS_ADOPT_VERSION: v0.2.0 # replace it with the tag or commit that you have reviewed
+  KOPS_ADOPT_COMMIT: replace-me # the whole ID of a commit that you have reviewed, in your own copy of kops-adopt
 
 permissions:
   contents: read
@@ -29,23 +30,34 @@ jobs:
       group: review-clusters/prod-${{ github.event.number }}
       cancel-in-progress: true # so that the comment is about the last push
     steps:
-      - &checkout
+      - &source
         uses: actions/checkout@v4
         with:
+          repository: ${{ github.repository_owner }}/kops-adopt # if that is private, add a token that can read it
+          ref: ${{ env.KOPS_ADOPT_COMMIT }}
+          path: kops-adopt-source
           persist-credentials: false
       - &go
         uses: actions/setup-go@v5
         with:
           go-version: "1.26"
           cache: false
+      - &install
+        name: Build kops-adopt, before there are credentials or files of a pull request
+        run: |
+          test "$(git -C kops-adopt-source rev-parse HEAD)" = "$KOPS_ADOPT_COMMIT"
+          make -C kops-adopt-source install PREFIX="$RUNNER_TEMP"
+          rm -rf kops-adopt-source
+          echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
+      - &checkout
+        uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - &terraform
         uses: hashicorp/setup-terraform@v3
         with:
           terraform_version: 1.15.5
           terraform_wrapper: false # the wrapper adds its own lines to the JSON
-      - &install
-        name: Install kops-adopt, before there are credentials
-        run: go install "github.com/kops-adopt/kops-adopt/cmd/kops-adopt@$KOPS_ADOPT_VERSION"
       - &read-only
         uses: aws-actions/configure-aws-credentials@v4
         with:
@@ -82,12 +94,13 @@ jobs:
     permissions:
       contents: read
     steps:
+      - *source
+      - *go
+      - *install
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
           fetch-depth: 0 # for the merge base
-      - *go
-      - *install
 
       - name: Review the change
         env:
@@ -95,40 +108,54 @@ jobs:
         run: kops-adopt diff "$BASE..." --dir "$DIR" --fail-on policy-edited --format github --markdown "$GITHUB_STEP_SUMMARY"
 
   apply:
-    if: github.event_name == 'push'
+    if: contains(fromJSON('["push", "workflow_dispatch"]'), github.event_name) && github.ref == 'refs/heads/main'
     runs-on: ubuntu-latest
-    environment: prod # let only this environment assume the role that writes
+    # Let only this environment assume the role that writes, and only the main branch deploy to this environment.
+    # Without that branch rule, a workflow on any branch can name the environment and get the role.
+    environment: prod
     concurrency: apply-clusters/prod
     steps:
-      - *checkout
+      - *source
       - *go
-      - *terraform
       - *install
+      - *checkout
+      - *terraform
       - uses: aws-actions/configure-aws-credentials@v4
         with:
           role-to-assume: arn:aws:iam::123456789012:role/terraform-apply
           aws-region: eu-west-1
 
-      - name: Plan and check
-        run: kops-adopt check "$DIR" --save-plan "$RUNNER_TEMP/tfplan" --report "$RUNNER_TEMP/report.json"
+      - name: Plan and check; of an upgrade, only the control plane's stage
+        run: |
+          check() { # nobody sees this plan before it is applied, so it fails on more than a pull request does
+            kops-adopt check "$DIR" --fail-on scale-down,traffic,drift,unreviewed,version-skew \
+              --save-plan "$RUNNER_TEMP/tfplan" --report "$RUNNER_TEMP/report.json" "$@"
+          }
+          if ! check; then
+            jq -e '.review.first_stage == "control-plane"' "$RUNNER_TEMP/report.json" >/dev/null
+            check --stage control-plane
+          fi
 
       - name: Apply that plan
         run: terraform -chdir="$DIR" apply -input=false -lock-timeout=5m "$RUNNER_TEMP/tfplan"
 
-      - name: Show the rolling update that is due
+      - name: Show what is left to do
         run: |
-          jq -r '.review.rolling_update // ["This change replaces no node."] | .[]' "$RUNNER_TEMP/report.json" |
+          jq -r 'if .stage then .review.rolling_update[]?, "Then run this workflow again, for the workers."
+            elif .review.steps then .next_steps[1:][] | .text, .commands[]?
+            else .review.rolling_update // ["This change replaces no node."] | .[] end' "$RUNNER_TEMP/report.json" |
             sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
 
   drift:
     if: github.event_name == 'schedule'
     runs-on: ubuntu-latest
     steps:
-      - *checkout
+      - *source
       - *go
-      - *terraform
       - *install
+      - *checkout
+      - *terraform
       - *read-only
 
-      - name: Fail if AWS differs from the main branch
-        run: kops-adopt check "$DIR" --strict --fail-on drift,unmanaged,kops-version --markdown "$GITHUB_STEP_SUMMARY"
+      - name: Fail if AWS differs from the main branch, a roll is overdue, or a node could not be replaced
+        run: kops-adopt check "$DIR" --strict --fail-on drift,unmanaged,kops-version,pending-roll,at-risk --markdown "$GITHUB_STEP_SUMMARY"

@@ -36,15 +36,23 @@ review-fork: # from the files alone: it needs no credentials, and runs nothing o
     - kops-adopt diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" HEAD --dir "$DIR" --fail-on policy-edited --format junit --markdown review.md >review.xml
   artifacts: *review
 
-apply:
+apply: &apply
   stage: deploy
   rules:
     - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
       changes: [clusters/prod/**/*]
-  environment: prod # scope the credentials that write to this environment
+  environment: prod # scope the credentials that write to this environment, and protect them and the branch
   resource_group: prod
+  script: # nobody sees this plan before it is applied, so it fails on more than a merge request does
+    - kops-adopt check "$DIR" --fail-on scale-down,traffic,drift,unreviewed,version-skew --save-plan "$PWD/tfplan"
+    - terraform -chdir="$DIR" apply -input=false -lock-timeout=5m "$PWD/tfplan"
+
+apply-control-plane: # for an upgrade, which apply refuses: run this, roll the control plane, and retry apply
+  <<: *apply
+  when: manual
+  allow_failure: true
   script:
-    - kops-adopt check "$DIR" --save-plan "$PWD/tfplan"
+    - kops-adopt check "$DIR" --fail-on scale-down,traffic,drift,unreviewed,version-skew --save-plan "$PWD/tfplan" --stage control-plane
     - terraform -chdir="$DIR" apply -input=false -lock-timeout=5m "$PWD/tfplan"
 
 drift:
@@ -52,4 +60,4 @@ drift:
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   script:
-    - kops-adopt check "$DIR" --strict --fail-on drift,unmanaged,kops-version
+    - kops-adopt check "$DIR" --strict --fail-on drift,unmanaged,kops-version,pending-roll,at-risk

@@ -3,10 +3,14 @@ package e2e
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 )
 
 const examples = "../../../docs/examples/"
@@ -23,6 +27,7 @@ func TestGitLabJobs(t *testing.T) {
 	jobs := readExample[struct {
 		Variables            struct{ DIR string }
 		Review, Apply, Drift job
+		FirstStage           job `json:"apply-control-plane"`
 	}](t, "gitlab-ci.yaml")
 	s := adoptedVolumes(t)
 	repo := s.fromAbove()
@@ -33,6 +38,7 @@ func TestGitLabJobs(t *testing.T) {
 
 	s.write("own.tf", `resource "terraform_data" "own" {}`)
 	run(2, jobs.Drift)
+	run(0, jobs.FirstStage)
 	run(0, jobs.Apply)
 	equal(t, "in the state", len(s.state().ids()), 3)
 	equal(t, "the saved plan's mode", must(os.Stat(repo.path("tfplan")))(t).Mode().Perm(), 0o600)
@@ -69,5 +75,31 @@ func TestAtlantisStep(t *testing.T) {
 		s.terraform("plan", "-out=default.tfplan")
 		contains(t, s.sh(c.status, gate.Run).stdout, c.verdict)
 		equal(t, "there is a plan to apply", s.exists("default.tfplan"), c.status == 0)
+	}
+}
+
+func TestExamplesAreSafeToLeaveAlone(t *testing.T) {
+	t.Parallel()
+	const unattended, daily = "scale-down,traffic,drift,unreviewed,version-skew", "drift,unmanaged,kops-version,pending-roll,at-risk"
+	read := func(name string) string { return string(must(os.ReadFile(examples + name))(t)) }
+	for _, name := range []string{"github-actions.yaml", "gitlab-ci.yaml", "../pipelines.md"} {
+		text := read(name)
+		equal(t, name+": saved plans that fail on all", strings.Count(text, "--fail-on "+unattended), strings.Count(text, "--save-plan "))
+		contains(t, text, "--strict --fail-on "+daily)
+	}
+	contains(t, read("flux-webhook.yaml"), `fail_on = ["`+strings.ReplaceAll(unattended, ",", `", "`)+`"]`)
+
+	type project struct {
+		Autoplan struct {
+			WhenModified []string `json:"when_modified"`
+		}
+	}
+	watched := readExample[struct{ Projects []project }](t, "atlantis-repository.yaml").Projects[0].Autoplan.WhenModified
+	contains(t, strings.Join(watched, " "), "data/**", allow.FileName)
+
+	// Nobody is known to own the module's path.
+	pages := slices.Concat(must(filepath.Glob(examples+"*"))(t), must(filepath.Glob(examples+"../*.md"))(t), []string{examples + "../../README.md"})
+	for _, name := range pages {
+		equal(t, name+" names the module's path", strings.Contains(string(must(os.ReadFile(name))(t)), "github.com/kops-adopt"), false)
 	}
 }
