@@ -11,11 +11,12 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 )
 
-// withStubs gives a site stand-ins for kops and gh, and a Git that has no settings of the machine's.
+// withStubs gives a site stand-ins for kops, aws and gh, and a Git that has no settings of the machine's.
 func (s *site) withStubs() *site {
 	s.addToPath(filepath.Join(lab.Root(), "testdata", "lab", "stubs"))
 	s.setenv("GIT_CONFIG_GLOBAL=/dev/null", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com", "LAB_SPEC="+filepath.Join(s.temp, "spec"))
+	s.hasStubs = true
 	return s
 }
 
@@ -23,6 +24,7 @@ func (s *site) withStubs() *site {
 func (s *site) storeSpec(dir string) {
 	s.t.Helper()
 	noError(s.t, os.WriteFile(filepath.Join(s.temp, "spec"), []byte(dir), 0o644))
+	noError(s.t, os.RemoveAll(filepath.Join(s.temp, "spec.groups")))
 }
 
 // manual is a page whose console blocks are run. In those, a line after "$ " is a command, which may end in
@@ -130,7 +132,7 @@ func TestReadme(t *testing.T) {
 	readme.follow(s, "Adopt a cluster")
 	s.sh(0, "git init -q && git add *.tf data && git commit -qm Adopt")
 	s.sh(0, "python "+filepath.Join(lab.Root(), "testdata", "cluster", "regenerate.py"))
-	readme.follow(s, "Review every change", "Review from Git alone")
+	readme.follow(s, "kops-adopt", "Review from Git alone")
 }
 
 func TestAdoptionPage(t *testing.T) {
