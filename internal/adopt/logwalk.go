@@ -172,7 +172,9 @@ func (w *walk) review(entry *report.Commit, before, after *version) error {
 		entry.Note = "cannot be read: " + after.describe(err)
 	} else if change.differs() {
 		assessment := change.assess(gate.Policy{})
-		entry.Review = assessment.Review
+		if entry.Review = assessment.Review; entry.Review != nil {
+			entry.Review.Steps = nil // they are for a change that has yet to be applied
+		}
 		if entry.Review == nil || len(change.evidence.Doubts) > 0 {
 			entry.Note = "no whole review: " + slices.Concat(change.evidence.Doubts, assessment.Findings)[0].Message
 		}

@@ -68,12 +68,12 @@ func (r *reader) readWhatStops() {
 		stops("the API", "from the apply until its clients have the new name, and at worst until the control plane is rolled")
 	}
 
-	haveOldAddresses := isReplaced && slices.ContainsFunc(r.before.Groups, hasAPIAddresses)
-	if haveOldAddresses || isReplaced && awaitsAddresses(r.after) {
+	// What addresses the first files have are the old balancer's.
+	if isReplaced && (awaitsAddresses(r.after) || slices.ContainsFunc(r.after.Groups, hasAPIAddresses)) {
 		stops("new workers", "cannot join from the apply until the second one")
 	}
 	switch {
-	case haveOldAddresses:
+	case isReplaced && slices.ContainsFunc(r.before.Groups, hasAPIAddresses):
 		stops("old workers", "lose the API from the apply until each is replaced")
 	case leavesGossipBehind(pair):
 		stops("old workers", "lose the API from the control plane's roll until each is replaced, with no drain")
@@ -151,7 +151,8 @@ func (r *reader) rollOntoTheBalancer() diag.Advice {
 
 	// kOps validates the cluster before each node, and never gets past workers that are cut off.
 	if r.after.HasNoDNS() || slices.ContainsFunc(r.before.Groups, hasAPIAddresses) {
-		return steps.Then("Replace the workers, with --yes. They have lost the API, so they cannot be drained:", shell.RollingUpdate(name).Flag("--cloudonly", ""))
+		return steps.Then("Replace the workers, with --yes. Those that have lost the API cannot be drained, so the same goes for --cloudonly:",
+			shell.RollingUpdate(name).Flag("--cloudonly", ""))
 	}
 	return steps.Then("Replace the workers, with --yes:", shell.RollingUpdate(name))
 }

@@ -118,7 +118,7 @@ func (r *reader) componentImages(pair groupPair) []Detail {
 			if was != is {
 				details = append(details, note("the image of "+component.name+" changes"))
 			}
-		case was == is && fromVersion != toVersion && !follows:
+		case was == is && fromVersion != toVersion && to.Tag != "v"+toVersion:
 			detail.Text = component.name + " stays at " + to.Version()
 		case was == is:
 		case from.Tag != to.Tag && !follows:

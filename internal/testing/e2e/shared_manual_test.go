@@ -22,6 +22,7 @@ func TestMatrixChangePage(t *testing.T) {
 	edit := func(name string) {
 		s.sh(0, "git reset -q --hard && git clean -qfd")
 		s.storeSpec(s.read("cluster.yaml"))
+		s.sh(0, "kops replace -f cluster.yaml")
 		s.write("cluster.yaml", shared("clusters", "day2-1.36", "tf-"+name))
 	}
 	const generate = "kops replace -f cluster.yaml --force && kops update cluster --target=terraform --out=. && "

@@ -47,6 +47,8 @@ func requireUpgrade(t *testing.T, name, pin string) {
 	s.requireNoWrites()
 	s.applyAsAdvised(passed)
 
+	s.storeSpec(shared("clusters", name, "tf-next"))
+	s.follow(0, s.ok("check").finding(diag.CodePendingRoll).Fix)
 	quiet := s.ok("check")
 	quiet.requireFindings()
 	equal(t, "changes after the apply", len(quiet.Plan.Changes), 0)

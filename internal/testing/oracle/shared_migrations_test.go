@@ -33,7 +33,7 @@ func (d draft) withAddresses(address string) draft {
 }
 
 func TestSharedStepsOfAMigration(t *testing.T) {
-	for dir, workersRoll := range map[string]string{"tf-nlb": "Replace the workers, with --yes:", "tf-dns-none": "They have lost the API"} {
+	for dir, workersRoll := range map[string]string{"tf-nlb": "Replace the workers, with --yes:", "tf-dns-none": "have lost the API"} {
 		old, first, second := legacyCluster(t, "tf"), legacyCluster(t, dir).detached(), legacyCluster(t, dir).withAddresses("172.20.0.10")
 		whole := planOf(t, old.dir, first.dir)
 
@@ -107,4 +107,15 @@ func TestSharedMigrationIsDue(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", dir, got, want)
 		}
 	}
+}
+
+func TestSharedReplacedBalancerOfAClusterWithNoDNS(t *testing.T) {
+	running := legacyCluster(t, "tf-dns-none").withAddresses("172.20.0.10")
+	replaced := legacyCluster(t, "tf-dns-none").withAddresses("172.20.0.10")
+	replaced.override("aws_lb.api-$C", "internal = true")
+	requireSaid(t, reviewText(replaced.assess(running)),
+		"new workers cannot join", "old workers lose the API from the apply", "Generate and apply again")
+
+	found := legacyCluster(t, "tf-dns-none").withAddresses("172.20.0.99")
+	requireSaid(t, found.assess(running).Review.StepsAfterTheApply().String(), "--name legacy.k8s.local --cloudonly")
 }

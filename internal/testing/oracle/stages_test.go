@@ -186,6 +186,14 @@ func TestStageKeepsWhatIsMovedOrImported(t *testing.T) {
 	}
 }
 
+func TestKubeProxyThatWentAheadIsNoNews(t *testing.T) {
+	ahead := at(t, "1.35.5", "1.34.7")
+	ahead.regenerate("*nodeupconfig*nodes*", `kube-proxy:v1\.34\.7`, "kube-proxy:v1.35.5")
+	if text := reviewText(at(t, "1.35.5", "1.35.5").assess(ahead)); strings.Contains(text, "kube-proxy") {
+		t.Errorf("the second round says:\n%s", text)
+	}
+}
+
 func TestSecondRoundIsDueUntilItIsDone(t *testing.T) {
 	old, half, whole := at(t, "1.34.7", "1.34.7"), at(t, "1.35.5", "1.34.7"), at(t, "1.35.5", "1.35.5")
 	for _, c := range []struct {
