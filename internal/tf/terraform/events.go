@@ -1,9 +1,9 @@
 package terraform
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -11,20 +11,19 @@ import (
 )
 
 // withErrorsIn adds to the error of a command with -json what it would otherwise have written to stderr.
-func withErrorsIn(events io.Reader, err error) error {
+// Each event is a line. A wrapper around Terraform may write lines of its own between them.
+func withErrorsIn(events []byte, err error) error {
 	if err == nil {
 		return nil
 	}
 	var written strings.Builder
-	for decoder := json.NewDecoder(events); ; {
+	for line := range bytes.Lines(events) {
 		var event struct{ Diagnostic tfjson.Diagnostic }
-		if decoder.Decode(&event) != nil {
-			return fmt.Errorf("%w\n%s", err, &written)
-		}
-		if event.Diagnostic.Severity == tfjson.DiagnosticSeverityError {
+		if json.Unmarshal(line, &event) == nil && event.Diagnostic.Severity == tfjson.DiagnosticSeverityError {
 			written.WriteString(asText(event.Diagnostic))
 		}
 	}
+	return fmt.Errorf("%w\n%s", err, &written)
 }
 
 // asText lays a message out as Terraform does, less the source and the values that it quotes.

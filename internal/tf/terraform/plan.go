@@ -110,7 +110,7 @@ func (d *Directory) plan(ctx context.Context, w workdir, doing string, options p
 		// With -json, Terraform does not lay the plan out for a reader, which takes half a second.
 		var events bytes.Buffer
 		hasChanges, err = tf.PlanJSON(ctx, &events, flags...)
-		return withErrorsIn(&events, err)
+		return withErrorsIn(events.Bytes(), err)
 	})
 	return hasChanges, err
 }
