@@ -43,7 +43,11 @@ func (c adoption) run(t *testing.T, toolSet string) {
 for group in scaling.describe_auto_scaling_groups()["AutoScalingGroups"]:
     if ".masters." not in group["AutoScalingGroupName"] and group["DesiredCapacity"]:
         scaling.set_desired_capacity(AutoScalingGroupName=group["AutoScalingGroupName"], DesiredCapacity=group["DesiredCapacity"] - 1)`)
-	s.ok("check").requireFindings()
+	var want []string
+	if c.name == "features-1.36" { // where kOps made a second template version after the instance had started
+		want = []string{"note pending-roll " + scaling + "control-plane-us-east-1a-masters-features-corp-example-com"}
+	}
+	s.ok("check").requireFindings(want...)
 	s.requireNoChanges()
 }
 
