@@ -46,7 +46,9 @@ func judgeClusters(plan *tfplan.Plan, evidence Evidence, strict, inStages bool) 
 func (j judged) asFirstStage(first *stage.First, evidence Evidence, strict bool) judged {
 	whole := judgeClusters(first.Whole, evidence, strict, first.Name == shell.ControlPlaneStage)
 	isIn := func(findings diag.Findings, f *diag.Finding) bool {
-		return slices.ContainsFunc(findings, func(other *diag.Finding) bool { return other.Code == f.Code && other.Address == f.Address })
+		return slices.ContainsFunc(findings, func(other *diag.Finding) bool {
+			return other.Code == f.Code && other.Address == f.Address && other.Severity == f.Severity
+		})
 	}
 
 	for _, finding := range j.Findings {

@@ -7,7 +7,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
-	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -45,46 +44,6 @@ func getsAddresses(pair cluster.Pair) bool {
 }
 
 func hasAPIAddresses(g *cluster.Group) bool { return len(g.Boot.Content.APIAddresses) > 0 }
-
-// leavesGossipBehind reports whether running workers know the API only by gossip, which ends with the old control plane.
-func leavesGossipBehind(pair cluster.Pair) bool {
-	usesOnlyGossip := func(g *cluster.Group) bool { return g.Boot.State == kopsfile.Read && !hasAPIAddresses(g) }
-	return pair.Before.UsesGossip() && pair.After.HasNoDNS() && slices.ContainsFunc(pair.Before.WithRole(cluster.Worker), usesOnlyGossip)
-}
-
-func losesItsBastion(pair cluster.Pair) bool {
-	return len(pair.Before.WithRole(cluster.Bastion)) > 0 && len(pair.After.WithRole(cluster.Bastion)) == 0 && len(pair.After.Groups) > 0
-}
-
-// readWhatStops says who loses what, from when and until when.
-func (r *reader) readWhatStops() {
-	pair := r.pair()
-	stops := func(subject, text string) { r.say(WhatStops, subject, []Detail{note(text)}) }
-	isReplaced := replacesTheBalancer(pair)
-
-	if isReplaced && r.after.HasDNS() {
-		stops("the API", "from the apply until the new load balancer is healthy and DNS has followed, which takes some minutes")
-	} else if isReplaced {
-		stops("the API", "from the apply until its clients have the new name, and at worst until the control plane is rolled")
-	}
-
-	// What addresses the first files have are the old balancer's.
-	if isReplaced && (awaitsAddresses(r.after) || slices.ContainsFunc(r.after.Groups, hasAPIAddresses)) {
-		stops("new workers", "cannot join from the apply until the second one")
-	}
-	switch {
-	case isReplaced && slices.ContainsFunc(r.before.Groups, hasAPIAddresses):
-		stops("old workers", "lose the API from the apply until each is replaced")
-	case leavesGossipBehind(pair):
-		stops("old workers", "lose the API from the control plane's roll until each is replaced, with no drain")
-	case isReplaced && slices.ContainsFunc(r.after.Records, func(record *cluster.Record) bool { return record.Name == "api.internal" && record.Alias.To != nil }):
-		stops("old workers", "lose the API for the same minutes")
-	}
-
-	if losesItsBastion(pair) {
-		stops("SSH", "through the bastion, at the apply and for good; open sessions are cut")
-	}
-}
 
 // moveTheAPI returns the steps of a move that are left.
 func (r *reader) moveTheAPI(findings diag.Findings) way {
@@ -155,37 +114,4 @@ func (r *reader) rollOntoTheBalancer() diag.Advice {
 			shell.RollingUpdate(name).Flag("--cloudonly", ""))
 	}
 	return steps.Then("Replace the workers, with --yes:", shell.RollingUpdate(name))
-}
-
-// retireTheBastion returns the steps before the apply.
-func (r *reader) retireTheBastion() diag.Advice {
-	steps := diag.Advise("Make sure of another way onto the nodes, such as Session Manager or a VPN.")
-	opensSSH := func(group *cluster.SecurityGroup, rule cluster.Rule) bool {
-		return (group.Name == "masters" || group.Name == "nodes") && rule.IsOpenToTheWorld() && rule.Covers("tcp", 22)
-	}
-	if len(rulesWhere(r.after, opensSSH)) > len(rulesWhere(r.before, opensSSH)) {
-		steps = steps.Then("kOps gives sshAccess to the nodes themselves. Narrow it in the cluster spec, and generate again:", shell.Generate(r.after.Name))
-	}
-	return steps
-}
-
-// MigrationDue tells of what a cluster has and kOps 1.37 removes. It is nil if that is nothing.
-func MigrationDue(c *cluster.Cluster) *diag.Finding {
-	var legacy []string
-	balancers := c.APIBalancers()
-	if slices.ContainsFunc(balancers, func(balancer *cluster.Balancer) bool { return balancer.IsClassic }) {
-		legacy = append(legacy, "a classic load balancer for its API")
-	}
-	// Where the spec cannot be read, the name alone does not tell. But only gossip does without a way to kops-controller.
-	servesController := slices.ContainsFunc(balancers, func(balancer *cluster.Balancer) bool {
-		return slices.ContainsFunc(balancer.Listeners.Value, func(listener cluster.Listener) bool { return listener.Port == cluster.ControllerPort })
-	})
-	if c.UsesGossip() && (c.Spec.State == kopsfile.Read || len(balancers) > 0 && !servesController) {
-		legacy = append(legacy, "gossip")
-	}
-	if len(legacy) == 0 {
-		return nil
-	}
-	return diag.Notef(diag.CodeMigrationDue, "Cluster %s uses %s, which kOps 1.37 removes.", c.Name, words.List(legacy, 2)).
-		Fixf("Migrate on kOps 1.36, as docs/migrate.md tells. It takes the API down for a while, so plan for it.")
 }
