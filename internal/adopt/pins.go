@@ -82,11 +82,10 @@ func DropPins(ctx context.Context, env Env, options open.Options, patterns []str
 // Detach pins lists of load balancers or target groups to none.
 func Detach(ctx context.Context, env Env, options open.Options, lists []string) *report.Report {
 	return run(ctx, env, "pins detach", func(r *recorder) error {
-		if err := r.auditPins(ctx, env, PinsOptions{Options: options, Offline: true}); err != nil {
+		if err := r.readPins(ctx, env, options); err != nil {
 			return err
 		}
-		r.ExistingPins, r.Skipped = nil, nil // the others are not asked about
-		if err := r.sources.Overrides.Foreign.Err(); err != nil {
+		if err := cmp.Or(r.sources.Config.Err(), r.sources.Overrides.Foreign.Err()); err != nil {
 			return err
 		}
 		receipt, err := env.Commit.Detaching(ctx, r.sources, lists)
@@ -127,16 +126,20 @@ func markDropped(pins []pinning.AuditedPin, pattern string, pinner *pinning.Pinn
 	}
 }
 
-// auditPins goes on without a plan if there can be none: a stale pin is one of the things that stop Terraform.
-func (r *recorder) auditPins(ctx context.Context, env Env, options PinsOptions) (err error) {
+// readPins reads the sources, which must be those of the expected cluster.
+func (r *recorder) readPins(ctx context.Context, env Env, options open.Options) (err error) {
 	if r.sources, err = open.ReadSourcesAlone(ctx, env.Ports, options.Config); err != nil {
 		return err
 	}
 	r.Target.Cluster = r.sources.ClusterNames()
-	if err := cmp.Or(r.sources.Config.RequireCluster(), open.Verify(options.Expect, r.Target)); err != nil {
+	return cmp.Or(r.sources.Config.RequireCluster(), open.Verify(options.Expect, r.Target))
+}
+
+// auditPins goes on without a plan if there can be none: a stale pin is one of the things that stop Terraform.
+func (r *recorder) auditPins(ctx context.Context, env Env, options PinsOptions) error {
+	if err := r.readPins(ctx, env, options.Options); err != nil {
 		return err
 	}
-
 	blocks := r.sources.Overrides.Blocks
 	r.ExistingPins = r.sources.Pinner.Audit(blocks, nil)
 	isUnchecked := func(pin pinning.AuditedPin) bool { return pin.Need == pinning.Unchecked }

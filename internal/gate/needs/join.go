@@ -108,7 +108,7 @@ func findsTheControlPlane(c *cluster.Cluster, g *cluster.Group) []Link {
 	if g.Scaling == nil {
 		return links
 	}
-	if len(g.Boot.Content.APIAddresses) > 0 {
+	if g.HasAPIAddresses() {
 		for _, port := range []int{apiPort, controllerPort} {
 			links = append(links, throughBalancer(c, endOf(g), port).partial().named(fmt.Sprint("balancer ", port)))
 		}
@@ -127,11 +127,10 @@ func isThere(state kopsfile.State, what string, address addrs.Address) Link {
 // knowsTheAPI is the link that a node finds the control plane at the name or the addresses that it is given.
 func knowsTheAPI(c *cluster.Cluster, g *cluster.Group) Link {
 	balancers := c.APIBalancers()
-	hasAddresses := len(g.Boot.Content.APIAddresses) > 0 // those of the load balancer that kOps found in AWS
 	switch {
-	case hasAddresses && len(balancers) == 0:
+	case g.HasAPIAddresses() && len(balancers) == 0:
 		return broken("the addresses of a load balancer that is gone", g.Boot.Address).partial().atApply()
-	case hasAddresses:
+	case g.HasAPIAddresses():
 		newest := cmp.Or(c.NewAPIBalancer(), balancers[0])
 		link := require(!newest.Fresh, "the addresses of a load balancer that is replaced", newest.Address, g.Boot.Address)
 		return awaitsAddresses(c, link).atApply()

@@ -34,7 +34,7 @@ func awaitsAddresses(c *cluster.Cluster) bool {
 func getsAddresses(pair cluster.Pair) bool {
 	return slices.ContainsFunc(pair.Before.WithRole(cluster.Worker), func(before *cluster.Group) bool {
 		after := pair.After.Group(before.Name)
-		if after == nil || len(after.Boot.Content.APIAddresses) == 0 {
+		if after == nil || !after.HasAPIAddresses() {
 			return false
 		}
 		old := before.Boot.Content.APIAddresses
@@ -42,8 +42,6 @@ func getsAddresses(pair cluster.Pair) bool {
 		return pair.Before.LacksAPIAddresses(before) || len(old) > 0 && len(lost) == len(old)
 	})
 }
-
-func hasAPIAddresses(g *cluster.Group) bool { return len(g.Boot.Content.APIAddresses) > 0 }
 
 // moveTheAPI returns the steps of a move that are left.
 func (r *reader) moveTheAPI(findings diag.Findings) way {
@@ -109,7 +107,7 @@ func (r *reader) rollOntoTheBalancer() diag.Advice {
 			shell.RollingUpdate(name, servers...).Flag("--cloudonly", ""))
 
 	// kOps validates the cluster before each node, and never gets past workers that are cut off.
-	if r.after.HasNoDNS() || slices.ContainsFunc(r.before.Groups, hasAPIAddresses) {
+	if r.after.HasNoDNS() || slices.ContainsFunc(r.before.Groups, (*cluster.Group).HasAPIAddresses) {
 		return steps.Then("Replace the workers, with --yes. Those that have lost the API cannot be drained, so the same goes for --cloudonly:",
 			shell.RollingUpdate(name).Flag("--cloudonly", ""))
 	}

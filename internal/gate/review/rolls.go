@@ -40,25 +40,22 @@ func nodesOf(roles []cluster.GroupRole) string {
 	}
 }
 
-// rollingUpdate returns the one command for a cluster, less the groups that wait for a later stage.
+// rollingUpdate returns the one command for a cluster, or none, less the groups that wait for a later stage.
+// It names groups only where others need no update.
 func rollingUpdate(pair cluster.Pair, held ...string) []shell.Command {
 	var marked []cluster.GroupRole
 	for _, addon := range pair.After.Addons {
 		marked = append(marked, rolledBy(pair, addon.Folder)...)
 	}
-	return rollOf(pair, func(g *cluster.Group) bool {
-		return (g.Outdates || slices.Contains(marked, g.Role)) && !slices.Contains(held, g.Name)
-	})
-}
-
-// rollOf returns the command for the groups that are due and keep any node, or none. It names groups only where
-// others need no update.
-func rollOf(pair cluster.Pair, isDue func(*cluster.Group) bool) []shell.Command {
 	running := only(pair.After.Groups, func(after *cluster.Group) bool {
 		before := pair.Before.Group(after.Name)
 		return before != nil && (surviving(groupPair{before, after}) > 0 || after.Karpenter)
 	})
-	switch due := only(running, isDue); len(due) {
+	due := only(running, func(g *cluster.Group) bool {
+		return (g.Outdates || slices.Contains(marked, g.Role)) && !slices.Contains(held, g.Name)
+	})
+
+	switch len(due) {
 	case 0:
 		return nil
 	case len(running):

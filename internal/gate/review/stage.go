@@ -31,7 +31,10 @@ func (r *reader) readWhole(input Input) {
 
 // readHeldBack has a line for each thing that waits for the next stage, with what the whole plan does to it.
 func (r *reader) readHeldBack() {
-	for _, balancer := range cmp.Or(r.whole, r).pair().DeletedClassicBalancers() {
+	if r.whole == nil {
+		return
+	}
+	for _, balancer := range r.whole.pair().DeletedClassicBalancers() {
 		if !r.isChanged(balancer.Address) {
 			r.lines = append(r.lines, Line{
 				Cluster: r.label, Topic: HeldBack, Subject: "API", Addresses: []addrs.Address{balancer.Address},

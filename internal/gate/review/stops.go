@@ -9,7 +9,7 @@ import (
 
 // leavesGossipBehind reports whether running workers know the API only by gossip, which ends with the old control plane.
 func leavesGossipBehind(pair cluster.Pair) bool {
-	usesOnlyGossip := func(g *cluster.Group) bool { return g.Boot.State == kopsfile.Read && !hasAPIAddresses(g) }
+	usesOnlyGossip := func(g *cluster.Group) bool { return g.Boot.State == kopsfile.Read && !g.HasAPIAddresses() }
 	return pair.Before.UsesGossip() && pair.After.HasNoDNS() && slices.ContainsFunc(pair.Before.WithRole(cluster.Worker), usesOnlyGossip)
 }
 
@@ -26,11 +26,11 @@ func (r *reader) readWhatStops() {
 	}
 
 	// What addresses the first files have are the old balancer's.
-	if isReplaced && (awaitsAddresses(r.after) || slices.ContainsFunc(r.after.Groups, hasAPIAddresses)) {
+	if isReplaced && (awaitsAddresses(r.after) || slices.ContainsFunc(r.after.Groups, (*cluster.Group).HasAPIAddresses)) {
 		stops("new workers", "cannot join from the apply until the second one")
 	}
 	switch {
-	case isReplaced && slices.ContainsFunc(r.before.Groups, hasAPIAddresses):
+	case isReplaced && slices.ContainsFunc(r.before.Groups, (*cluster.Group).HasAPIAddresses):
 		stops("old workers", "lose the API from the apply until each is replaced")
 	case leavesGossipBehind(pair):
 		stops("old workers", "lose the API from the control plane's roll until each is replaced, with no drain")

@@ -99,7 +99,7 @@ func (c *Cluster) HasNoDNS() bool {
 func (c *Cluster) LacksAPIAddresses(group *Group) bool {
 	script := group.Boot.Content
 	needsThem := group.Role == Worker && (c.HasNoDNS() || c.UsesGossip() && len(script.ConfigServers) > 0)
-	return needsThem && group.Boot.State == kopsfile.Read && len(script.APIAddresses) == 0
+	return needsThem && group.Boot.State == kopsfile.Read && !group.HasAPIAddresses()
 }
 
 // HasDNS reports whether the API has a name in a hosted zone.

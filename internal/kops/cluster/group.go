@@ -66,6 +66,9 @@ func (g *Group) Kubernetes() string {
 	return config.Kubernetes
 }
 
+// HasAPIAddresses reports whether the group's boot script has those of the load balancer that kOps found in AWS.
+func (g *Group) HasAPIAddresses() bool { return len(g.Boot.Content.APIAddresses) > 0 }
+
 // Zones returns those of the group's subnets, sorted.
 func (g *Group) Zones() Value[[]string] {
 	if g.Scaling == nil {
