@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/fileplan"
@@ -28,8 +29,9 @@ func between(before, after *open.Loaded) (fileChange, error) {
 	earlier, later := before.AsFiles(), after.AsFiles()
 	plan := fileplan.Between(fileplan.Comparable(earlier, later))
 	evidence := gate.Evidence{
-		Etcd:       after.Etcd,
-		NotChecked: slices.Concat(beyondFiles, before.NotChecked, after.NotChecked, fileplan.Gaps(plan)),
+		IsOnlyFiles: true,
+		Etcd:        after.Etcd,
+		NotChecked:  slices.Concat(beyondFiles, before.NotChecked, after.NotChecked, fileplan.Gaps(plan)),
 	}
 	// A volume stays etcd's though the change takes its guard away.
 	evidence.Etcd.Guarded = slices.Concat(before.Etcd.Guarded, after.Etcd.Guarded)
@@ -51,7 +53,7 @@ func between(before, after *open.Loaded) (fileChange, error) {
 
 func (c fileChange) differs() bool {
 	return len(c.evidence.Doubts) > 0 || slices.ContainsFunc(c.plan.Changes, func(change tfplan.Change) bool {
-		return change.Action != tfplan.NoOp || !change.MovedFrom.IsZero()
+		return change.Action != tfplan.NoOp && !catalog.OnlyCountsAnEdit(change) || !change.MovedFrom.IsZero()
 	})
 }
 

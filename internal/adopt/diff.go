@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -63,7 +64,7 @@ func Diff(ctx context.Context, history port.History, options DiffOptions) *repor
 		}
 		if !change.differs() {
 			r.Review = nil // it would only say of each topic that it is untouched
-			r.Summary = nothingDiffers(r.Report)
+			r.Summary = nothingDiffers(r.Report, change)
 		}
 		return nil
 	})
@@ -87,8 +88,11 @@ func (r *recorder) noteSecretsOf(side *open.Loaded) {
 	}
 }
 
-func nothingDiffers(r *report.Report) string {
+func nothingDiffers(r *report.Report, change fileChange) string {
 	line := "Nothing differs"
+	if slices.ContainsFunc(change.plan.Changes, catalog.OnlyCountsAnEdit) {
+		line += " but kOps's count of edits"
+	}
 	if warnings := len(r.Findings.Warnings()); warnings > 0 {
 		line += "; " + words.Count(warnings, "warning")
 	}

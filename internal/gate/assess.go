@@ -33,6 +33,9 @@ type Change struct {
 
 // Evidence is what is known beside the plan. The zero Evidence is that of a plan alone.
 type Evidence struct {
+	// IsOnlyFiles is set where the plan was worked out from two sets of files, with no state.
+	IsOnlyFiles bool
+
 	Existing map[addrs.Address]string // the IDs of the live objects that fit addresses
 	Etcd     etcd.Known
 	Findings diag.Findings          // what the files and AWS show to be wrong, whatever the plan says

@@ -10,6 +10,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate/stage"
 	"github.com/kops-adopt/kops-adopt/internal/gate/staleoutput"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
@@ -30,6 +31,7 @@ func judgeClusters(plan *tfplan.Plan, evidence Evidence, strict, inStages bool) 
 		if !plan.Errored && !plan.Incomplete {
 			outcome = needs.Judge(change)
 		}
+		explainDroppedPolicies(j.Findings, change.PoliciesOfNoUse())
 		j.Needs[change.After.Name] = outcome
 		j.notChecked = append(j.notChecked, outcome.NotChecked...)
 		j.Findings = slices.Concat(
@@ -40,6 +42,16 @@ func judgeClusters(plan *tfplan.Plan, evidence Evidence, strict, inStages bool) 
 		)
 	}
 	return j
+}
+
+// explainDroppedPolicies takes back the advice to rebind a policy that kOps has no more use for.
+func explainDroppedPolicies(findings diag.Findings, policies []addrs.Address) {
+	for _, finding := range findings {
+		if finding.Code == diag.CodeDestroy && slices.Contains(policies, finding.Address) {
+			finding.Message = "The plan destroys it. Since 1.37, kOps writes no policy for a role whose nodes need no permission."
+			finding.Fixf("Make sure that no pod or hook of yours has relied on it.")
+		}
+	}
 }
 
 // asFirstStage adds what is wrong with the rest of the whole plan, so that nobody starts what cannot be finished.

@@ -71,10 +71,8 @@ func judgeChange(change tfplan.Change, evidence Evidence, strict bool) diag.Find
 		findings = judgeAction(change, evidence.Etcd)
 		ofType = catalog.Judge(change)
 	}
-	if len(findings) == 0 && strict && change.Action != tfplan.NoOp {
-		findings = append(findings,
-			diag.Errorf(diag.CodeChange, "The plan would %s it%s, and --strict permits no change.", change.Action, paths(change.Diffs)).
-				Fixf("Apply the change, or take it back. Where only AWS differs from the files, keep its values:").Run(shell.Ours("import").Flag("--pin", "all")))
+	if len(findings) == 0 && strict && change.Action != tfplan.NoOp && !catalog.OnlyCountsAnEdit(change) {
+		findings = append(findings, refuseAnyChange(change, evidence))
 	}
 	if moving := plansummary.TrafficDiffs(change); len(moving) > 0 {
 		findings = append(findings, diag.Warnf(diag.CodeTraffic, "Applying the plan moves traffic: %s.", plansummary.Describe(change, moving)).
@@ -87,6 +85,15 @@ func judgeChange(change tfplan.Change, evidence Evidence, strict bool) diag.Find
 		finding.Address = change.Address
 	}
 	return append(findings, ofType...)
+}
+
+func refuseAnyChange(change tfplan.Change, evidence Evidence) *diag.Finding {
+	finding := diag.Errorf(diag.CodeChange, "The plan would %s it%s, and --strict permits no change.", change.Action, paths(change.Diffs))
+	if evidence.IsOnlyFiles {
+		return finding.Fixf("The review says what differs. If that is meant, leave --strict out.")
+	}
+	return finding.Fixf("Apply the change, or take it back. Where only AWS differs from the files, keep its values:").
+		Run(shell.Ours("import").Flag("--pin", "all"))
 }
 
 // judgeAction works from an allow-list: what it does not recognise is an error.

@@ -51,4 +51,10 @@ func (c Command) IsGenerate() bool { return c.Verb == generateVerb }
 // ExportKubeconfig points the user's kubeconfig at the load balancer that a cluster has now.
 func ExportKubeconfig(cluster string) Command { return kops("export kubeconfig", cluster) }
 
+// RestartController deletes the pods of kops-controller, for their DaemonSet to start them again. kOps names a
+// kubeconfig's context after the cluster.
+func RestartController(cluster string) Command {
+	return Other("kubectl", "delete pods").DataFlag("--context", cluster).Flag("--namespace", "kube-system").Flag("--selector", "k8s-app=kops-controller")
+}
+
 func kops(verb, cluster string) Command { return Other("kops", verb).DataFlag("--name", cluster) }

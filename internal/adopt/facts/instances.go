@@ -22,16 +22,18 @@ var versionAliases = map[string]string{
 	"":         catalog.DefaultVersionNumber,
 }
 
-// group is a live autoscaling group of a cluster.
+// group is a live autoscaling group of a cluster, or what was in one.
 type group struct {
 	cloud.Object
 	provider string
 }
 
-// readInstances takes the groups and their templates from the listings that matching makes, so only the user data
-// costs a further call.
+// readInstances takes the groups and their templates from the listings that matching makes, so only the user data,
+// the warm pools and the detached instances cost further calls.
 func readInstances(ctx context.Context, w open.Workspace, failed *failures) map[string][]cloud.Instance {
-	groups := withVersionNumbers(ctx, w.AWS, listGroups(ctx, w, failed), failed)
+	groups := withWarmPools(ctx, w.AWS, listByCluster(ctx, w, catalog.ClusterGroups, instancesSource, failed), failed)
+	groups = withVersionNumbers(ctx, w.AWS, groups, failed)
+	detached := listDetached(ctx, w, failed)
 	userData := readUserData(ctx, w.AWS, groups, failed)
 
 	instances := map[string][]cloud.Instance{}
@@ -50,22 +52,64 @@ func readInstances(ctx context.Context, w open.Workspace, failed *failures) map[
 			}
 			instances[g.ID] = append(instances[g.ID], instance)
 		}
+		for _, id := range detached[g.ID] {
+			if _, isStillIn := g.Launches.Running[id]; !isStillIn {
+				instances[g.ID] = append(instances[g.ID], cloud.Instance{ID: id, IsOutdated: true})
+			}
+		}
 	}
 	return instances
 }
 
-func listGroups(ctx context.Context, w open.Workspace, failed *failures) []group {
+// withWarmPools counts the instances of a group's warm pool among its own.
+func withWarmPools(ctx context.Context, aws *open.AWS, groups []group, failed *failures) []group {
+	var listings []cloud.Listing
+	for _, g := range groups {
+		if g.Launches.HasWarmPool {
+			listings = append(listings, g.warmPoolListing())
+		}
+	}
+	pools := aws.List(ctx, listings)
+	for i, g := range groups {
+		pool := pools[g.warmPoolListing()]
+		if pool.Err != nil {
+			failed.add(instancesSource, pool.Err.Error())
+		}
+		all := map[string]cloud.Origin{}
+		maps.Copy(all, g.Launches.Running)
+		maps.Copy(all, firstOf(pool).Launches.Running)
+		groups[i].Launches.Running = all
+	}
+	return groups
+}
+
+func (g group) warmPoolListing() cloud.Listing {
+	return cloud.Listing{Provider: g.provider, Source: catalog.WarmPools, Scope: cloud.Scope{Parent: g.ID}}
+}
+
+// listDetached returns the IDs of the detached instances, by the name of the group that they were in.
+func listDetached(ctx context.Context, w open.Workspace, failed *failures) map[string][]string {
+	detached := map[string][]string{}
+	for _, instance := range listByCluster(ctx, w, catalog.DetachedInstances, catalog.DetachedInstances, failed) {
+		name := instance.Attributes.Text("group")
+		detached[name] = append(detached[name], instance.ID)
+	}
+	return detached
+}
+
+// listByCluster asks a source for each cluster, and files a failure under another name.
+func listByCluster(ctx context.Context, w open.Workspace, source, failsAs string, failed *failures) []group {
 	var listings []cloud.Listing
 	for _, cluster := range w.Config.Clusters() {
 		scope := cloud.Scope{Parent: cluster.Name}
-		listings = append(listings, cloud.Listing{Provider: cluster.Provider, Source: catalog.ClusterGroups, Scope: scope})
+		listings = append(listings, cloud.Listing{Provider: cluster.Provider, Source: source, Scope: scope})
 	}
 	answers := w.AWS.List(ctx, listings)
 
 	var groups []group
 	for _, listing := range listings {
 		if err := answers[listing].Err; err != nil {
-			failed.add(instancesSource, err.Error())
+			failed.add(failsAs, err.Error())
 		}
 		for _, object := range answers[listing].Objects {
 			groups = append(groups, group{object, listing.Provider})

@@ -73,3 +73,21 @@ func TestUserDataIsAskedOnlyForAnAPIServer(t *testing.T) {
 		}
 	}
 }
+
+func TestInstancesOutsideTheGroupCount(t *testing.T) {
+	w := worldWithGroup(t, "node", version("2"), version("2"))
+	w.Live[catalog.ClusterGroups][0].Launches.HasWarmPool = true
+	w.Live[catalog.WarmPools] = []cloud.Object{
+		{ID: "g", Scope: cloud.Scope{Parent: "g"}, Launches: cloud.Launches{Running: map[string]cloud.Origin{"i-warm": version("1")}}},
+	}
+	w.Live[catalog.DetachedInstances] = []cloud.Object{
+		{ID: "i-detached", Scope: cloud.Scope{Parent: "c"}, Attributes: attrs.OfStrings(map[string]string{"group": "g"})},
+	}
+	facts, failures := w.read(t)
+	isOutdated := map[string]bool{}
+	for _, instance := range facts.Instances["g"] {
+		isOutdated[instance.ID] = instance.IsOutdated
+	}
+	equal(t, "outdated", isOutdated, map[string]bool{"i-1": false, "i-warm": true, "i-detached": true})
+	equal(t, "failures", failures, nil)
+}

@@ -19,7 +19,8 @@ func ListActions() []string {
 func factActions() []string {
 	return slices.Concat(
 		of("ec2", "DescribeImages", "DescribeInstanceTypeOfferings", "DescribeInstanceTypes"),
-		of("ec2", "DescribeLaunchTemplateVersions"),
+		of("ec2", "DescribeInstances", "DescribeLaunchTemplateVersions"),
+		of("autoscaling", "DescribeWarmPool"),
 		of("iam", "GetPolicy", "GetPolicyVersion"),
 		of("kms", "DescribeKey"),
 	)

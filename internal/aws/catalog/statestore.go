@@ -3,9 +3,11 @@ package catalog
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 // IsObject reports whether a resource type is one of those for an S3 object.
@@ -34,4 +36,17 @@ func groupOfObject(object attrs.Attributes) string {
 		return ""
 	}
 	return key.Name
+}
+
+// OnlyCountsAnEdit reports whether a change does nothing but give the completed spec another metadata.generation.
+func OnlyCountsAnEdit(change tfplan.Change) bool {
+	if change.Action != tfplan.Update || !IsObject(change.Address.Type) || kopsfile.ParseKey(change.Either("key")).Kind != kopsfile.SpecKind {
+		return false
+	}
+	isAnotherChange := func(diff tfplan.Diff) bool {
+		isComputed := !diff.After.IsKnown() && (diff.Path == "etag" || diff.Path == "version_id")
+		return diff.Path != "content" && !isComputed
+	}
+	return !slices.ContainsFunc(change.Diffs, isAnotherChange) &&
+		kopsfile.DifferOnlyInGeneration(change.Before.Text("content"), change.After.Text("content"))
 }

@@ -8,7 +8,7 @@ type Facts struct {
 	Keys     map[string]bool         // whether a KMS key is enabled, by the ID or ARN that names it
 	Policies map[string]string       // the documents of managed policies, by ARN
 
-	// Instances are those that are in service or pending, by the full name of their autoscaling group.
+	// Instances are those that kOps counts, by the full name of their autoscaling group.
 	Instances map[string][]Instance
 }
 
@@ -27,7 +27,7 @@ type InstanceType struct {
 // Instance is a machine of an autoscaling group. One from a launch configuration has no template.
 type Instance struct {
 	ID, TemplateID, TemplateVersion string
-	// IsOutdated is set if its group would now launch from something else, so that kOps wants to replace it.
+	// IsOutdated is set if kOps wants to replace it: its group would now launch from something else, or it is detached.
 	IsOutdated bool
 	// UserData is decoded, and may hold secrets. It is read only for an instance that runs the API server.
 	UserData string

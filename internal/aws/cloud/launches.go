@@ -2,8 +2,9 @@ package cloud
 
 // Launches say what an autoscaling group would launch now, and what it has launched.
 type Launches struct {
-	Present Origin
-	Running map[string]Origin // by the ID of each instance that is in service or pending
+	Present     Origin
+	Running     map[string]Origin // by the ID of each instance that is not on its way out
+	HasWarmPool bool              // whose instances are not among those
 }
 
 // Origin is what an instance is launched from: a launch configuration, or a version of a launch template.

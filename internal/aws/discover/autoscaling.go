@@ -21,6 +21,7 @@ const namesPerCall = 50
 var autoscalingListers = map[string]lister{
 	"aws_autoscaling_group":          {batch: namesPerCall, list: (*clients).groupsByName},
 	catalog.ClusterGroups:            each((*clients).groupsOfCluster),
+	catalog.WarmPools:                each((*clients).warmPool),
 	"aws_launch_configuration":       {batch: namesPerCall, list: (*clients).launchConfigurations},
 	"aws_autoscaling_lifecycle_hook": each((*clients).lifecycleHooks),
 }
@@ -55,19 +56,26 @@ func (c *clients) groups(ctx context.Context, input *autoscaling.DescribeAutoSca
 			object.Attributes[string(versionPath)] = cty.StringVal(text(template.Version))
 		}
 		object.Launches = cloud.Launches{
-			Present: originOf(g.LaunchConfigurationName, template),
-			Running: runningInstances(g.Instances),
+			Present:     originOf(g.LaunchConfigurationName, template),
+			Running:     runningInstances(g.Instances),
+			HasWarmPool: g.WarmPoolConfiguration != nil,
 		}
 		return object
 	}), err
 }
 
-// runningInstances are those in service or pending. The states of a warm pool's instances start with "Warmed:".
+func (c *clients) warmPool(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
+	input := &autoscaling.DescribeWarmPoolInput{AutoScalingGroupName: &scope.Parent}
+	instances, err := collect(ctx, autoscaling.NewDescribeWarmPoolPaginator(c.autoscaling, input),
+		func(page *autoscaling.DescribeWarmPoolOutput) []types.Instance { return page.Instances })
+	return []cloud.Object{{ID: scope.Parent, Launches: cloud.Launches{Running: runningInstances(instances)}}}, err
+}
+
+// runningInstances leaves out those that are terminating or terminated. One on standby counts, as it does for kOps.
 func runningInstances(instances []types.Instance) map[string]cloud.Origin {
 	running := map[string]cloud.Origin{}
 	for _, instance := range instances {
-		state := instance.LifecycleState
-		if state == types.LifecycleStateInService || strings.HasPrefix(string(state), "Pending") {
+		if !strings.Contains(string(instance.LifecycleState), "Terminat") {
 			running[text(instance.InstanceId)] = originOf(instance.LaunchConfigurationName, instance.LaunchTemplate)
 		}
 	}

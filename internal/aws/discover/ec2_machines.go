@@ -16,9 +16,10 @@ import (
 
 // machineListers list what instances are made of.
 var machineListers = map[string]lister{
-	catalog.MachineImages:    filteredBy("image-id", nameOf, (*clients).images),
-	catalog.InstanceTypes:    filteredBy("instance-type", nameOf, (*clients).instanceTypes),
-	catalog.TemplateUserData: each((*clients).userData),
+	catalog.MachineImages:     filteredBy("image-id", nameOf, (*clients).images),
+	catalog.InstanceTypes:     filteredBy("instance-type", nameOf, (*clients).instanceTypes),
+	catalog.TemplateUserData:  each((*clients).userData),
+	catalog.DetachedInstances: each((*clients).detachedInstances),
 }
 
 // images includes the deprecated ones, which still launch.
@@ -95,4 +96,26 @@ func (c *clients) userData(ctx context.Context, scope cloud.Scope) ([]cloud.Obje
 		objects = append(objects, described(scope, texts{"user_data": string(decoded)}))
 	}
 	return objects, nil
+}
+
+// detachedTag has the name of the group from which a rolling update has taken an instance, to replace it.
+const detachedTag = "kops.k8s.io/detached-from-asg"
+
+// detachedInstances are those that a rolling update has left behind as it stopped.
+func (c *clients) detachedInstances(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
+	input := &ec2.DescribeInstancesInput{Filters: []types.Filter{
+		{Name: aws.String("tag:" + attrs.ClusterTag), Values: []string{scope.Parent}},
+		{Name: aws.String("tag-key"), Values: []string{detachedTag}},
+		{Name: aws.String("instance-state-name"), Values: []string{"pending", "running", "stopping", "stopped"}},
+	}}
+	reservations, err := collect(ctx, ec2.NewDescribeInstancesPaginator(c.ec2, input),
+		func(page *ec2.DescribeInstancesOutput) []types.Reservation { return page.Reservations })
+	var objects []cloud.Object
+	for _, reservation := range reservations {
+		for _, instance := range reservation.Instances {
+			tags := tagsOf(instance.Tags, func(t types.Tag) (*string, *string) { return t.Key, t.Value })
+			objects = append(objects, named(instance.InstanceId, texts{"group": tags[detachedTag]}))
+		}
+	}
+	return objects, err
 }

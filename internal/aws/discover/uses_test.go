@@ -125,12 +125,12 @@ func TestWhatIsGoneIsToldFromWhatIsDenied(t *testing.T) {
 	}
 }
 
-func TestGroupRunsWhatIsInServiceOrPending(t *testing.T) {
+func TestGroupHasWhatIsNotTerminating(t *testing.T) {
 	const template = "<LaunchTemplate><LaunchTemplateId>lt-1</LaunchTemplateId><Version>%s</Version></LaunchTemplate>"
 	account := connect(t, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "<R><DescribeAutoScalingGroupsResult><AutoScalingGroups><member>")
 		fmt.Fprintf(w, "<AutoScalingGroupName>n</AutoScalingGroupName>"+template+"<Instances>", "$Latest")
-		for _, state := range []string{"InService", "Pending:Wait", "Terminating:Wait", "Standby", "Warmed:Pending"} {
+		for _, state := range []string{"InService", "Pending:Wait", "Terminating:Wait", "Standby", "Warmed:Terminated"} {
 			fmt.Fprintf(w, "<member><InstanceId>%s</InstanceId><LifecycleState>%s</LifecycleState>"+template+"</member>",
 				state, state, "2")
 		}
@@ -139,7 +139,7 @@ func TestGroupRunsWhatIsInServiceOrPending(t *testing.T) {
 	second := cloud.Origin{TemplateID: "lt-1", Version: "2"}
 	want := cloud.Launches{
 		Present: cloud.Origin{TemplateID: "lt-1", Version: "$Latest"},
-		Running: map[string]cloud.Origin{"InService": second, "Pending:Wait": second},
+		Running: map[string]cloud.Origin{"InService": second, "Pending:Wait": second, "Standby": second},
 	}
 	if diff := cmp.Diff(want, only(t, account, catalog.GroupType, name).Launches); diff != "" {
 		t.Error(diff)

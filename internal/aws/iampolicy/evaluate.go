@@ -1,6 +1,7 @@
 package iampolicy
 
 import (
+	"bytes"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -114,32 +115,49 @@ func (r Request) isResource(pattern string) Answer {
 	return answer
 }
 
-// meets knows the operators on texts, and the keys that the request has.
+// meets knows the operators on texts and truth values, and the keys that the request has.
 func (r Request) meets(operator, key string, raw json.RawMessage) Answer {
-	var values oneOrMany[string]
 	actual, isKnown := r.Context[strings.ToLower(key)]
 	isSet := isKnown
 	if prefix, tag, _ := strings.Cut(key, "/"); strings.HasSuffix(strings.ToLower(prefix), ":resourcetag") {
 		actual, isSet = r.Tags[tag]
 		isKnown = r.Tags != nil
 	}
+	var values oneOrMany[conditionValue]
 	if !isKnown || json.Unmarshal(raw, &values) != nil || strings.Contains(string(raw), "${") {
 		return Maybe
 	}
-	isEqual := isSet && slices.Contains(values, actual)
-	isLike := isSet && slices.ContainsFunc(values, func(pattern string) bool { return matches(pattern, actual) })
-	switch operator {
-	case "StringEquals":
-		return sure(isEqual)
-	case "StringNotEquals":
-		return sure(!isEqual)
-	case "StringLike":
-		return sure(isLike)
-	case "StringNotLike":
-		return sure(!isLike)
-	default:
+
+	operator, passesIfUnset := strings.CutSuffix(operator, "IfExists")
+	isNegated := strings.HasPrefix(operator, "StringNot")
+	compare := comparisons[strings.Replace(operator, "StringNot", "String", 1)]
+	switch {
+	case compare == nil:
 		return Maybe
+	case !isSet:
+		return sure(passesIfUnset || isNegated)
 	}
+	isMatch := slices.ContainsFunc(values, func(value conditionValue) bool { return compare(string(value), actual) })
+	return sure(isMatch != isNegated)
+}
+
+// comparisons are by operator, without its Not and its IfExists.
+var comparisons = map[string]func(wanted, actual string) bool{
+	"StringEquals":           func(wanted, actual string) bool { return wanted == actual },
+	"StringEqualsIgnoreCase": strings.EqualFold,
+	"StringLike":             matches,
+	"Bool":                   strings.EqualFold,
+}
+
+// conditionValue is a text, or a truth value or number, which IAM takes with or without quotes.
+type conditionValue string
+
+func (v *conditionValue) UnmarshalJSON(raw []byte) error {
+	if !bytes.HasPrefix(raw, []byte(`"`)) {
+		*v = conditionValue(raw)
+		return nil
+	}
+	return json.Unmarshal(raw, (*string)(v))
 }
 
 // matches takes IAM's wildcards: * for any text, and ? for any one character.

@@ -141,14 +141,15 @@ func (s *side) getsNewVersion(scaling *resource, template target) bool {
 func (s *side) scaling(r *resource, schedules []*resource, attachments family) *cluster.Scaling {
 	suspended := r.texts("suspended_processes").Value
 	scaling := &cluster.Scaling{
-		Part:      r.part(),
-		Sizes:     sizesOf(r),
-		Launches:  !slices.Contains(suspended, "Launch"),
-		Registers: !slices.Contains(suspended, "AddToLoadBalancer"),
-		Tags:      cluster.Value[map[string]string]{Value: map[string]string{}, IsKnown: r.Get("tag").IsWhollyKnown()},
-		Subnets:   refsTo(s.targets(r, "vpc_zone_identifier", subnetType), s.subnets),
-		Targets:   refsTo(s.attached(r, attachments, "target_group_arns", targetGroupType), s.targetGroups),
-		Balancers: refsTo(s.attached(r, attachments, "load_balancers", classicType), s.balancers),
+		Part:        r.part(),
+		Sizes:       sizesOf(r),
+		Launches:    !slices.Contains(suspended, "Launch"),
+		HasWarmPool: len(blocksOf(r, "warm_pool")) > 0,
+		Registers:   !slices.Contains(suspended, "AddToLoadBalancer"),
+		Tags:        cluster.Value[map[string]string]{Value: map[string]string{}, IsKnown: r.Get("tag").IsWhollyKnown()},
+		Subnets:     refsTo(s.targets(r, "vpc_zone_identifier", subnetType), s.subnets),
+		Targets:     refsTo(s.attached(r, attachments, "target_group_arns", targetGroupType), s.targetGroups),
+		Balancers:   refsTo(s.attached(r, attachments, "load_balancers", classicType), s.balancers),
 	}
 	for _, tag := range blocksOf(r, "tag") {
 		if tag.text("propagate_at_launch") != "false" {

@@ -126,6 +126,7 @@ func (m *Model) build(s *side, names []string) map[string]*cluster.Cluster {
 }
 
 func finish(c *cluster.Cluster) {
+	readNodeClasses(c)
 	slices.SortStableFunc(c.Groups, func(a, b *cluster.Group) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(c.Addons, func(a, b *cluster.Manifest) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(c.Etcd, func(a, b *cluster.Etcd) int { return strings.Compare(a.Name, b.Name) })

@@ -93,6 +93,21 @@ func (s *side) readFile(c *cluster.Cluster, o object, key kopsfile.Key) {
 	}
 }
 
+// readNodeClasses gives Karpenter's groups the boot scripts that its add-on has for them.
+func readNodeClasses(c *cluster.Cluster) {
+	addon := c.Addon("karpenter")
+	if addon == nil {
+		return
+	}
+	manifest := addon.Read()
+	for _, g := range c.Groups {
+		if script, isThere := manifest.Content.NodeClassScript(g.Name); isThere && g.Karpenter {
+			g.NodeClass = kopsfile.Of(script, kopsfile.ReadBootScript)
+			g.NodeClass.Address = addon.Addresses[len(addon.Addresses)-1]
+		}
+	}
+}
+
 var rolesInKeys = map[string]cluster.GroupRole{
 	"control-plane": cluster.ControlPlane, "master": cluster.ControlPlane, "apiserver": cluster.APIServer, "bastion": cluster.Bastion,
 }

@@ -25,7 +25,9 @@ var boot = &Need{
 			}
 			own := launches(g)
 			if g.Role != cluster.Bastion {
-				own = slices.Concat(own, hasPermissions(was.Group(g.Name), g), hasNetwork(g), getsItsConfiguration(c, g), findsTheControlPlane(c, g))
+				own = slices.Concat(own,
+					hasPermissions(was, c, g), hasNetwork(g), getsItsConfiguration(c, g), karpenterNamesTheHash(was, c, g),
+					findsTheControlPlane(c, g), keepsTheNameOfTheAPI(was, c, g))
 			}
 			for _, link := range own {
 				link.Subject = g.Name
@@ -136,7 +138,7 @@ func hasType(g *cluster.Group, template *cluster.Template) Link {
 	return best(ways...)
 }
 
-func hasPermissions(was, g *cluster.Group) []Link {
+func hasPermissions(was, c *cluster.Cluster, g *cluster.Group) []Link {
 	template := g.Template.To
 	if template == nil {
 		return nil
@@ -148,7 +150,9 @@ func hasPermissions(was, g *cluster.Group) []Link {
 	if role := g.IAMRole().To; role != nil {
 		trust := trustsEC2(role).on(roleLink(g).RestsOn...)
 		links = append(links, trust.named("trust"), keepsItsPermissions(role).named("denials"))
-		if was != nil && was.IAMRole().Address == role.Address && len(grantsByKops(was.IAMRole().To)) > 0 {
+		before := was.Group(g.Name)
+		hadPolicy := before != nil && before.IAMRole().Address == role.Address && len(grantsByKops(before.IAMRole().To)) > 0
+		if hadPolicy && c.CallsAWS(g) {
 			links = append(links, keepsItsPolicy(role).named("policy"))
 		}
 	}

@@ -64,6 +64,24 @@ func getsItsConfiguration(c *cluster.Cluster, g *cluster.Group) []Link {
 	)
 }
 
+// karpenterNamesTheHash is the link that the boot script with which Karpenter launches fits the node configuration.
+func karpenterNamesTheHash(was, c *cluster.Cluster, g *cluster.Group) []Link {
+	if g.NodeClass.State == kopsfile.Missing || g.ConfigHash == "" {
+		return nil
+	}
+	// kOps applies an add-on only if the channel has another hash for it.
+	applied, folder := g.NodeClass, c.Addon("karpenter").Folder
+	if before := was.Group(g.Name); before != nil && was.Channel.Content[folder].Hash == c.Channel.Content[folder].Hash {
+		applied = before.NodeClass
+	}
+	restsOn := []addrs.Address{g.Config.Address, g.NodeClass.Address, c.Channel.Address}
+	link := readable(applied.State, "boot script in Karpenter's add-on", restsOn...)
+	if link.State == Holds {
+		link = require(applied.Content.ConfigHash == g.ConfigHash, "a node configuration without the hash that Karpenter's add-on names", restsOn...)
+	}
+	return []Link{link.named("hash in Karpenter's add-on")}
+}
+
 // hasClusterTag is how the cloud controller and kops-controller know an instance for the cluster's.
 func hasClusterTag(c *cluster.Cluster, g *cluster.Group) Link {
 	if g.Scaling == nil {
@@ -145,10 +163,12 @@ func knowsTheAPI(c *cluster.Cluster, g *cluster.Group) Link {
 	}
 }
 
-// awaitsAddresses gives a link the fix for files that were written before the API's load balancer existed.
+// awaitsAddresses gives a link the fix for files that lack the addresses of the API's load balancer.
 func awaitsAddresses(c *cluster.Cluster, link Link) Link {
 	switch {
 	case len(c.APIBalancers()) == 0:
+	case c.NeverGetsAddresses():
+		link.fix, link.hasCure = UseALaterKops(c), true
 	case c.NewAPIBalancer() != nil:
 		link.isAwaited = true
 		link.fix = diag.Advise("This cannot be avoided: kOps finds the addresses only once the new load balancer exists. " +
@@ -157,6 +177,28 @@ func awaitsAddresses(c *cluster.Cluster, link Link) Link {
 		link.fix = diag.Advise("The load balancer exists by now, so have kOps write its addresses:", shell.Generate(c.Name))
 	}
 	return link
+}
+
+// UseALaterKops is the advice for a cluster whose kOps never finds the load balancer's addresses.
+func UseALaterKops(c *cluster.Cluster) diag.Advice {
+	cause := "kOps " + c.Kops.Content + " leaves the load balancer's addresses out of its Terraform files, unless the cluster is in an existing VPC. "
+	cure := "Generate them with kOps " + cluster.KopsThatFindsAddresses + " or later, such as 1.37:"
+	if c.UsesGossip() {
+		cure = "Generate them with a later kOps 1.36. Or set topology.dns.type to None as well, and use kOps 1.37:"
+	}
+	return diag.Advise(cause+cure, shell.Generate(c.Name))
+}
+
+// keepsTheNameOfTheAPI is the link that running nodes, which have no address of the API, can go on looking it up.
+func keepsTheNameOfTheAPI(was, c *cluster.Cluster, g *cluster.Group) []Link {
+	before, record := was.Group(g.Name), was.InternalRecord()
+	if g.Role != cluster.Worker || before == nil || before.HasAPIAddresses() || record == nil {
+		return nil
+	}
+	link := require(!c.HasNoDNS(), "nodes that look the API up by a DNS record which is deleted", record.Address)
+	link.fix = diag.Advise("First set api.loadBalancer.useForInternalApi to false, in a change of its own, and roll. " +
+		"dns-controller then keeps the record, which outlasts this change.")
+	return []Link{link.atApply().named("record of the API")}
 }
 
 // resolves is the link that a name below the cluster's leads to the control plane.

@@ -109,25 +109,15 @@ func keepsItsPermissions(role *cluster.Role) Link {
 	return link
 }
 
-// policyByKops is the inline policy that has its role's name.
-func policyByKops(role *cluster.Role) (cluster.Policy, bool) {
-	for _, policy := range role.Policies {
-		if !policy.IsManaged && policy.Name == role.Name {
-			return policy, true
-		}
-	}
-	return cluster.Policy{}, false
-}
-
 func grantsByKops(role *cluster.Role) []iampolicy.Grant {
-	policy, _ := policyByKops(role)
+	policy, _ := role.OwnPolicy()
 	grants, _ := iampolicy.Parse(policy.Document.Value)
 	return slices.DeleteFunc(grants, func(grant iampolicy.Grant) bool { return grant.Denies })
 }
 
 // keepsItsPolicy is the link that kOps's policy still allows something. Which calls a node needs differs by version.
 func keepsItsPolicy(role *cluster.Role) Link {
-	policy, isThere := policyByKops(role)
+	policy, isThere := role.OwnPolicy()
 	if isThere && !policy.Document.IsKnown {
 		return unknown("a role's policy cannot be read", policy.Address)
 	}

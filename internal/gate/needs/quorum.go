@@ -267,7 +267,11 @@ func keyLinks(host *cluster.Group, volume *cluster.Volume) []Link {
 	links := []Link{enabled.named("key")}
 	for _, action := range []string{"kms:CreateGrant", "kms:Decrypt"} {
 		request := iampolicy.Request{Action: action, Resource: cmp.Or(key.ARN, "arn:aws:kms:*:*:key/*")}
-		request.Context = map[string]string{"kms:viaservice": "ec2." + etcd.RegionOf(volume.Zone) + ".amazonaws.com"}
+		// EC2 makes these calls in the role's name, as it attaches the volume.
+		request.Context = map[string]string{
+			"kms:viaservice":            "ec2." + etcd.RegionOf(volume.Zone) + ".amazonaws.com",
+			"kms:grantisforawsresource": "true",
+		}
 		calls := mayCall(host, request)
 		if calls[0].State == Broken {
 			calls[0].State, calls[0].Why = Unknown, "only the key's own policy can let the control plane use the key of etcd's volumes"

@@ -86,9 +86,12 @@ func (r *reader) addonDetails(before, after *cluster.Manifest) (details []Detail
 		return append([]Detail{note("new")}, imagesOf(after.Read().Content)...), true
 	}
 	details, isRead = compareManifests(before.Read(), after.Read())
-	if roles := rolledBy(cluster.Pair{Before: r.before, After: r.after}, after.Folder); len(roles) > 0 {
+	if roles := rolledBy(r.pair(), after.Folder); len(roles) > 0 {
 		text := "kOps then wants " + nodesOf(roles) + " replaced"
 		details = append(details, Detail{Kind: RollKind, Text: text})
+	}
+	if after.Name == controller && needsARestart(r.pair()) {
+		details = append(details, note("its pods will need restarting"))
 	}
 	return details, isRead
 }

@@ -105,6 +105,9 @@ func (r *reader) compareGroups(pair groupPair) []Detail {
 	case len(details) == 0 && r.isChanged(after.Config.Address):
 		details = append(details, note("its node configuration changes"))
 	}
+	if after.Outdates && after.Scaling.HasWarmPool && before.Scaling != nil && before.Scaling.HasWarmPool {
+		details = append(details, Detail{Kind: RollKind, Text: "the instances of its warm pool will need replacing"})
+	}
 	return uniqueDetails(details)
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// MigrationDue tells of what a cluster has and kOps 1.37 removes. It is nil if that is nothing.
+// MigrationDue tells of what a cluster has and kOps 1.37 refuses. It is nil if that is nothing.
 func MigrationDue(c *cluster.Cluster) *diag.Finding {
 	var legacy []string
 	balancers := c.APIBalancers()
@@ -26,6 +26,6 @@ func MigrationDue(c *cluster.Cluster) *diag.Finding {
 	if len(legacy) == 0 {
 		return nil
 	}
-	return diag.Notef(diag.CodeMigrationDue, "Cluster %s uses %s, which kOps 1.37 removes.", c.Name, words.List(legacy, 2)).
+	return diag.Notef(diag.CodeMigrationDue, "Cluster %s uses %s, which kOps 1.37 refuses.", c.Name, words.List(legacy, 2)).
 		Fixf("Migrate on kOps 1.36, as docs/migrate.md tells. It takes the API down for a while, so plan for it.")
 }

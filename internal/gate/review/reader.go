@@ -29,8 +29,9 @@ type reader struct {
 	lines     []Line
 
 	// whole reads the same cluster in the whole plan, where this is its first stage. held are the groups that wait.
-	whole *reader
-	held  []*cluster.Group
+	whole       *reader
+	held        []*cluster.Group
+	heldChanges []addrs.Address
 }
 
 type groupPair struct{ before, after *cluster.Group }

@@ -92,6 +92,9 @@ func (r *reader) readStateStore() {
 	if r.before.Spec.State == kopsfile.Read && r.after.Spec.State == kopsfile.Read && len(r.lines) > 0 {
 		r.addToFirstLine(r.after.Spec.Address) // other lines have said all that differs
 	}
+	if spec := r.after.Spec.Address; slices.Contains(r.pending, spec) && catalog.OnlyCountsAnEdit(r.changes[spec]) {
+		r.say(StateStore, "", []Detail{note("kOps's count of edits, metadata.generation, changes")}, spec)
+	}
 	addFile("cluster-completed.spec", r.after.Spec.Address, r.before.Spec.Address)
 	if r.before.Kops.State == kopsfile.Read && r.after.Kops.State == kopsfile.Read && r.before.Kops.Content != r.after.Kops.Content {
 		details, addresses = append(details, versionChange("kOps", r.before.Kops.Content, r.after.Kops.Content)), append(addresses, r.after.Kops.Address)

@@ -47,7 +47,6 @@ func (r *Review) Sections(verbose bool) []Section {
 		section := Section{Title: r.title(name)}
 		for _, topic := range topics {
 			lines := slices.DeleteFunc(slices.Clone(r.Lines), func(line Line) bool { return line.Cluster != name || line.Topic != topic })
-			// What is held back is either groups or a load balancer.
 			if topic == Groups || topic == HeldBack && len(lines) > 1 {
 				all := slices.DeleteFunc(slices.Clone(r.Groups), func(group Group) bool { return group.Cluster != name })
 				lines = shared(lines, all)

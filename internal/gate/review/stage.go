@@ -21,6 +21,7 @@ func (r *reader) readWhole(input Input) {
 		return
 	}
 	r.whole.readAll()
+	r.heldChanges = input.Held
 	for _, named := range r.whole.allGroups {
 		group := cmp.Or(r.whole.after.Group(named.Name), r.whole.before.Group(named.Name))
 		if slices.ContainsFunc(group.Addresses, func(address addrs.Address) bool { return slices.Contains(input.Held, address) }) {
@@ -56,6 +57,24 @@ func (r *reader) readHeldBack() {
 			line.Details = []Detail{note("its resources change")}
 		}
 		line.Addresses = only(group.Addresses, func(address addrs.Address) bool { return r.whole.isChanged(address) && !r.isChanged(address) })
+		r.lines = append(r.lines, line)
+	}
+	r.holdBackTopic(Addons, "add-ons", "all wait, as Karpenter's has the workers' boot scripts")
+	r.holdBackTopic(IAM, "IAM", "the workers' policy waits with them")
+}
+
+// holdBackTopic has one line for all of a topic that waits.
+func (r *reader) holdBackTopic(topic Topic, subject, text string) {
+	line := Line{Cluster: r.label, Topic: HeldBack, Subject: subject, Details: []Detail{note(text)}}
+	waits := func(address addrs.Address) bool {
+		return slices.Contains(r.heldChanges, address) && !r.isChanged(address)
+	}
+	for _, ofWhole := range r.whole.lines {
+		if ofWhole.Topic == topic {
+			line.Addresses = append(line.Addresses, only(ofWhole.Addresses, waits)...)
+		}
+	}
+	if len(line.Addresses) > 0 {
 		r.lines = append(r.lines, line)
 	}
 }

@@ -18,16 +18,21 @@ type way struct {
 	stage  string          // to which the apply should be held
 	rolls  []shell.Command // that are due right after the apply
 	after  diag.Advice     // all that follows the apply, if that is more than the rolls
+	// instead is what to do where the change must not be applied as it is. No other step is listed then.
+	instead diag.Advice
 }
 
 func (r *reader) pair() cluster.Pair { return cluster.Pair{Before: r.before, After: r.after} }
 
 func (r *reader) way(findings diag.Findings) way {
 	var w way
-	if isMovingTheAPI(r.pair()) {
+	switch pair := r.pair(); {
+	case isMovingTheAPI(pair):
 		w = r.moveTheAPI(findings)
-	} else {
-		w.rolls = rollingUpdate(r.pair(), cluster.NamesOf(r.held)...)
+	case rollsWorkersWithoutAddresses(pair):
+		w.after = diag.Advise(notWithoutAddresses + " The finding about them says how to get them.")
+	default:
+		w.rolls = rollingUpdate(pair, cluster.NamesOf(r.held)...)
 	}
 	if losesItsBastion(r.pair()) {
 		w.before = append(w.before, r.retireTheBastion()...)
@@ -38,7 +43,17 @@ func (r *reader) way(findings diag.Findings) way {
 		w.after = rollSteps(w.rolls).Then("Once the control plane runs the new version, start the second round:",
 			shell.Generate(r.after.Name), shell.SavePlan().OfLaterPlan())
 	}
+	if needsARestart(r.pair()) {
+		w.after = append(restartTheController(r.pair()), w.afterTheApply()...)
+	}
 	return w
+}
+
+func (w way) afterTheApply() diag.Advice {
+	if w.after == nil {
+		return rollSteps(w.rolls)
+	}
+	return w.after
 }
 
 func rollSteps(commands []shell.Command) diag.Advice {
@@ -54,11 +69,9 @@ func (r *Review) follow(ways []way, input Input) {
 	isPlain := len(input.Held) == 0
 	for _, w := range ways {
 		isPlain = isPlain && len(w.before)+len(w.after) == 0
-		if w.after == nil {
-			w.after = rollSteps(w.rolls)
-		}
+		all.instead = append(all.instead, w.instead...)
 		all.cures, all.allow = append(all.cures, w.cures...), append(all.allow, w.allow...)
-		all.before, all.after = append(all.before, w.before...), append(all.after, w.after...)
+		all.before, all.after = append(all.before, w.before...), append(all.after, w.afterTheApply()...)
 		all.stage = cmp.Or(all.stage, w.stage)
 		r.RollingUpdate = append(r.RollingUpdate, w.rolls...)
 	}
@@ -66,6 +79,10 @@ func (r *Review) follow(ways []way, input Input) {
 		all.stage = cmp.Or(all.stage, shell.ControlPlaneStage)
 	}
 	r.FirstStage = cmp.Or(input.Stage, all.stage)
+	if len(all.instead) > 0 {
+		r.Steps, r.stepsToApply = all.instead, len(all.instead)
+		return
+	}
 	if isPlain {
 		return
 	}

@@ -4,41 +4,76 @@ import (
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
-	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 )
-
-// leavesGossipBehind reports whether running workers know the API only by gossip, which ends with the old control plane.
-func leavesGossipBehind(pair cluster.Pair) bool {
-	usesOnlyGossip := func(g *cluster.Group) bool { return g.Boot.State == kopsfile.Read && !g.HasAPIAddresses() }
-	return pair.Before.UsesGossip() && pair.After.HasNoDNS() && slices.ContainsFunc(pair.Before.WithRole(cluster.Worker), usesOnlyGossip)
-}
 
 // readWhatStops says who loses what, from when and until when.
 func (r *reader) readWhatStops() {
 	pair := r.pair()
-	stops := func(subject, text string) { r.say(WhatStops, subject, []Detail{note(text)}) }
-	isReplaced := replacesTheBalancer(pair)
-
-	if isReplaced && r.after.HasDNS() {
-		stops("the API", "from the apply until the new load balancer is healthy and DNS has followed, which takes some minutes")
-	} else if isReplaced {
-		stops("the API", "from the apply until its clients have the new name, and at worst until the control plane is rolled")
+	for _, stop := range []struct{ subject, text string }{
+		{"the API", whenTheAPIStops(pair)},
+		{"kubeconfigs", whenKubeconfigsStop(pair)},
+		{"new workers", whenNewWorkersStop(pair)},
+		{"old workers", whenOldWorkersStop(pair)},
+	} {
+		if stop.text != "" {
+			r.say(WhatStops, stop.subject, []Detail{note(stop.text)})
+		}
 	}
-
-	// What addresses the first files have are the old balancer's.
-	if isReplaced && (awaitsAddresses(r.after) || slices.ContainsFunc(r.after.Groups, (*cluster.Group).HasAPIAddresses)) {
-		stops("new workers", "cannot join from the apply until the second one")
-	}
-	switch {
-	case isReplaced && slices.ContainsFunc(r.before.Groups, (*cluster.Group).HasAPIAddresses):
-		stops("old workers", "lose the API from the apply until each is replaced")
-	case leavesGossipBehind(pair):
-		stops("old workers", "lose the API from the control plane's roll until each is replaced, with no drain")
-	case isReplaced && slices.ContainsFunc(r.after.Records, func(record *cluster.Record) bool { return record.Name == "api.internal" && record.Alias.To != nil }):
-		stops("old workers", "lose the API for the same minutes")
-	}
-
 	if losesItsBastion(pair) {
-		stops("SSH", "through the bastion, at the apply and for good; open sessions are cut")
+		r.say(WhatStops, "SSH", []Detail{note("through the bastion, at the apply and for good; open sessions are cut")})
+	}
+}
+
+func whenTheAPIStops(pair cluster.Pair) string {
+	switch {
+	case pair.Before.HasDNS() && pair.After.HasNoDNS():
+		return "by its DNS name, at the apply and for good"
+	case !replacesTheBalancer(pair):
+		return ""
+	case pair.After.HasDNS():
+		return "by its DNS name, from the apply until the new load balancer is healthy and DNS has followed, which takes some minutes"
+	default:
+		return "from the apply until its clients have the new name, and at worst until the control plane is rolled"
+	}
+}
+
+func whenKubeconfigsStop(pair cluster.Pair) string {
+	if !replacesTheBalancer(pair) || !pair.Before.HasDNS() {
+		return "" // with no hosted zone, the line about the API has said it
+	}
+	which := "those that kOps exported"
+	if pair.Before.Spec.Content.At("api", "loadBalancer", "sslCertificate") != nil {
+		which += " with --admin"
+	}
+	return which + " name the old load balancer, and fail from the apply until each is exported again"
+}
+
+func whenNewWorkersStop(pair cluster.Pair) string {
+	// What addresses the first files have are the old balancer's.
+	needsAddresses := awaitsAddresses(pair.After) || slices.ContainsFunc(pair.After.Groups, (*cluster.Group).HasAPIAddresses)
+	switch {
+	case strandsTheWorkers(pair):
+		return "cannot join from the apply on"
+	case isFirstRound(pair) && needsAddresses:
+		return "cannot join from the apply until the second one"
+	default:
+		return ""
+	}
+}
+
+func whenOldWorkersStop(pair cluster.Pair) string {
+	isReplaced, hasRecord := replacesTheBalancer(pair), pair.Before.InternalRecord() != nil
+	hasAddresses := slices.ContainsFunc(pair.Before.Groups, (*cluster.Group).HasAPIAddresses)
+	switch {
+	case isReplaced && hasAddresses, leavesWorkersBehind(pair) && hasRecord:
+		return "lose the API from the apply until each is replaced"
+	case leavesWorkersBehind(pair) && isFirstRound(pair):
+		return "lose the API from the control plane's roll until each is replaced, with no drain"
+	case leavesWorkersBehind(pair):
+		return "lose the API once the control plane is rolled, unless they are replaced first"
+	case isReplaced && hasRecord:
+		return "lose the API for the same minutes"
+	default:
+		return ""
 	}
 }

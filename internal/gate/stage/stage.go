@@ -33,14 +33,50 @@ func waitingIn(name string, pair cluster.Pair) []addrs.Address {
 	var addresses []addrs.Address
 	switch name {
 	case shell.ControlPlaneStage:
-		for _, g := range slices.Concat(pair.Before.WithRole(cluster.Worker), pair.After.WithRole(cluster.Worker)) {
-			addresses = append(addresses, g.Addresses...)
-		}
+		addresses = slices.Concat(ofWorkers(pair.Before), ofWorkers(pair.After), addonsOfWorkers(pair))
 	case shell.BalancerStage:
 		// Terraform would delete it first, and only then take the groups off it. They could launch nothing in between.
 		for _, balancer := range pair.DeletedClassicBalancers() {
 			addresses = append(addresses, balancer.Address)
 		}
+	}
+	return addresses
+}
+
+// ofWorkers returns the workers' groups, and kOps's policy for a role that only they have. Their old nodeup may call
+// what the new policy no longer allows.
+func ofWorkers(c *cluster.Cluster) []addrs.Address {
+	var addresses []addrs.Address
+	isNoWorker := func(g *cluster.Group) bool { return g.Role != cluster.Worker }
+	for _, g := range c.WithRole(cluster.Worker) {
+		addresses = append(addresses, g.Addresses...)
+		role := g.IAMRole().To
+		if role == nil || slices.ContainsFunc(c.WithIAMRole(role.Address), isNoWorker) {
+			continue
+		}
+		if policy, isThere := role.OwnPolicy(); isThere {
+			addresses = append(addresses, policy.Address)
+		}
+	}
+	return addresses
+}
+
+// addonsOfWorkers returns all add-ons and their channel, if Karpenter's names another node configuration.
+// It cannot wait alone: kOps would take the channel's new hash for that of the old manifest, and never apply the new one.
+func addonsOfWorkers(pair cluster.Pair) []addrs.Address {
+	hashIn := func(c *cluster.Cluster, name string) string {
+		if g := c.Group(name); g != nil {
+			return g.NodeClass.Content.ConfigHash
+		}
+		return ""
+	}
+	namesAnother := func(g *cluster.Group) bool { return hashIn(pair.Before, g.Name) != hashIn(pair.After, g.Name) }
+	if !slices.ContainsFunc(slices.Concat(pair.Before.Groups, pair.After.Groups), namesAnother) {
+		return nil
+	}
+	addresses := []addrs.Address{pair.Before.Channel.Address, pair.After.Channel.Address}
+	for _, addon := range slices.Concat(pair.Before.Addons, pair.After.Addons) {
+		addresses = append(addresses, addon.Addresses...)
 	}
 	return addresses
 }

@@ -84,7 +84,7 @@ func (c *Cluster) NewAPIBalancer() *Balancer {
 	return find(c.APIBalancers(), func(balancer *Balancer) bool { return balancer.Fresh })
 }
 
-// UsesGossip reports whether the nodes find the API by gossip, which kOps 1.37 removes.
+// UsesGossip reports whether the nodes find the API by gossip, which kOps 1.37 has removed.
 func (c *Cluster) UsesGossip() bool {
 	return strings.HasSuffix(c.Name, ".k8s.local") && !c.HasNoDNS()
 }
@@ -100,6 +100,24 @@ func (c *Cluster) LacksAPIAddresses(group *Group) bool {
 	script := group.Boot.Content
 	needsThem := group.Role == Worker && (c.HasNoDNS() || c.UsesGossip() && len(script.ConfigServers) > 0)
 	return needsThem && group.Boot.State == kopsfile.Read && !group.HasAPIAddresses()
+}
+
+// KopsThatFindsAddresses is the first whose Terraform files have the load balancer's addresses in any VPC. Earlier ones
+// look for them by the VPC's ID, which they know only if the spec names an existing VPC.
+const KopsThatFindsAddresses = "1.36.3"
+
+// NeverGetsAddresses reports whether the kOps that wrote the files will not find the load balancer's addresses, however
+// often it writes them again.
+func (c *Cluster) NeverGetsAddresses() bool {
+	isEarlier := c.Kops.State == kopsfile.Read && !kopsfile.IsAtLeast(c.Kops.Content, KopsThatFindsAddresses)
+	hasOwnVPC := c.Spec.State == kopsfile.Read && c.Spec.Content.At("networkID") == nil
+	return isEarlier && hasOwnVPC
+}
+
+// InternalRecord returns the record by which the nodes find the API's load balancer, or nil. Most clusters have none
+// under Terraform: dns-controller keeps the name pointed at the control plane's instances.
+func (c *Cluster) InternalRecord() *Record {
+	return find(c.Records, func(record *Record) bool { return record.Name == "api.internal" && record.Alias.To != nil })
 }
 
 // HasDNS reports whether the API has a name in a hosted zone.

@@ -32,6 +32,8 @@ type Group struct {
 	Karpenter bool     // Karpenter does, and replaces them by itself
 	Template  Ref[Template]
 	Boot      kopsfile.File[kopsfile.BootScript]
+	// NodeClass is the copy of the boot script in Karpenter's add-on, which is what Karpenter launches with.
+	NodeClass kopsfile.File[kopsfile.BootScript]
 	Config    kopsfile.File[kopsfile.NodeConfig]
 	// ConfigHash is that of Config, as a boot script has to name it. It is empty if the content is not known.
 	ConfigHash string
@@ -44,7 +46,7 @@ type Group struct {
 	Nodes Value[[]Node]
 }
 
-// Node is a running instance of a group.
+// Node is an instance of a group, be it on standby, in the warm pool or detached by a rolling update.
 type Node struct {
 	// IsOutdated is set if the group would now launch from something else, so that kOps wants to replace it.
 	IsOutdated bool
@@ -122,6 +124,8 @@ type Scaling struct {
 	Zones   []string       // where it names them, and no subnets
 	Types   []InstanceType // in place of its template's
 	Spot    bool
+	// HasWarmPool is set if it keeps instances ready beyond its size. kOps replaces those too.
+	HasWarmPool bool
 
 	Targets   Refs[TargetGroup]
 	Balancers Refs[Balancer] // classic ones
@@ -216,6 +220,16 @@ type Role struct {
 	Trust    Value[string]
 	Policies []Policy
 	Boundary *Policy
+}
+
+// OwnPolicy returns the inline policy that kOps writes, which has its role's name.
+func (r *Role) OwnPolicy() (Policy, bool) {
+	for _, policy := range r.Policies {
+		if !policy.IsManaged && policy.Name == r.Name {
+			return policy, true
+		}
+	}
+	return Policy{}, false
 }
 
 // Policy is one that a role has.

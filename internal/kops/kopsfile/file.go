@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/hashicorp/go-version"
+
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
@@ -99,8 +101,8 @@ func ParseKey(key string) Key {
 
 // ReadVersion reads kops-version.txt. The version may be shown.
 func ReadVersion(content string) (string, bool) {
-	version := Version(strings.TrimSpace(content))
-	return version, version != ""
+	text := Version(strings.TrimSpace(content))
+	return text, text != ""
 }
 
 // Version returns a text that is a version, which may be shown, without its v. It is empty for any other text.
@@ -109,6 +111,12 @@ func Version(text string) string {
 		return ""
 	}
 	return strings.TrimPrefix(text, "v")
+}
+
+// IsAtLeast compares two versions, and takes a beta for its release. It is false for a text that is no version.
+func IsAtLeast(text, lowest string) bool {
+	parsed, err := version.NewVersion(text)
+	return err == nil && parsed.Core().GreaterThanOrEqual(version.Must(version.NewVersion(lowest)))
 }
 
 // document reads a file of one mapping.

@@ -65,6 +65,16 @@ func containersOf(object *settings.Tree) []*settings.Tree {
 	return containers
 }
 
+// NodeClassScript returns the boot script that Karpenter's add-on gives the nodes of a group, since kOps 1.36.
+func (m Manifest) NodeClassScript(group string) (script string, isThere bool) {
+	for _, object := range m.Objects {
+		if object.At("kind").Text() == "EC2NodeClass" && object.At("metadata", "name").Text() == group {
+			return object.At("spec", "userData").Text(), true
+		}
+	}
+	return "", false
+}
+
 // EtcdManifest is the pod of etcd-manager for one etcd cluster.
 type EtcdManifest struct {
 	Manifest
@@ -107,7 +117,7 @@ type Channel map[string]ChannelEntry
 type ChannelEntry struct {
 	// Hash is that of the manifest. kOps applies an add-on again only if it changes.
 	Hash string
-	// Rolls says which nodes kOps then marks for replacement: "all", "control-plane", "worker" or none.
+	// Rolls says which nodes it then asks kOps to mark for replacement: "all", "control-plane", "worker" or none.
 	Rolls string
 }
 

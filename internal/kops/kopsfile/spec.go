@@ -1,6 +1,7 @@
 package kopsfile
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,14 @@ func ReadSpec(content string) (*settings.Tree, bool) {
 	cluster := document(content)
 	spec := cluster.At("spec")
 	return spec, cluster.At("kind").Text() == "Cluster" && spec.IsMapping()
+}
+
+var generationLine = regexp.MustCompile(`(?m)^  generation: \d+\r?\n`)
+
+// DifferOnlyInGeneration reports whether two texts of cluster-completed.spec are the same but for metadata.generation.
+// That is kOps's count of the spec's edits, so it rises with a revert too. Nothing reads it.
+func DifferOnlyInGeneration(before, after string) bool {
+	return before != after && generationLine.ReplaceAllString(before, "") == generationLine.ReplaceAllString(after, "")
 }
 
 var cnis = strings.Fields("amazonvpc amazonVPC calico canal cilium cni external flannel gce gcp kindnet kopeio kubenet kuberouter lyftvpc romana weave")
