@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [shared, matrix]
+  build-tags: [kops, shared, matrix]
   timeout: 15m
 
 formatters:

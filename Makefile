@@ -13,7 +13,7 @@ TEST := go test -vet=off
 # processors runs at once, as some wait for the provider's own delays.
 E2E = $(TEST) -count=1 -timeout 60m -parallel $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
-.PHONY: build install demo test test-unit test-shared test-matrix lint docs bench snapshot tools
+.PHONY: build install demo test test-unit test-kops test-shared test-matrix lint docs bench snapshot tools
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/kops-adopt ./cmd/kops-adopt
@@ -37,6 +37,11 @@ test-unit:
 	CGO_ENABLED=1 $(TEST) -race -gcflags='github.com/aws/aws-sdk-go-v2/service/...=-race=false -l -dwarf=false' $$(go list ./... | grep -v -e /e2e -e /oracle)
 	$(TEST) ./internal/testing/oracle
 
+# With the real kOps, which the tests build once, and on kOps's own test outputs. Linux only.
+test-kops: tools
+	$(TEST) -count=1 -timeout 60m -tags kops -run '^TestKops' ./internal/testing/oracle
+	$(E2E) -tags kops -run '^TestKops' ./internal/testing/e2e
+
 # Needs recorded clusters and schemas in ../shared; docs/architecture.md describes them.
 test-shared: tools
 	$(TEST) -count=1 -tags shared -run '^TestShared' ./internal/testing/oracle
@@ -44,12 +49,12 @@ test-shared: tools
 
 # The remaining recordings on both providers, and the long stories. It takes too long for CI; run it before a release.
 test-matrix: tools
-	$(E2E) -tags shared,matrix -run '^TestMatrix' ./internal/testing/e2e
+	$(E2E) -tags kops,shared,matrix -run '^TestMatrix' ./internal/testing/e2e
 
 # The linter's cache holds absolute paths, so each checkout has its own.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.build/lint-cache
 lint:
-	go vet -tags shared,matrix ./...
+	go vet -tags kops,shared,matrix ./...
 	tools=$$($(TOOLS) lint) && "$$tools/bin/golangci-lint" run
 
 docs:

@@ -28,6 +28,7 @@ from urllib.parse import parse_qsl
 os.environ.setdefault("MOTO_IAM_LOAD_MANAGED_POLICIES", "true")
 
 import moto_fixes
+import moto_machines
 import short_pages
 from moto.core import DEFAULT_ACCOUNT_ID
 from moto.ec2.models import ec2_backends
@@ -164,6 +165,7 @@ def main() -> None:
 
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     moto_fixes.install()
+    moto_machines.install()
     lab = Lab()
     server = make_server("127.0.0.1", args.port, lab, threaded=True)
     host = f"127.0.0.1:{server.server_port}"

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,22 +48,27 @@ func (s *site) applyAsAdvised(passed outcome) {
 	s.follow(0, s.follow(0, passed.Next).Next)
 }
 
+// shell runs a command that a report has printed, and says yes where that would ask or only preview.
 func (s *site) shell(status int, line string) outcome {
 	s.t.Helper()
-	reportFile := filepath.Join(s.t.TempDir(), "report.json")
-	switch {
-	case strings.HasPrefix(line, "kops-adopt import"):
-		line += " --yes --report " + reportFile
-	case strings.HasPrefix(line, "kops-adopt "):
-		line += " --report " + reportFile
-	case strings.HasPrefix(line, "kops ") && !s.hasStubs:
-		s.t.Fatalf("the site has no stand-in for %q", line)
-	case strings.HasPrefix(line, "kops rolling-update"):
+	switch program, _, _ := strings.Cut(line, " "); {
+	case strings.HasPrefix(line, "kops-adopt import"), strings.HasPrefix(line, "kops rolling-update"):
 		line += " --yes"
-	case strings.HasPrefix(line, "kops "):
-	case !strings.HasPrefix(line, "terraform "):
+	case program != "kops-adopt" && program != "kops" && program != "terraform":
 		s.t.Fatalf("no test may run %q", line)
+	}
+	return s.runLine(s, status, line)
+}
 
+// runWithReport has kops-adopt write its report too, where the line leaves room for that.
+func (s *site) runWithReport(status int, line string) outcome {
+	s.t.Helper()
+	if strings.HasPrefix(line, "kops ") && !slices.ContainsFunc(s.env, func(pair string) bool { return strings.HasPrefix(pair, "LAB_KOPS=") }) {
+		s.t.Fatalf("the site has no kOps for %q", line)
+	}
+	reportFile := filepath.Join(s.t.TempDir(), "report.json")
+	if strings.HasPrefix(line, "kops-adopt ") && !strings.Contains(line, "--report") && !strings.Contains(line, " | ") && !strings.HasPrefix(line, "kops-adopt log") {
+		line += " --report " + reportFile
 	}
 	o := s.sh(status, line)
 	if content, err := os.ReadFile(reportFile); err == nil {

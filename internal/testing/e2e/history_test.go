@@ -59,8 +59,10 @@ func TestExamplesReviewAForkWithoutCredentials(t *testing.T) {
 
 	s := committedFixture(t, github.Env.DIR)
 	base := strings.TrimSpace(s.sh(0, "git rev-parse HEAD").stdout)
-	s.sh(0, `sed -i s/ami-785db401/ami-0b2c3d4e/ "$DIR/kubernetes.tf" && git commit -qam Edit`)
-	s.setenv("BASE="+base, "CI_MERGE_REQUEST_DIFF_BASE_SHA="+base, "GITHUB_STEP_SUMMARY="+s.path("summary.md"))
+	s.sh(0, `git branch -M main && git checkout -qb fork && sed -i s/ami-785db401/ami-0b2c3d4e/ "$DIR/kubernetes.tf" && git commit -qam Edit`)
+	// GitHub checks out the merge with a main that has moved on since the pull request's base.sha.
+	s.sh(0, `git checkout -q main && sed -i s/t3.large/m5.large/ "$DIR/kubernetes.tf" && git commit -qam Resize && git merge -q --no-edit fork`)
+	s.setenv("CI_MERGE_REQUEST_DIFF_BASE_SHA="+base, "GITHUB_STEP_SUMMARY="+s.path("summary.md"))
 
 	job := github.Jobs["review-fork"]
 	equal(t, "the job's permissions", fmt.Sprint(job.Permissions), "map[contents:read]")
@@ -69,6 +71,8 @@ func TestExamplesReviewAForkWithoutCredentials(t *testing.T) {
 	}
 	s.sh(0, job.Steps[len(job.Steps)-1].Run)
 	contains(t, s.read("summary.md"), "kops-adopt diff: ok", "0b2c3d4e")
+	equal(t, "main's change is blamed on the fork", strings.Contains(s.read("summary.md"), "m5.large"), false)
+	s.sh(0, "git checkout -q fork")
 	s.sh(0, strings.Join(gitlab.Fork.Script, "\n"))
 	contains(t, s.read("review.md"), "kops-adopt diff: ok", "0b2c3d4e")
 }

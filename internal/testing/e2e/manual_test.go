@@ -11,20 +11,12 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 )
 
-// withStubs gives a site stand-ins for kops, aws and gh, and a Git that has no settings of the machine's.
+// withStubs gives a site stand-ins for aws and gh, and a Git that has no settings of the machine's.
 func (s *site) withStubs() *site {
 	s.addToPath(filepath.Join(lab.Root(), "testdata", "lab", "stubs"))
 	s.setenv("GIT_CONFIG_GLOBAL=/dev/null", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
-		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com", "LAB_SPEC="+filepath.Join(s.temp, "spec"))
-	s.hasStubs = true
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 	return s
-}
-
-// storeSpec has the stand-in for kops generate what a directory holds.
-func (s *site) storeSpec(dir string) {
-	s.t.Helper()
-	noError(s.t, os.WriteFile(filepath.Join(s.temp, "spec"), []byte(dir), 0o644))
-	noError(s.t, os.RemoveAll(filepath.Join(s.temp, "spec.groups")))
 }
 
 // manual is a page whose console blocks are run. In those, a line after "$ " is a command, which may end in
@@ -101,8 +93,8 @@ func (s *site) enter(command string) string {
 	if found := exitStatus.FindStringSubmatch(command); found != nil {
 		status, _ = strconv.Atoi(found[1])
 	}
-	if words, _, _ := strings.Cut(command, "#"); strings.TrimSpace(words) != "kops-adopt import" {
-		return s.sh(status, command).stdout
+	if line, _, _ := strings.Cut(command, "  #"); strings.TrimSpace(line) != "kops-adopt import" {
+		return s.runLine(s, status, line).stdout
 	}
 	plain := *s
 	plain.setenv("NO_COLOR=1")
@@ -116,36 +108,6 @@ func shows(shown, output string) bool {
 	pattern := regexp.QuoteMeta(settle(shown))
 	pattern = regexp.MustCompile(`(?m)^ *…\n`).ReplaceAllString(pattern, `(?:.*\n)*`)
 	return regexp.MustCompile("^" + strings.ReplaceAll(pattern, "…", ".*") + "$").MatchString(settle(output))
-}
-
-// generated is a directory in which kOps has yet to write the fixture's configuration.
-func generated(s *site) *site {
-	s.withStubs().storeSpec(s.lab.Config)
-	s.remove("kubernetes.tf")
-	s.remove("data")
-	return s
-}
-
-func TestReadme(t *testing.T) {
-	t.Parallel()
-	readme, s := readManual(t, "README.md"), generated(fixture(t))
-	readme.follow(s, "Adopt a cluster")
-	s.sh(0, "git init -q && git add *.tf data && git commit -qm Adopt")
-	s.sh(0, "python "+filepath.Join(lab.Root(), "testdata", "cluster", "regenerate.py"))
-	readme.follow(s, "kops-adopt", "Review from Git alone")
-}
-
-func TestAdoptionPage(t *testing.T) {
-	t.Parallel()
-	page, s := readManual(t, "docs/adopt.md"), generated(fixture(t))
-	s.sh(0, "git init -q")
-	page.follow(s, "1. Generate the configuration", "2. Preview")
-	readManual(t, "docs/first-run.md").follow(s, "2. Rehearse", "What to send with a bug report")
-	s.remove("report.json")
-	page.follow(s, "3. Import", "4. Commit")
-	s.requireAdopted()
-	equal(t, "files that Git would take and should not", s.sh(0, "git ls-files -co --exclude-standard '*tfstate*' .terraform").stdout, "")
-	page.follow(s, "Have one person approve and a pipeline write")
 }
 
 const s3Backend = `terraform {

@@ -1,4 +1,4 @@
-//go:build shared && matrix
+//go:build kops && shared && matrix
 
 package e2e
 
@@ -88,11 +88,10 @@ func TestMatrixGitHubBuildsTheNamedCommit(t *testing.T) {
 
 func TestMatrixGitHubUpgrade(t *testing.T) {
 	t.Parallel()
-	const name, cluster = "full-1.36", "prod.example.com"
+	const cluster = "prod.example.com"
 	workflow := readExample[githubWorkflow](t, "github-actions.yaml")
-	s := adoptedRecording(t, name).onOwnLab(name)
+	s := madeByKops(t, lab.NewKops(), cluster, "--dns", "public").adopted("--pin", "all")
 	repo := s.inRepository(workflow)
-	repo.storeSpec(shared("clusters", name, "tf"))
 	run := func(job string, wantPassed bool) (summary string) {
 		t.Helper()
 		passed, summary := repo.runJob(workflow, job)
@@ -101,24 +100,24 @@ func TestMatrixGitHubUpgrade(t *testing.T) {
 	}
 	roll := func(summary string) { repo.shell(0, strings.TrimSpace(strings.Split(summary, "\n")[0])) }
 	resize := func(size string) {
-		s.aws(`client("autoscaling", "us-east-1").update_auto_scaling_group(AutoScalingGroupName="nodes-a.` + cluster + `", MaxSize=` + size + `)`)
+		s.aws(`client("autoscaling", "us-east-1").update_auto_scaling_group(AutoScalingGroupName="nodes-us-east-1a.` + cluster + `", MaxSize=` + size + `)`)
 	}
 
-	s.regenerate(name, "tf-k8s-minor")
+	s.editSpec(`kubernetesVersion: .*`, "kubernetesVersion: 1.35.5").generate()
 	repo.sh(0, "git add . && git commit -qm Upgrade")
-	size := s.aws(`print(client("autoscaling", "us-east-1").describe_auto_scaling_groups(AutoScalingGroupNames=["nodes-a.` + cluster + `"])["AutoScalingGroups"][0]["MaxSize"])`)
+	size := s.aws(`print(client("autoscaling", "us-east-1").describe_auto_scaling_groups(AutoScalingGroupNames=["nodes-us-east-1a.` + cluster + `"])["AutoScalingGroups"][0]["MaxSize"])`)
 	resize("50")
 	run("apply", false)
-	equal(t, "after a resize by hand", s.booting(cluster), "control-plane 1.34.7, node 1.34.7")
+	equal(t, "after a resize by hand", s.booting(), "control-plane 1.34.7, node 1.34.7")
 	resize(size)
 
 	first := run("apply", true)
 	contains(t, first, "run this workflow again")
-	equal(t, "after the merge", s.booting(cluster), "control-plane 1.35.5 not rolled, node 1.34.7")
+	equal(t, "after the merge", s.booting(), "control-plane 1.35.5 not rolled, node 1.34.7")
 	run("apply", false)
 	roll(first)
 	second := run("apply", true)
-	equal(t, "after the second run", s.booting(cluster), "control-plane 1.35.5, node 1.35.5 not rolled")
+	equal(t, "after the second run", s.booting(), "control-plane 1.35.5, node 1.35.5 not rolled")
 	contains(t, run("drift", false), "pending-roll")
 	roll(second)
 	run("drift", true)

@@ -47,8 +47,12 @@ func requireUpgrade(t *testing.T, name, pin string) {
 	s.requireNoWrites()
 	s.applyAsAdvised(passed)
 
-	s.storeSpec(shared("clusters", name, "tf-next"))
-	s.follow(0, s.ok("check").finding(diag.CodePendingRoll).Fix)
+	// The recording's state store has only digests, so no kOps can roll it.
+	s.ok("check").finding(diag.CodePendingRoll, "kops rolling-update")
+	s.aws(`ec2 = client("ec2", "us-east-1")
+for group in client("autoscaling", "us-east-1").describe_auto_scaling_groups()["AutoScalingGroups"]:
+    for instance in group["Instances"]:
+        ec2.terminate_instances(InstanceIds=[instance["InstanceId"]])`)
 	quiet := s.ok("check")
 	quiet.requireFindings()
 	equal(t, "changes after the apply", len(quiet.Plan.Changes), 0)

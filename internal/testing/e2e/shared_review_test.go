@@ -125,17 +125,6 @@ func policyOf(effect, action string) string {
 	return fmt.Sprintf(`jsonencode({ Version = "2012-10-17", Statement = [{ Effect = %q, Action = %q, Resource = "*" }] })`, effect, action)
 }
 
-// said lists the findings with a code, each as its address and the start of its message.
-func (o outcome) said(code diag.Code) string {
-	var lines []string
-	for _, finding := range o.Findings {
-		if finding.Code == code {
-			lines = append(lines, fmt.Sprint(finding.Severity, " ", finding.Address, ": ", finding.Message))
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
 func TestMatrixPlanThatTakesTheClusterDown(t *testing.T) {
 	t.Parallel()
 	s := adoptedRecording(t, "ha-private-1.36")

@@ -31,13 +31,14 @@ type site struct {
 	program string // terraform or tofu
 	binary  string
 
-	hasStubs bool
+	// runLine runs a command of the manual or of a report. A site with the real kOps has one that watches each apply.
+	runLine func(s *site, status int, line string) outcome
 }
 
 // newSite copies a configuration into a directory that is not initialised.
 func newSite(t *testing.T, l *lab.Lab, config string) *site {
 	t.Helper()
-	s := &site{t: t, lab: l, dir: filepath.Join(t.TempDir(), "tf"), program: "terraform", binary: binary}
+	s := &site{t: t, lab: l, dir: filepath.Join(t.TempDir(), "tf"), program: "terraform", binary: binary, runLine: (*site).runWithReport}
 	s.temp = shortTempDir(t)
 	s.env = append(environ(t, l, "current"), "TMPDIR="+s.temp)
 	// Much of these tests' time is Terraform and the provider collecting garbage, and writing logs that nobody reads.
@@ -241,6 +242,17 @@ func (o outcome) finding(code diag.Code, mentions ...string) diag.Finding {
 	}
 	contains(o.t, o.Findings[i].Message+"\n"+o.Findings[i].Fix.String(), mentions...)
 	return *o.Findings[i]
+}
+
+// said lists the findings with a code, each as its severity, its address and its message.
+func (o outcome) said(code diag.Code) string {
+	var lines []string
+	for _, finding := range o.Findings {
+		if finding.Code == code {
+			lines = append(lines, fmt.Sprint(finding.Severity, " ", finding.Address, ": ", finding.Message))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (o outcome) resource(address string) match.Resource {

@@ -32,20 +32,23 @@ var Root = sync.OnceValue(func() string {
 var installing sync.Mutex
 
 // Tools installs a set of programs if it is not there, and returns its folder.
-func Tools(set string) (string, error) {
+func Tools(set string) (string, error) { return install("install-tools", set) }
+
+func install(script, what string) (string, error) {
 	installing.Lock()
 	defer installing.Unlock()
-	command := exec.Command(filepath.Join(Root(), "testdata", "lab", "install-tools"), set)
+	command := exec.Command(filepath.Join(Root(), "testdata", "lab", script), what)
 	command.Stderr = os.Stderr
 	output, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("installing the %s tools: %w", set, err)
+		return "", fmt.Errorf("%s %s: %w", script, what, err)
 	}
 	return strings.TrimSpace(string(output)), nil
 }
 
-// Cluster says what to bring up: a recording's directory, or else the project's own fixture.
+// Cluster says what to bring up: a recording's directory, an account for kOps, or else the project's own fixture.
 type Cluster struct {
+	ForKops   bool // the account has only a state store and a hosted zone
 	Recording string
 	Groups    int // instance groups to add to the fixture
 }
@@ -95,11 +98,16 @@ func Start(cluster Cluster) (_ *Lab, err error) {
 	}
 	l.process, l.stdin = process, stdin
 
-	if cluster.Recording == "" {
+	switch {
+	case cluster.ForKops:
+		l.Config = l.temp
+		_, err = l.Python(filepath.Join(kopsFolder(), "account.py"))
+	case cluster.Recording == "":
 		l.Config = filepath.Join(l.temp, "tf")
-		if _, err := l.Python(filepath.Join(Root(), "testdata", "cluster", "create.py"), l.Config, "--groups", strconv.Itoa(cluster.Groups)); err != nil {
-			return nil, err
-		}
+		_, err = l.Python(filepath.Join(Root(), "testdata", "cluster", "create.py"), l.Config, "--groups", strconv.Itoa(cluster.Groups))
+	}
+	if err != nil {
+		return nil, err
 	}
 	return l, l.ResetCalls()
 }
@@ -116,7 +124,7 @@ func (l *Lab) Close() {
 // Environ leads AWS clients to the emulator and Terraform to the providers of a set of tools, and nowhere else.
 func (l *Lab) Environ(tools string) []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return slices.ContainsFunc([]string{"AWS_", "TF_", "TG_", "KUBE", "GITHUB_", "NO_COLOR"}, func(prefix string) bool { return strings.HasPrefix(pair, prefix) })
+		return slices.ContainsFunc([]string{"AWS_", "TF_", "TG_", "KUBE", "KOPS_", "GITHUB_", "NO_COLOR"}, func(prefix string) bool { return strings.HasPrefix(pair, prefix) })
 	})
 	return append(inherited,
 		"AWS_ENDPOINT_URL="+l.Endpoint, "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test", "AWS_EC2_METADATA_DISABLED=true",

@@ -30,6 +30,9 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
+// edit is two outputs of kOps.
+type edit struct{ name, before, after string }
+
 // load reads a directory as diff does.
 func load(t testing.TB, dir string) open.Sources {
 	t.Helper()

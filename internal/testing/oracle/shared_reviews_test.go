@@ -28,9 +28,6 @@ func glob(t testing.TB, parts ...string) []string {
 	return found
 }
 
-// edit is two outputs of kOps.
-type edit struct{ name, before, after string }
-
 // dayTwo returns the edits of recorded clusters, but for the second cluster that shares a VPC.
 func dayTwo(t testing.TB, clusters string) []edit {
 	var edits []edit
