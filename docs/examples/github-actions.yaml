@@ -100,12 +100,10 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-          fetch-depth: 0 # for the merge base
+          fetch-depth: 2 # GitHub checks out the merge, whose first parent is the main branch as it is now
 
       - name: Review the change
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
-        run: kops-adopt diff "$BASE..." --dir "$DIR" --fail-on policy-edited --format github --markdown "$GITHUB_STEP_SUMMARY"
+        run: kops-adopt diff HEAD^1 HEAD --dir "$DIR" --fail-on policy-edited --format github --markdown "$GITHUB_STEP_SUMMARY"
 
   apply:
     if: contains(fromJSON('["push", "workflow_dispatch"]'), github.event_name) && github.ref == 'refs/heads/main'
