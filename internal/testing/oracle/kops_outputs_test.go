@@ -3,6 +3,7 @@
 package oracle
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 func release(t *testing.T, version string) lab.Kops {
@@ -74,11 +76,23 @@ func TestKopsOutputsAreSound(t *testing.T) {
 	}
 }
 
-// standing is what is wrong with an output as it is.
-var standing = map[string]string{}
+// standing is what is wrong with an output as it is. These are a cluster's first files, which cannot have the addresses
+// of its load balancer yet.
+var standing = map[string]string{
+	"minimal-dns-none": "warning at-risk", "minimal-ipv6-dns-none": "warning at-risk", "gossip-aws": "warning at-risk",
+}
 
-// ofKopsUpgrades is what an upgrade from the old release to the new one rightly gives.
-var ofKopsUpgrades = map[string]string{}
+// verdictOfUpgrade is what an upgrade from the old release to the new one rightly gives.
+func verdictOfUpgrade(name string, pair cluster.Pair) string {
+	var kinds []string
+	if len(pair.DeletedClassicBalancers()) > 0 { // the groups go on naming it
+		kinds = append(kinds, outage)
+	}
+	if pair.Before.Kubernetes()[:4] != pair.After.Kubernetes()[:4] { // the workers rise with the control plane
+		kinds = append(kinds, "warning version-skew")
+	}
+	return cmp.Or(standing[name], words.Distinct(kinds))
+}
 
 func TestKopsUpgradesGiveNoFalseAlarm(t *testing.T) {
 	upgrades := kopsUpgrades(t)
@@ -88,14 +102,15 @@ func TestKopsUpgradesGiveNoFalseAlarm(t *testing.T) {
 			t.Parallel()
 			plan := planOf(t, e.before, e.after)
 			assessment := assess(plan, cloud.Facts{})
-			if got, want := verdictOfNeeds(assessment), ofKopsUpgrades[e.name]; got != want {
+			want := verdictOfUpgrade(e.name, assessment.Clusters[0])
+			if got := verdictOfNeeds(assessment); got != want {
 				t.Errorf("got %q, want %q:\n%s", got, want, goldenText(assessment))
 			}
 			requireEachChangeOnce(t, plan, assessment)
 
 			// Splitting an upgrade must break nothing that the whole leaves working.
 			first := firstStage(plan, shell.ControlPlaneStage, gate.Evidence{}, gate.Policy{})
-			if outages := withCode(first, diag.CodeOutage); len(outages) > 0 && ofKopsUpgrades[e.name] != outage {
+			if outages := withCode(first, diag.CodeOutage); len(outages) > 0 && !strings.Contains(want, outage) {
 				t.Errorf("its first stage: %v", outages)
 			}
 			requireEachChangeOnce(t, plan, first)
@@ -104,7 +119,7 @@ func TestKopsUpgradesGiveNoFalseAlarm(t *testing.T) {
 }
 
 func TestKopsGoldenReviews(t *testing.T) {
-	reviewed := strings.Fields("minimal minimal-ipv6 minimal-warmpool many-addons karpenter bastionadditional_user-data complex minimal_gossip")
+	reviewed := strings.Fields("minimal-aws minimal-ipv6 minimal-warmpool many-addons karpenter bastionadditional_user-data complex minimal-dns-none")
 	for _, e := range kopsUpgrades(t) {
 		if slices.Contains(reviewed, e.name) {
 			t.Run(e.name, func(t *testing.T) {
