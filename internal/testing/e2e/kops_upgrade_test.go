@@ -87,7 +87,7 @@ func TestKopsUpgradePage(t *testing.T) {
 	// A patch, too, takes two rounds.
 	s.setKubernetes("1.35.6").setenv("LAB_RUNNING_KUBERNETES=" + nextKubernetes)
 	page.follow(s, "Two rounds")
-	equal(t, "after the first round", s.booting(), "control-plane 1.35.6, node 1.35.5 not rolled")
+	equal(t, "after the first round", s.booting(), "control-plane 1.35.6, node 1.35.5")
 	s.setenv("LAB_RUNNING_KUBERNETES=1.35.6")
 	page.follow(s, "The second round")
 	equal(t, "after two rounds", s.booting(), "control-plane 1.35.6, node 1.35.6")
