@@ -55,16 +55,13 @@ linters:
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/terragrunt
         layer-use-cases:
           files: [*tests, *tools, *cli, *render, *real-ports,
-            &use-cases "!**/internal/{adopt,adopt/open,adopt/propose,adopt/rehearse,adopt/prove,adopt/commit,adopt/mappingfile,adopt/facts}/*.go"]
+            &use-cases "!**/internal/{adopt,adopt/*,check,diff,record,workspace,workspace/facts}/*.go"]
           deny:
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt$
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/open
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/propose
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/rehearse
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/prove
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/commit
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/facts
+            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt
+            - pkg: github.com/kops-adopt/kops-adopt/internal/check
+            - pkg: github.com/kops-adopt/kops-adopt/internal/diff
+            - pkg: github.com/kops-adopt/kops-adopt/internal/record
+            - pkg: github.com/kops-adopt/kops-adopt/internal/workspace
         layer-ports:
           files: [*tests, *tools, *cli, *render, *real-ports, *use-cases,
             &ports "!**/internal/{port,tf/config}/*.go"]
@@ -78,18 +75,23 @@ linters:
             - pkg: github.com/kops-adopt/kops-adopt/internal/report$
         layer-matching:
           files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report,
-            &matching "!**/internal/{adopt/match,adopt/pinning,adopt/override}/*.go"]
+            &matching "!**/internal/{match,pinning,pinning/override}/*.go"]
           deny:
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/match
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/pinning
-            - pkg: github.com/kops-adopt/kops-adopt/internal/adopt/override
-        layer-gate:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/match
+            - pkg: github.com/kops-adopt/kops-adopt/internal/pinning
+        layer-review:
           files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching,
-            &gate "!**/internal/gate/**"]
+            &review "!**/internal/review/**"]
+          deny:
+            - pkg: github.com/kops-adopt/kops-adopt/internal/review
+        layer-gate:
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *review,
+            &gate "!**/internal/{gate,gate/*,tf/fileplan}/*.go"]
           deny:
             - pkg: github.com/kops-adopt/kops-adopt/internal/gate
+            - pkg: github.com/kops-adopt/kops-adopt/internal/tf/fileplan
         layer-aws-knowledge:
-          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *gate,
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *review, *gate,
             &aws-knowledge "!**/internal/{aws/catalog,aws/cloud,aws/iampolicy,tf/tfconfig}/*.go"]
           deny:
             - pkg: github.com/kops-adopt/kops-adopt/internal/aws/catalog
@@ -97,12 +99,12 @@ linters:
             - pkg: github.com/kops-adopt/kops-adopt/internal/aws/iampolicy
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/tfconfig
         layer-kops:
-          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *gate, *aws-knowledge,
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *review, *gate, *aws-knowledge,
             &kops "!**/internal/kops/**"]
           deny:
             - pkg: github.com/kops-adopt/kops-adopt/internal/kops
         layer-formats:
-          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *gate, *aws-knowledge, *kops,
+          files: [*tests, *tools, *cli, *render, *real-ports, *use-cases, *ports, *report, *matching, *review, *gate, *aws-knowledge, *kops,
             &formats "!**/internal/{tf/tfplan,tf/tfstate,tf/hclfile,tf/hclgen,tf/cliargs}/*.go"]
           deny:
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/tfplan

@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kops-adopt/kops-adopt/internal/check"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/cli/webhook"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
@@ -25,6 +25,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // planJSON is a plan of some changes, each "ADDRESS ACTIONS REST".
@@ -112,7 +113,7 @@ func TestEveryCommandGivesTheSameVerdict(t *testing.T) {
 		if flag, err := allow.Parse(c.flag); err == nil {
 			policy.Allow = allow.Rules{flag}
 		}
-		options := open.Options{Policy: policy}
+		options := workspace.Options{Policy: policy}
 		planning := func(checkout *fake.Checkout) *fake.Run {
 			checkout.Extra = func(replace []addrs.Address) []tfplan.Change {
 				if c.plan == withReplace && len(replace) == 0 {
@@ -126,9 +127,9 @@ func TestEveryCommandGivesTheSameVerdict(t *testing.T) {
 		saving := planning(adoptedCheckout(t))
 		importing := func(o *adopt.ImportOptions) { o.Policy.Standing, o.Choices.Allow = policy.Standing, policy.Allow }
 		for command, got := range map[string]string{
-			"check":       verdictOf(adopt.Check(t.Context(), envOf(planning(adoptedCheckout(t))), adopt.CheckOptions{Options: options})),
-			"--save-plan": verdictOf(adopt.Check(t.Context(), envOf(saving), adopt.CheckOptions{Options: options, PlanFile: "tfplan"})),
-			"--plan-json": verdictOf(adopt.CheckPlan(t.Context(), envOf(planning(adoptedCheckout(t))), options, parsed(t, c.plan))),
+			"check":       verdictOf(check.Run(t.Context(), checkEnvOf(planning(adoptedCheckout(t))), check.Options{Options: options})),
+			"--save-plan": verdictOf(check.Run(t.Context(), checkEnvOf(saving), check.Options{Options: options, PlanFile: "tfplan"})),
+			"--plan-json": verdictOf(check.Plan(t.Context(), checkEnvOf(planning(adoptedCheckout(t))), options, parsed(t, c.plan))),
 			"import":      verdictOf(runImport(t.Context(), planning(newCheckout(t)), importing)),
 			"webhook":     askWebhook(t, policy, c.plan),
 		} {
@@ -145,7 +146,7 @@ func TestEveryCommandGivesTheSameVerdict(t *testing.T) {
 func TestPlanRefusesTheEtcdRulesThatImportDoes(t *testing.T) {
 	tagged := strings.Replace(clusterHCL, `"k8s.io/etcd/main" = "a/a"`, `"k8s.io/etcd/main" = "a/a", team = "x"`, 1)
 	standing, _ := allow.ParseFile("p.hcl", []byte("allow \"etcd-update\" {\naddresses = [\"*\"]\nreason = \"r\"\n}"), time.Time{})
-	options := open.Options{Policy: gate.Policy{Standing: standing}}
+	options := workspace.Options{Policy: gate.Policy{Standing: standing}}
 	run := &fake.Run{Checkout: checkoutOf(t, Files{"a.tf": tagged})}
 	requireResult(t, adopt.Plan(t.Context(), envOf(run), options, defaultChoices, ""), diag.ResultRefused, diag.CodeEtcdUpdate)
 	requireResult(t, runImport(t.Context(), run, func(o *adopt.ImportOptions) { o.Options = options }), diag.ResultRefused, diag.CodeEtcdUpdate)

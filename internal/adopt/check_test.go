@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/check"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
@@ -22,11 +22,12 @@ import (
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 func runCheck(t *testing.T, run *fake.Run) *report.Report {
 	t.Helper()
-	return adopt.Check(t.Context(), envOf(run), adopt.CheckOptions{})
+	return check.Run(t.Context(), checkEnvOf(run), check.Options{})
 }
 
 func TestCheck(t *testing.T) {
@@ -80,7 +81,7 @@ func TestCheckAsksAWSWhichVolumesAreEtcds(t *testing.T) {
 		run.Live[etcd.VolumeType] = append(run.Live[etcd.VolumeType], volume("cilium"), tagged("vol-data", "data"))
 		held := fake.EntryOf(Address("aws_ebs_volume.old"), cloud.Object{ID: id})
 		run.Store.State = fake.StateOf(append(run.Store.State.Entries(), held)...)
-		return adopt.Check(t.Context(), envOf(run), adopt.CheckOptions{Options: open.Options{Policy: gate.Policy{Allow: allow.Rules{allowed}}}})
+		return check.Run(t.Context(), checkEnvOf(run), check.Options{Options: workspace.Options{Policy: gate.Policy{Allow: allow.Rules{allowed}}}})
 	}
 	requireResult(t, check("vol-data", nil), diag.ResultOK, diag.CodeDestroy)
 	requireResult(t, check("vol-cilium", nil), diag.ResultRefused, diag.CodeUnusedAllow, diag.CodeEtcdDestroy)
@@ -130,7 +131,7 @@ func TestNoPolicyPassesTheLossOfAVolume(t *testing.T) {
 			policy.Standing = policy.Standing.With(append(file.Rules, allow.Rule{Code: diag.Code(code), Addresses: "*", Reason: "r"}))
 		}
 
-		r := adopt.CheckPlan(t.Context(), envOf(&fake.Run{Checkout: checkout}), open.Options{Policy: policy}, plan)
+		r := check.Plan(t.Context(), checkEnvOf(&fake.Run{Checkout: checkout}), workspace.Options{Policy: policy}, plan)
 		if r.Result != diag.ResultRefused || r.SuggestedPolicy != "" || r.Next != nil {
 			rt.Fatalf("got %s, %v, and the advice %q %q", r.Result, r.Findings, r.SuggestedPolicy, r.Next)
 		}
@@ -149,15 +150,15 @@ func TestImportReadsThePolicy(t *testing.T) {
 }
 
 func TestPolicyThatFailsOnAPendingRollNeedsTheInstances(t *testing.T) {
-	options := adopt.CheckOptions{}
+	options := check.Options{}
 	options.Policy.Standing.FailOn = []diag.Code{diag.CodePendingRoll}
 	run := &fake.Run{Checkout: adoptedCheckout(t), Hook: noListing}
-	requireResult(t, adopt.Check(t.Context(), envOf(run), options), diag.ResultError, diag.CodeUnknown)
+	requireResult(t, check.Run(t.Context(), checkEnvOf(run), options), diag.ResultError, diag.CodeUnknown)
 }
 
 func TestStageThatHoldsNothingBackTakesOnePlan(t *testing.T) {
 	run := &fake.Run{Checkout: adoptedCheckout(t)}
-	got := adopt.Check(t.Context(), envOf(run), adopt.CheckOptions{Stage: shell.ControlPlaneStage, PlanFile: "tfplan"})
+	got := check.Run(t.Context(), checkEnvOf(run), check.Options{Stage: shell.ControlPlaneStage, PlanFile: "tfplan"})
 	if requireResult(t, got, diag.ResultOK); run.Count("Backend.Plan") != 1 || len(got.Stage.HeldBack) > 0 || len(got.Written) != 1 {
 		t.Errorf("%d plans, the stage %v, and %v written", run.Count("Backend.Plan"), got.Stage, got.Written)
 	}

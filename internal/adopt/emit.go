@@ -5,27 +5,27 @@ import (
 	"fmt"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // EmitBlocks writes the adoption as HCL, once a real plan with it has passed check.
-func EmitBlocks(ctx context.Context, env Env, options open.Options, choices propose.Choices) *report.Report {
+func EmitBlocks(ctx context.Context, env Env, options workspace.Options, choices propose.Choices) *report.Report {
 	options.Config.Without = []string{tfconfig.BlocksFile}
 	return run(ctx, env, "emit blocks", func(r *recorder) error {
-		workspace, err := open.Open(ctx, env.Ports, options, open.Needs{Providers: true, State: true})
-		r.recordWorkspace(workspace)
+		w, err := workspace.Open(ctx, env.Ports, options, workspace.Needs{Providers: true, State: true})
+		r.Workspace(w)
 		if err != nil {
 			return err
 		}
-		sandbox := workspace.Directory.Sandbox()
+		sandbox := w.Directory.Sandbox()
 
-		proposal, err := propose.Adoption(ctx, workspace, choices, env.Progress)
+		proposal, err := propose.Adoption(ctx, w, choices, env.Progress)
 		r.recordProposal(proposal)
 		if err != nil {
 			return err

@@ -5,35 +5,35 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/words"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // EmitData writes data sources for the load balancers that Kubernetes made for Services.
-func EmitData(ctx context.Context, env Env, options open.Options) *report.Report {
+func EmitData(ctx context.Context, env Env, options workspace.Options) *report.Report {
 	options.Config.Without = []string{tfconfig.DataFile}
 	return run(ctx, env, "emit data", func(r *recorder) error {
-		workspace, err := open.Open(ctx, env.Ports, options, open.Needs{})
-		r.recordWorkspace(workspace)
+		w, err := workspace.Open(ctx, env.Ports, options, workspace.Needs{})
+		r.Workspace(w)
 		if err != nil {
 			return err
 		}
 		env.Progress("Listing load balancers")
-		if r.LeftOut, err = serviceBalancers(workspace.Match(ctx, nil, match.Choices{})); err != nil {
+		if r.LeftOut, err = serviceBalancers(w.Match(ctx, nil, match.Choices{})); err != nil {
 			return err
 		}
-		byDir, err := besideTheirProviders(r.LeftOut, workspace.Config)
+		byDir, err := besideTheirProviders(r.LeftOut, w.Config)
 		if err != nil {
 			return err
 		}
-		receipt, err := env.Commit.DataSources(ctx, workspace.Sources, byDir)
+		receipt, err := env.Commit.DataSources(ctx, w.Sources, byDir)
 		r.recordReceipt(receipt)
 		if err != nil {
 			return err

@@ -11,11 +11,12 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/check"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
@@ -93,6 +94,10 @@ var defaultChoices = propose.Choices{Pin: pinning.PinNeeded}
 func envOf(run *fake.Run) adopt.Env {
 	files, state := run.Writers()
 	return adopt.Env{Ports: run.Ports(), Commit: commit.NewWriter(run.Ports(), files, state)}
+}
+
+func checkEnvOf(run *fake.Run) check.Env {
+	return check.Env{Ports: run.Ports(), Plans: envOf(run).Commit}
 }
 
 func runImport(ctx context.Context, run *fake.Run, edits ...func(*adopt.ImportOptions)) *report.Report {

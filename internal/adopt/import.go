@@ -7,24 +7,24 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/words"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // ImportOptions are those of import.
 type ImportOptions struct {
-	open.Options
+	workspace.Options
 	Choices  propose.Choices
 	Approved *mappingfile.Mapping // if set, its choices count, and any other outcome is refused
 	DryRun   bool
@@ -35,14 +35,14 @@ type ImportOptions struct {
 // Import rehearses the adoption on a copy, proves it, and then writes the state once.
 func Import(ctx context.Context, env Env, options ImportOptions) *report.Report {
 	return run(ctx, env, "import", func(r *recorder) error {
-		workspace, err := open.Open(ctx, env.Ports, options.Options, open.Needs{Providers: true, State: true, Push: true})
-		r.recordWorkspace(workspace)
+		w, err := workspace.Open(ctx, env.Ports, options.Options, workspace.Needs{Providers: true, State: true, Push: true})
+		r.Workspace(w)
 		if err != nil {
 			return err
 		}
-		sandbox := workspace.Directory.Sandbox()
+		sandbox := w.Directory.Sandbox()
 
-		proposal, err := proposeToUser(ctx, r, workspace, options, env.Progress)
+		proposal, err := proposeToUser(ctx, r, w, options, env.Progress)
 		r.recordProposal(proposal)
 		if err != nil {
 			return err
@@ -79,7 +79,7 @@ func Import(ctx context.Context, env Env, options ImportOptions) *report.Report 
 		if proof.ChangesState() {
 			r.tellOfMigrations(verdict.Clusters)
 		}
-		r.Summary, r.Next = concludeImport(proof, planLine(workspace.Tool, verdict.Plan), options.DryRun)
+		r.Summary, r.Next = concludeImport(proof, planLine(w.Tool, verdict.Plan), options.DryRun)
 		if verdict.Plan.Destroy > 0 && !options.DryRun {
 			r.Next = diag.Advise("Commit the configuration. The next apply destroys what was allowed; gate it with:", shell.Ours("check"))
 		}
@@ -88,7 +88,7 @@ func Import(ctx context.Context, env Env, options ImportOptions) *report.Report 
 }
 
 // proposeToUser proposes with the choices of the approved mapping, or of the flags and the user's answer.
-func proposeToUser(ctx context.Context, r *recorder, w open.Workspace, options ImportOptions, progress port.Progress) (propose.Proposal, error) {
+func proposeToUser(ctx context.Context, r *recorder, w workspace.Workspace, options ImportOptions, progress port.Progress) (propose.Proposal, error) {
 	if options.Approved == nil {
 		choices, err := options.Ask.aboutOrphans(ctx, r, w, options.Choices, progress)
 		if err != nil {
@@ -106,7 +106,7 @@ func proposeToUser(ctx context.Context, r *recorder, w open.Workspace, options I
 // tellOfMigrations is left to the import that adopts, so that no later command repeats it.
 func (r *recorder) tellOfMigrations(clusters []cluster.Pair) {
 	for _, pair := range clusters {
-		if due := review.MigrationDue(pair.After); due != nil {
+		if due := gate.MigrationDue(pair.After); due != nil {
 			r.Add(due)
 		}
 	}

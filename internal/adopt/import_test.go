@@ -13,7 +13,6 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -26,6 +25,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 func TestImportWritesOnceAndInOrder(t *testing.T) {
@@ -252,7 +252,7 @@ func TestBackendsThatAreRefusedOrWarnedOf(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			run := &fake.Run{Checkout: newCheckout(t)}
 			c.prepare(run.Checkout)
-			requireResult(t, adopt.Plan(t.Context(), envOf(run), open.Options{}, defaultChoices, ""), c.result, c.code)
+			requireResult(t, adopt.Plan(t.Context(), envOf(run), workspace.Options{}, defaultChoices, ""), c.result, c.code)
 			r := runImport(t.Context(), run)
 			requireResult(t, r, c.result, c.code)
 			if wasRead := run.Count("Backend.Pull") > 0; wasRead != r.OK() || !mentions(r.Findings[0], c.mention) {
@@ -342,7 +342,7 @@ func TestLaterOverrideFileCannotOutvoteAPin(t *testing.T) {
 				checkout.Disk.Config = Files{"a.tf": clusterHCL, c.file: c.content}.Load(t)
 			}
 			for _, r := range []*report.Report{
-				adopt.Plan(t.Context(), envOf(&fake.Run{Checkout: checkouts["plan"]}), open.Options{}, defaultChoices, ""),
+				adopt.Plan(t.Context(), envOf(&fake.Run{Checkout: checkouts["plan"]}), workspace.Options{}, defaultChoices, ""),
 				runImport(t.Context(), &fake.Run{Checkout: checkouts["import"]}),
 				runCheck(t, &fake.Run{Checkout: checkouts["check"]}),
 			} {

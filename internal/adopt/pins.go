@@ -7,20 +7,20 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
+	"github.com/kops-adopt/kops-adopt/internal/pinning/override"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // PinsOptions are those of the commands about pins.
 type PinsOptions struct {
-	open.Options
+	workspace.Options
 	Offline bool // judge by the configuration alone
 }
 
@@ -30,7 +30,7 @@ func Pins(ctx context.Context, env Env, options PinsOptions) *report.Report {
 		if err := r.auditPins(ctx, env, options); err != nil {
 			return err
 		}
-		for _, stale := range r.sources.Pinner.Stale(r.sources.Overrides.Blocks) {
+		for _, stale := range r.Sources.Pinner.Stale(r.Sources.Overrides.Blocks) {
 			r.Add(stale.Warning())
 		}
 		useless := len(slices.DeleteFunc(slices.Clone(r.ExistingPins), isOfUse))
@@ -55,21 +55,21 @@ func TidyPins(ctx context.Context, env Env, options PinsOptions) *report.Report 
 			return err
 		}
 		// What is left of these is an etcd volume's, and still stops Terraform.
-		gone := r.sources.Pinner.Gone(r.sources.Overrides.Blocks)
+		gone := r.Sources.Pinner.Gone(r.Sources.Overrides.Blocks)
 		ofEtcd := slices.DeleteFunc(gone, func(block override.Block) bool { return !block.IsOfEtcd() })
-		return r.sources.Pinner.Stale(ofEtcd).Err()
+		return r.Sources.Pinner.Stale(ofEtcd).Err()
 	})
 }
 
 // DropPins drops the pins that the patterns name, needed or not.
-func DropPins(ctx context.Context, env Env, options open.Options, patterns []string) *report.Report {
+func DropPins(ctx context.Context, env Env, options workspace.Options, patterns []string) *report.Report {
 	return run(ctx, env, "pins drop", func(r *recorder) error {
 		if err := r.auditPins(ctx, env, PinsOptions{Options: options, Offline: true}); err != nil {
 			return err
 		}
 		r.Skipped = nil // whether a pin is needed is not asked
 		for _, pattern := range patterns {
-			if err := markDropped(r.ExistingPins, pattern, r.sources.Pinner); err != nil {
+			if err := markDropped(r.ExistingPins, pattern, r.Sources.Pinner); err != nil {
 				r.ExistingPins = nil
 				return err
 			}
@@ -80,15 +80,15 @@ func DropPins(ctx context.Context, env Env, options open.Options, patterns []str
 }
 
 // Detach pins lists of load balancers or target groups to none.
-func Detach(ctx context.Context, env Env, options open.Options, lists []string) *report.Report {
+func Detach(ctx context.Context, env Env, options workspace.Options, lists []string) *report.Report {
 	return run(ctx, env, "pins detach", func(r *recorder) error {
 		if err := r.readPins(ctx, env, options); err != nil {
 			return err
 		}
-		if err := cmp.Or(r.sources.Config.Err(), r.sources.Overrides.Foreign.Err()); err != nil {
+		if err := cmp.Or(r.Sources.Config.Err(), r.Sources.Overrides.Foreign.Err()); err != nil {
 			return err
 		}
-		receipt, err := env.Commit.Detaching(ctx, r.sources, lists)
+		receipt, err := env.Commit.Detaching(ctx, r.Sources, lists)
 		r.recordReceipt(receipt)
 		if err != nil {
 			return err
@@ -127,12 +127,12 @@ func markDropped(pins []pinning.AuditedPin, pattern string, pinner *pinning.Pinn
 }
 
 // readPins reads the sources, which must be those of the expected cluster.
-func (r *recorder) readPins(ctx context.Context, env Env, options open.Options) (err error) {
-	if r.sources, err = open.ReadSourcesAlone(ctx, env.Ports, options.Config); err != nil {
+func (r *recorder) readPins(ctx context.Context, env Env, options workspace.Options) (err error) {
+	if r.Sources, err = workspace.ReadSourcesAlone(ctx, env.Ports, options.Config); err != nil {
 		return err
 	}
-	r.Target.Cluster = r.sources.ClusterNames()
-	return cmp.Or(r.sources.Config.RequireCluster(), open.Verify(options.Expect, r.Target))
+	r.Target.Cluster = r.Sources.ClusterNames()
+	return cmp.Or(r.Sources.Config.RequireCluster(), workspace.Verify(options.Expect, r.Target))
 }
 
 // auditPins goes on without a plan if there can be none: a stale pin is one of the things that stop Terraform.
@@ -140,11 +140,11 @@ func (r *recorder) auditPins(ctx context.Context, env Env, options PinsOptions) 
 	if err := r.readPins(ctx, env, options.Options); err != nil {
 		return err
 	}
-	blocks := r.sources.Overrides.Blocks
-	r.ExistingPins = r.sources.Pinner.Audit(blocks, nil)
+	blocks := r.Sources.Overrides.Blocks
+	r.ExistingPins = r.Sources.Pinner.Audit(blocks, nil)
 	isUnchecked := func(pin pinning.AuditedPin) bool { return pin.Need == pinning.Unchecked }
 	if !slices.ContainsFunc(r.ExistingPins, isUnchecked) {
-		return r.sources.Config.Err()
+		return r.Sources.Config.Err()
 	}
 	plan, err := r.planWithoutPins(ctx, env, options)
 	switch {
@@ -153,35 +153,35 @@ func (r *recorder) auditPins(ctx context.Context, env Env, options PinsOptions) 
 	case err != nil:
 		r.Skipped = append(r.Skipped, "whether AWS still differs from the configuration: "+err.Error())
 	default:
-		r.ExistingPins = r.sources.Pinner.Audit(blocks, plan)
+		r.ExistingPins = r.Sources.Pinner.Audit(blocks, plan)
 	}
-	return r.sources.Config.Err()
+	return r.Sources.Config.Err()
 }
 
 func (r *recorder) planWithoutPins(ctx context.Context, env Env, options PinsOptions) (*tfplan.Plan, error) {
 	if options.Offline {
 		return nil, errors.New("--offline is set")
 	}
-	workspace, err := open.Open(ctx, env.Ports, options.Options, open.Needs{Providers: true, State: true})
+	w, err := workspace.Open(ctx, env.Ports, options.Options, workspace.Needs{Providers: true, State: true})
 	if err != nil {
 		return nil, err
 	}
-	r.recordWorkspace(workspace)
+	r.Workspace(w)
 	env.Progress("Planning a copy without the pins")
-	planned, err := workspace.Directory.Sandbox().Plan(ctx, workspace.Pulled.State, nil)
+	planned, err := w.Directory.Sandbox().Plan(ctx, w.Pulled.State, nil)
 	if planned.Plan != nil {
-		r.planSecrets = planned.Plan.Secrets
+		r.Secrets.AddAll(planned.Plan.Secrets)
 	}
 	return planned.Plan, cmp.Or(err, planned.Stopped)
 }
 
 func (r *recorder) dropPins(ctx context.Context, env Env) error {
-	audited, existing := r.ExistingPins, r.sources.Overrides
+	audited, existing := r.ExistingPins, r.Sources.Overrides
 	r.ExistingPins = nil // until they are dropped
 	if err := existing.Foreign.Err(); err != nil {
 		return err
 	}
-	receipt, err := env.Commit.WithoutPins(ctx, r.sources, audited)
+	receipt, err := env.Commit.WithoutPins(ctx, r.Sources, audited)
 	r.recordReceipt(receipt)
 	if err != nil {
 		return err

@@ -9,17 +9,17 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
+	"github.com/kops-adopt/kops-adopt/internal/pinning/override"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 const queueHCL = `resource "aws_sqs_queue" "q" { name = "q" }` + "\n"
@@ -102,7 +102,7 @@ func TestDrop(t *testing.T) {
 	} {
 		checkout := pinnedCheckout(t)
 		before := pinsOn(t, checkout)
-		r := adopt.DropPins(t.Context(), envOf(&fake.Run{Checkout: checkout}), open.Options{}, []string{pattern})
+		r := adopt.DropPins(t.Context(), envOf(&fake.Run{Checkout: checkout}), workspace.Options{}, []string{pattern})
 		if got := pinsOn(t, checkout); got != cmp.Or(left, before) || r.OK() != (left != "") {
 			t.Errorf("%s: %s, with %s left", pattern, r.Result, got)
 		}
@@ -138,7 +138,7 @@ resource "aws_autoscaling_group" "several" {
 	checkout.Live["aws_autoscaling_group"] = []cloud.Object{{ID: "a", Attributes: attached}}
 	requireResult(t, runImport(t.Context(), &fake.Run{Checkout: checkout}), diag.ResultOK, slices.Repeat([]diag.Code{diag.CodeAbsent}, 3)...)
 	detach := func(lists ...string) *report.Report {
-		return adopt.Detach(t.Context(), envOf(&fake.Run{Checkout: checkout}), open.Options{}, lists)
+		return adopt.Detach(t.Context(), envOf(&fake.Run{Checkout: checkout}), workspace.Options{}, lists)
 	}
 	requirePins := func(when, want string) {
 		t.Helper()

@@ -6,24 +6,24 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/words"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // Plan previews the mapping, and saves it to out, if that is set and the mapping is sound.
-func Plan(ctx context.Context, env Env, options open.Options, choices propose.Choices, out string) *report.Report {
+func Plan(ctx context.Context, env Env, options workspace.Options, choices propose.Choices, out string) *report.Report {
 	return run(ctx, env, "plan", func(r *recorder) error {
-		workspace, err := open.Open(ctx, env.Ports, options, open.Needs{State: true, Push: true})
-		r.recordWorkspace(workspace)
+		w, err := workspace.Open(ctx, env.Ports, options, workspace.Needs{State: true, Push: true})
+		r.Workspace(w)
 		if err != nil {
 			return err
 		}
-		proposal, err := propose.Adoption(ctx, workspace, choices, env.Progress)
+		proposal, err := propose.Adoption(ctx, w, choices, env.Progress)
 		r.recordProposal(proposal)
 		if err != nil {
 			return err
@@ -54,13 +54,13 @@ func afterPlan(mapping match.Mapping, out string) diag.Advice {
 }
 
 // PlanOffline says what is understood of the configuration, with neither AWS nor Terraform.
-func PlanOffline(ctx context.Context, env Env, options open.Options) *report.Report {
+func PlanOffline(ctx context.Context, env Env, options workspace.Options) *report.Report {
 	return run(ctx, env, "plan", func(r *recorder) error {
-		sources, err := open.ReadSourcesAlone(ctx, env.Ports, options.Config)
+		sources, err := workspace.ReadSourcesAlone(ctx, env.Ports, options.Config)
 		if err != nil {
 			return err
 		}
-		r.sources = sources
+		r.Sources = sources
 		if err := cmp.Or(sources.Config.RequireCluster(), sources.Config.RequireVariables()); err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func PlanOffline(ctx context.Context, env Env, options open.Options) *report.Rep
 
 		mapping := match.Offline(sources.Config.Configuration, sources.Config.Evaluator)
 		r.Resources = mapping.Resources
-		refusal := errors.Join(open.Verify(options.Expect, r.Target), sources.Config.AlteredFiles().Err(), mapping.Findings.Err())
+		refusal := errors.Join(workspace.Verify(options.Expect, r.Target), sources.Config.AlteredFiles().Err(), mapping.Findings.Err())
 		if err := cmp.Or(sources.Config.Err(), refusal); err != nil {
 			return err
 		}
@@ -84,7 +84,7 @@ func PlanOffline(ctx context.Context, env Env, options open.Options) *report.Rep
 }
 
 // declaredTarget is as much of the target as the configuration says.
-func declaredTarget(sources open.Sources) report.Target {
+func declaredTarget(sources workspace.Sources) report.Target {
 	var regions []string
 	for _, cluster := range sources.Config.Clusters() {
 		provider, _ := sources.Config.Provider(cluster.Provider) // only the region matters, and only if it is there

@@ -8,19 +8,19 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 func TestOfflineExpectsOnlyWhatTheConfigurationSays(t *testing.T) {
 	offline := func(field, value string) *report.Report {
 		run := &fake.Run{Checkout: checkoutOf(t, Files{"a.tf": clusterHCL + `provider "aws" { region = "r" }`})}
-		return adopt.PlanOffline(t.Context(), envOf(run), open.Options{Expect: []open.Expectation{{Field: field, Value: value}}})
+		return adopt.PlanOffline(t.Context(), envOf(run), workspace.Options{Expect: []workspace.Expectation{{Field: field, Value: value}}})
 	}
 	r := offline("account", "1")
 	if requireResult(t, r, diag.ResultOK); len(r.Skipped) != 1 || !strings.Contains(r.Skipped[0], "account") {
@@ -32,7 +32,7 @@ func TestOfflineExpectsOnlyWhatTheConfigurationSays(t *testing.T) {
 
 func TestApprovedMappingIsCarriedOutOnce(t *testing.T) {
 	run := &fake.Run{Checkout: newCheckout(t)}
-	requireResult(t, adopt.Plan(t.Context(), envOf(run), open.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
+	requireResult(t, adopt.Plan(t.Context(), envOf(run), workspace.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
 	approved, err := mappingfile.Read(bytes.NewReader(run.Disk.Files["mapping.json"]))
 	if err != nil || run.Store.Writes > 0 {
 		t.Fatal(err, run.Calls)
@@ -52,7 +52,7 @@ func TestApprovedMappingIsCarriedOutOnce(t *testing.T) {
 
 func TestBlocksAreWrittenAfterTheirPins(t *testing.T) {
 	emit := func(run *fake.Run) *report.Report {
-		return adopt.EmitBlocks(t.Context(), envOf(run), open.Options{}, defaultChoices)
+		return adopt.EmitBlocks(t.Context(), envOf(run), workspace.Options{}, defaultChoices)
 	}
 	run := &fake.Run{Checkout: newCheckout(t)}
 	r := emit(run)

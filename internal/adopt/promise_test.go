@@ -13,13 +13,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/prove"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/pinning/override"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
@@ -28,6 +27,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // start is a checkout that an import has work to do in.
@@ -196,7 +196,7 @@ func TestBlocksAndPinsAreWrittenTogetherWhateverFails(t *testing.T) {
 	adopted := adoptedCheckout(t)
 	renamed := Files{"a.tf": strings.Replace(clusterHCL, `"main"`, `"renamed"`, 1)}.Load(t)
 	emit := func(ctx context.Context, run *fake.Run) *report.Report {
-		return adopt.EmitBlocks(ctx, envOf(run), open.Options{}, defaultChoices)
+		return adopt.EmitBlocks(ctx, envOf(run), workspace.Options{}, defaultChoices)
 	}
 	for name, s := range map[string]start{
 		"a renamed volume": {renamed, adopted.Store.State, adopted.Disk.Files},
@@ -258,7 +258,7 @@ func TestNoStageHoldsAWayToWrite(t *testing.T) {
 func TestDroppingNothingKeepsEveryGuard(t *testing.T) {
 	run := &fake.Run{Checkout: adoptedCheckout(t)}
 	before := run.Disk.Files.Clone()
-	sources, err := open.ReadSources(t.Context(), run.Ports().Files, config.Options{})
+	sources, err := workspace.ReadSources(t.Context(), run.Ports().Files, config.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/words"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // Question is something to ask the user.
@@ -26,7 +26,7 @@ type Question struct {
 type Ask func(context.Context, Question) (string, error)
 
 // aboutOrphans lets somebody at a terminal say what becomes of the orphans, in place of --forget or --allow.
-func (ask Ask) aboutOrphans(ctx context.Context, r *recorder, w open.Workspace, choices propose.Choices, progress port.Progress) (propose.Choices, error) {
+func (ask Ask) aboutOrphans(ctx context.Context, r *recorder, w workspace.Workspace, choices propose.Choices, progress port.Progress) (propose.Choices, error) {
 	if ask == nil {
 		return choices, nil
 	}
@@ -74,7 +74,7 @@ func (ask Ask) confirm(ctx context.Context, soFar *recorder, proposal propose.Pr
 	if ask == nil {
 		return nil
 	}
-	soFar.hideSecrets()
+	soFar.HideSecrets()
 	text := fmt.Sprintf("%s, %s.\n%s\nWrite this?",
 		proposal.Mapping.Operations(), words.Count(len(soFar.Pins), "pin"), planLine(proposal.Workspace.Tool, soFar.Plan))
 	answer, err := ask(ctx, Question{SoFar: soFar.Report, Text: text, Answers: []string{"yes"}})

@@ -13,12 +13,12 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/check"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
@@ -27,6 +27,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 const theSecret = `hunter2 "and" more`
@@ -109,10 +110,10 @@ func everythingWritten(t *testing.T, options config.Options) (written string, of
 		}
 	}
 	reports := []*report.Report{
-		adopt.PlanOffline(t.Context(), envOf(run), open.Options{}),
-		adopt.Plan(t.Context(), envOf(run), open.Options{}, propose.Choices{Pin: pinning.PinNone}, ""),
-		adopt.Plan(t.Context(), envOf(run), open.Options{}, defaultChoices, "mapping.json"),
-		adopt.EmitBlocks(t.Context(), envOf(run), open.Options{}, defaultChoices),
+		adopt.PlanOffline(t.Context(), envOf(run), workspace.Options{}),
+		adopt.Plan(t.Context(), envOf(run), workspace.Options{}, propose.Choices{Pin: pinning.PinNone}, ""),
+		adopt.Plan(t.Context(), envOf(run), workspace.Options{}, defaultChoices, "mapping.json"),
+		adopt.EmitBlocks(t.Context(), envOf(run), workspace.Options{}, defaultChoices),
 	}
 	fmt.Fprintf(&out, "%s", run.Disk.Files)
 	clear(run.Disk.Files)
@@ -132,23 +133,28 @@ func TestSensitivePinStillNoticesAChange(t *testing.T) {
 	}
 	run := &fake.Run{Checkout: fake.NewCheckout(withKey("alias/one"), liveCluster())}
 	run.Live[etcd.VolumeType][0].Attributes["kms_key_id"] = cty.StringVal("arn:key")
-	requireResult(t, adopt.Plan(t.Context(), envOf(run), open.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
+	requireResult(t, adopt.Plan(t.Context(), envOf(run), workspace.Options{}, defaultChoices, "mapping.json"), diag.ResultOK)
 
-	// A mapping and an override file as the first release wrote them, with the values in the clear.
-	approved, _ := mappingfile.Read(bytes.NewReader(bytes.ReplaceAll(run.Disk.Files["mapping.json"], []byte(`"live": "(sensitive)"`), []byte(`"live": "\"arn:key\""`))))
+	approved, _ := mappingfile.Read(bytes.NewReader(run.Disk.Files["mapping.json"]))
 	requireResult(t, runImport(t.Context(), run, func(options *adopt.ImportOptions) { options.Approved = approved }), diag.ResultOK)
-	hidden := run.Disk.Files[tfconfig.OverrideFile]
-	inTheClear := regexp.MustCompile(`\(sensitive\) .*`).ReplaceAll(hidden, []byte(`"alias/one"`))
+	requireResult(t, runCheck(t, run), diag.ResultOK)
 
-	for _, pins := range [][]byte{hidden, inTheClear} {
-		run.Disk.Files[tfconfig.OverrideFile], run.Disk.Config = pins, withKey("alias/one")
-		requireResult(t, runCheck(t, run), diag.ResultOK)
-		run.Disk.Config = withKey("alias/two")
+	requireStale := func() {
+		t.Helper()
 		r := runCheck(t, run)
 		if requireResult(t, r, diag.ResultRefused, diag.CodeStalePin); strings.Contains(r.Findings[0].Message, "alias") {
 			t.Error(r.Findings[0].Message)
 		}
 	}
+	run.Disk.Config = withKey("alias/two")
+	requireStale()
+
+	// The first release recorded such a value in the clear. That file opens, and an import renews it.
+	pins := run.Disk.Files[tfconfig.OverrideFile]
+	run.Disk.Files[tfconfig.OverrideFile] = regexp.MustCompile(`\(sensitive\) .*`).ReplaceAll(pins, []byte(`"alias/two"`))
+	requireStale()
+	requireResult(t, runImport(t.Context(), run), diag.ResultOK)
+	requireResult(t, runCheck(t, run), diag.ResultOK)
 }
 
 func TestSecretsOfASavedPlanAreHidden(t *testing.T) {
@@ -159,7 +165,7 @@ func TestSecretsOfASavedPlanAreHidden(t *testing.T) {
 			{"address": "aws_ebs_volume.v", "change": {"actions": ["create"], "after_sensitive": {"tags": {"KubernetesCluster": true}},
 				"after": {"tags": {"KubernetesCluster": "hunter3", "k8s.io/etcd/main": "a/a"}}}},
 			{"address": "aws_ssm_parameter.p", "change": {"actions": ["create"], "after": {"value": "etcd volume"}, "after_sensitive": {"value": true}}}]}`))
-	r := adopt.CheckPlan(t.Context(), envOf(&fake.Run{Checkout: newCheckout(t)}), open.Options{}, plan)
+	r := check.Plan(t.Context(), checkEnvOf(&fake.Run{Checkout: newCheckout(t)}), workspace.Options{}, plan)
 	if text, _ := json.Marshal(r); bytes.Contains(text, []byte("hunter")) || !bytes.Contains(text, []byte("etcd volume")) {
 		t.Errorf("%s", text)
 	}
@@ -170,7 +176,7 @@ func TestHidingASecretLeavesAddressesWhole(t *testing.T) {
 	plan := parsed(t, `{"format_version": "1.2", "variables": {"v": {"value": "deploy"}},
 		"configuration": {"root_module": {"variables": {"v": {"sensitive": true}}}},
 		"resource_changes": [{"address": "aws_iam_user.deploy", "change": {"actions": ["delete"], "before": {}}}]}`)
-	r := adopt.CheckPlan(t.Context(), envOf(&fake.Run{Checkout: adoptedCheckout(t)}), open.Options{}, plan)
+	r := check.Plan(t.Context(), checkEnvOf(&fake.Run{Checkout: adoptedCheckout(t)}), workspace.Options{}, plan)
 	for _, text := range []string{string(r.Findings[0].Allow), r.Findings[0].Fix.String(), r.Next.String(), r.SuggestedPolicy} {
 		if !strings.Contains(text, "aws_iam_user.deploy") {
 			t.Errorf("the address is not whole in %q", text)

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/kops-adopt/kops-adopt/internal/check"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/configtest"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -16,6 +16,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/testing/fake"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 const specKey = "c/backups/etcd/main/control/etcd-cluster-spec"
@@ -60,8 +61,8 @@ func TestFailOnDoesNotPassWhatWasNotRead(t *testing.T) {
 	} {
 		run := &fake.Run{Checkout: withStoredSpec(t, `{"memberCount": 3, "etcdVersion": "3.6.12"}`)}
 		run.Denied = []string{c.denied}
-		options := open.Options{Policy: gate.Policy{Standing: allow.Policy{FailOn: []diag.Code{c.failOn}}}}
-		if got := adopt.Check(t.Context(), envOf(run), adopt.CheckOptions{Options: options}); got.Result != c.want {
+		options := workspace.Options{Policy: gate.Policy{Standing: allow.Policy{FailOn: []diag.Code{c.failOn}}}}
+		if got := check.Run(t.Context(), checkEnvOf(run), check.Options{Options: options}); got.Result != c.want {
 			t.Errorf("check --fail-on %s without %q: got %s, %v", c.failOn, c.denied, got.Result, got.Findings)
 		}
 		if got := adopt.Plan(t.Context(), envOf(run), options, defaultChoices, ""); c.denied != catalog.ObjectBody && got.Result != c.want {

@@ -11,13 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
+	"github.com/kops-adopt/kops-adopt/internal/check"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -39,14 +40,14 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
 			if !command.Flags().Changed("plan-json") {
 				// Terraform needs the processors more than we need the memory.
 				debug.SetGCPercent(200)
-				return a.run(command, use{}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
-					return adopt.Check(ctx, env, adopt.CheckOptions{Options: options, PlanFile: a.flags.savePlan, Stage: stage})
+				return a.run(command, use{}, func(ctx context.Context, env adopt.Env, options workspace.Options) *report.Report {
+					return check.Run(ctx, check.Env{Ports: env.Ports, Plans: env.Commit}, check.Options{Options: options, PlanFile: a.flags.savePlan, Stage: stage})
 				})
 			}
 			if err := rejectTogether(command, "plan-json", "that plan is saved already", "save-plan", "stage"); err != nil {
 				return err
 			}
-			if slices.ContainsFunc(a.flags.expect, func(e open.Expectation) bool { return e.Field != "cluster" }) {
+			if slices.ContainsFunc(a.flags.expect, func(e workspace.Expectation) bool { return e.Field != "cluster" }) {
 				return diag.Errorf(diag.CodeUsage, "--expect cannot go with --plan-json, but for the cluster: "+
 					"a plan does not say what else it was made against.").Fixf("Leave one of them out.")
 			}
@@ -54,8 +55,8 @@ allows that. With --plan-json it needs neither AWS nor Terraform.`,
 			if err != nil {
 				return err
 			}
-			return a.run(command, use{offline: true, optional: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
-				return adopt.CheckPlan(ctx, env, options, plan)
+			return a.run(command, use{offline: true, optional: true}, func(ctx context.Context, env adopt.Env, options workspace.Options) *report.Report {
+				return check.Plan(ctx, check.Env{Ports: env.Ports}, options, plan)
 			})
 		},
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/diff"
 	"github.com/kops-adopt/kops-adopt/internal/history"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
@@ -63,7 +63,7 @@ func (a *app) runDiff(command *cobra.Command, operands []string) error {
 	policy := a.flags.policy
 	policy.Now = time.Now()
 	policy.Standing.FailOn = a.flags.policyFlags.failOn
-	a.result = adopt.Diff(command.Context(), reader, adopt.DiffOptions{
+	a.result = diff.Run(command.Context(), reader, diff.Options{
 		Old: before, New: after, Since: since, Arguments: a.flags.arguments, Policy: policy, PolicyFiles: a.flags.policyFlags.files,
 	})
 	return nil

@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 func (a *app) emitCommand() *cobra.Command {
@@ -31,7 +31,7 @@ Applying the blocks also applies the updates that the report lists.`,
   kops-adopt emit blocks --pin all --format markdown`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.run(command, use{writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+			return a.run(command, use{writes: true}, func(ctx context.Context, env adopt.Env, options workspace.Options) *report.Report {
 				return adopt.EmitBlocks(ctx, env, options, a.flags.choices)
 			})
 		},
@@ -48,15 +48,10 @@ refer to it without owning it.`,
 			return a.run(command, use{writes: true}, adopt.EmitData)
 		},
 	}
-	for _, command := range []*cobra.Command{blocks, data} {
-		a.flags.addChoices(command)
-		a.flags.addCommon(command)
-		emit.AddCommand(command)
-	}
+	a.flags.addChoices(blocks)
+	a.flags.addCommon(blocks)
 	a.withPolicy(blocks)
-	// These do nothing for it. They stay accepted, since scripts may pass them.
-	for _, name := range []string{"bind", "forget", "pin", "allow", "lock-timeout"} {
-		_ = data.Flags().MarkHidden(name)
-	}
+	a.flags.addCommon(data)
+	emit.AddCommand(blocks, data)
 	return emit
 }

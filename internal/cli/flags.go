@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // flags are those that several commands share.
@@ -32,7 +32,7 @@ type flags struct {
 	backendConfig []string
 	lockTimeout   time.Duration
 	parallelism   uint16
-	expect        []open.Expectation
+	expect        []workspace.Expectation
 	choices       propose.Choices
 	policy        gate.Policy // without its standing part
 	policyFlags   policyFlags
@@ -44,8 +44,8 @@ type flags struct {
 	fleetInputs   string // where the process that runs the fleet keeps the pipes that it has read
 }
 
-func (f *flags) options() open.Options {
-	return open.Options{
+func (f *flags) options() workspace.Options {
+	return workspace.Options{
 		Config:        config.Options{Dir: f.dir, Arguments: f.arguments, Environ: os.Environ()},
 		BackendConfig: f.backendConfig,
 		Expect:        f.expect,
@@ -169,7 +169,7 @@ func (f *flags) addVarFile(name string) error {
 }
 
 func (f *flags) addExpectation(text string) error {
-	expectation, err := open.ParseExpectation(text)
+	expectation, err := workspace.ParseExpectation(text)
 	f.expect = append(f.expect, expectation)
 	return err
 }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -43,7 +43,7 @@ the state up and push the new one, with the lock. A second run changes nothing.`
 			}
 			options.Choices = a.flags.choices
 			options.Write.LockTimeout = a.flags.lockTimeout
-			return a.run(command, use{writes: true}, func(ctx context.Context, env adopt.Env, shared open.Options) *report.Report {
+			return a.run(command, use{writes: true}, func(ctx context.Context, env adopt.Env, shared workspace.Options) *report.Report {
 				options.Options = shared
 				return adopt.Import(ctx, env, options)
 			})

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/files"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // readStreams reads the pipes among the files that have several readers: each directory, request or run of Terraform.
@@ -22,7 +22,7 @@ func (a *app) readStreams(ctx context.Context) (err error) {
 }
 
 // replacePipes names a copy in place of each pipe that Terraform would have to read.
-func (a *app) replacePipes(options *open.Options) (err error) {
+func (a *app) replacePipes(options *workspace.Options) (err error) {
 	arguments, settings := slices.Clone(options.Config.Arguments), slices.Clone(options.BackendConfig)
 	for i := range arguments {
 		if arguments[i].File, err = a.inputs.Path(arguments[i].File); err != nil {

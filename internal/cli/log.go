@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/diff"
 	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/history"
 	"github.com/kops-adopt/kops-adopt/internal/report"
@@ -62,13 +62,13 @@ func (a *app) runLog(command *cobra.Command, revisions, grep string) error {
 		count.erase()
 		err := a.log.Commit(entry)
 		if errors.Is(err, syscall.EPIPE) {
-			return adopt.ErrEnough
+			return diff.ErrEnough
 		} else if err != nil {
 			return files.Unwritable("to standard output", err, "Send it elsewhere.")
 		}
 		return nil
 	}
-	a.result = adopt.Log(command.Context(), reader, adopt.LogOptions{
+	a.result = diff.Log(command.Context(), reader, diff.LogOptions{
 		Tip: tip, Since: since, Arguments: a.flags.arguments, Grep: grep, Write: write, Progress: count.show,
 	})
 	return nil

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 func (a *app) pinsCommand() *cobra.Command {
@@ -23,7 +23,7 @@ judges by the configuration alone.`,
   kops-adopt pins --offline   # no AWS, no Terraform`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.run(command, use{offline: offline}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+			return a.run(command, use{offline: offline}, func(ctx context.Context, env adopt.Env, options workspace.Options) *report.Report {
 				return adopt.Pins(ctx, env, adopt.PinsOptions{Options: options, Offline: offline})
 			})
 		},
@@ -37,7 +37,7 @@ guard.`,
 		Example: "  kops-adopt pins tidy",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.run(command, use{offline: offline, writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+			return a.run(command, use{offline: offline, writes: true}, func(ctx context.Context, env adopt.Env, options workspace.Options) *report.Report {
 				return adopt.TidyPins(ctx, env, adopt.PinsOptions{Options: options, Offline: offline})
 			})
 		},
@@ -52,7 +52,7 @@ guard.`,
   kops-adopt pins drop '*.health_check_grace_period'`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, patterns []string) error {
-			return a.run(command, use{offline: true, writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+			return a.run(command, use{offline: true, writes: true}, func(ctx context.Context, env adopt.Env, options workspace.Options) *report.Report {
 				return adopt.DropPins(ctx, env, options, patterns)
 			})
 		},
@@ -67,7 +67,7 @@ is due. After the apply, "kops-adopt pins tidy" drops the pin.`,
 		Example: "  kops-adopt pins detach aws_autoscaling_group.a-example-com.load_balancers",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, lists []string) error {
-			return a.run(command, use{offline: true, writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+			return a.run(command, use{offline: true, writes: true}, func(ctx context.Context, env adopt.Env, options workspace.Options) *report.Report {
 				return adopt.Detach(ctx, env, options, lists)
 			})
 		},

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -24,7 +24,7 @@ It writes no state, and exits as import would on the same mapping.`,
   kops-adopt plan --offline            # no AWS, no Terraform`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !offline {
-				return a.run(command, use{writes: true}, func(ctx context.Context, env adopt.Env, options open.Options) *report.Report {
+				return a.run(command, use{writes: true}, func(ctx context.Context, env adopt.Env, options workspace.Options) *report.Report {
 					return adopt.Plan(ctx, env, options, a.flags.choices, out)
 				})
 			}

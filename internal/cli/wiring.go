@@ -11,7 +11,6 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/commit"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/port"
@@ -19,6 +18,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/tf/terraform"
 	"github.com/kops-adopt/kops-adopt/internal/tf/terragrunt"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // use says what a command does in its directory, which decides how a Terragrunt unit is entered.
@@ -28,8 +28,8 @@ type use struct {
 	optional bool // it can do without the configuration
 }
 
-// useCase is one of package adopt, with its command's own flags bound.
-type useCase func(context.Context, adopt.Env, open.Options) *report.Report
+// useCase is one of package adopt or check, with its command's own flags bound.
+type useCase func(context.Context, adopt.Env, workspace.Options) *report.Report
 
 // run wires the real ports, and runs a use case on them.
 func (a *app) run(command *cobra.Command, how use, run useCase) error {
@@ -62,7 +62,7 @@ func (a *app) run(command *cobra.Command, how use, run useCase) error {
 			_ = os.Setenv(name, value)
 		}
 		options.Config.Environ = unit.Environ
-		options.Wrapper = open.Wrapper{Warnings: unit.Warnings, NoBackend: unit.NoBackend}
+		options.Wrapper = workspace.Wrapper{Warnings: unit.Warnings, NoBackend: unit.NoBackend}
 		ports.Files, writer = unit, unit
 		program, root = unit.Terraform, unit.Copy
 		a.unit = string(unit.Dir)

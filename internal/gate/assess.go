@@ -11,7 +11,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/gate/stage"
 	"github.com/kops-adopt/kops-adopt/internal/gate/staleoutput"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
@@ -65,13 +64,13 @@ func (u Unread) String() string {
 // Assessment is the verdict, and all that a report says of the change.
 type Assessment struct {
 	Plan            *plansummary.Summary // nil if the plan says nothing of the cluster
-	Review          *review.Review
 	Findings        diag.Findings
 	NotChecked      []string
 	SuggestedPolicy string          // the rules that would accept the errors
 	Secrets         secret.Set      // to be hidden in whatever is written of it
 	Held            []addrs.Address // the changes that wait for the next stage
 	Clusters        []cluster.Pair
+	Judged          *Judged // what the review is made of; nil with Plan
 }
 
 // Assess judges a change. It passes if no finding is an error.
@@ -118,7 +117,7 @@ func Assess(change Change, evidence Evidence, policy Policy) Assessment {
 	result.Findings = withDoubts(findings, slices.Concat(evidence.Doubts, policy.doubts(evidence.Unread)))
 	result.Plan = plansummary.Of(plan)
 	now.Findings = result.Findings
-	result.Review = review.Of(now.Input)
+	result.Judged = &now
 	result.SuggestedPolicy = policy.suggest(result.Findings, placeOf, len(clusters.Names()) > 1, result.Secrets)
 	return result
 }

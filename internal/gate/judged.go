@@ -6,23 +6,34 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/model"
 	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/gate/stage"
 	"github.com/kops-adopt/kops-adopt/internal/gate/staleoutput"
+	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
-// judged is a plan with all that is wrong with it, before any rule has allowed that.
-type judged struct {
-	review.Input
+// Judged is a plan in the terms of its clusters, with what became of their needs.
+type Judged struct {
+	Plan  *tfplan.Plan
+	Model *model.Model
+	Disks etcd.Known
+	// Needs go by the cluster's name.
+	Needs    map[string]needs.Outcome
+	Findings diag.Findings
+
+	// These are set where Plan is only a first stage of the Whole. Held are the changes that wait for the next.
+	Stage string
+	Whole *Judged
+	Held  []addrs.Address
+
 	notChecked []string
 }
 
 // judgeClusters takes each cluster of a plan alone. inStages says that the control plane is rolled before the workers change.
-func judgeClusters(plan *tfplan.Plan, evidence Evidence, strict, inStages bool) judged {
-	j := judged{Input: review.Input{Plan: plan, Model: model.Of(plan, evidence.Facts), Disks: evidence.Etcd, Needs: map[string]needs.Outcome{}}}
+func judgeClusters(plan *tfplan.Plan, evidence Evidence, strict, inStages bool) Judged {
+	j := Judged{Plan: plan, Model: model.Of(plan, evidence.Facts), Disks: evidence.Etcd, Needs: map[string]needs.Outcome{}}
 	j.Findings = judgePlan(plan, evidence, strict)
 	for _, change := range j.Model.Changes(plan) {
 		change.InStages = inStages
@@ -37,7 +48,7 @@ func judgeClusters(plan *tfplan.Plan, evidence Evidence, strict, inStages bool) 
 		j.Findings = slices.Concat(
 			j.Findings,
 			outcome.Findings,
-			withoutDuplicates(review.Findings(change.Pair, outcome), plan, evidence),
+			withoutDuplicates(slices.Concat(openings(change.Pair), weakNewTemplates(change.Pair), rollingUpdates(change.Pair), pendingRolls(change.Pair, outcome)), plan, evidence),
 			staleoutput.Findings(evidence.Specs, change.After),
 		)
 	}
@@ -55,7 +66,7 @@ func explainDroppedPolicies(findings diag.Findings, policies []addrs.Address) {
 }
 
 // asFirstStage adds what is wrong with the rest of the whole plan, so that nobody starts what cannot be finished.
-func (j judged) asFirstStage(first *stage.First, evidence Evidence, strict bool) judged {
+func (j Judged) asFirstStage(first *stage.First, evidence Evidence, strict bool) Judged {
 	whole := judgeClusters(first.Whole, evidence, strict, first.Name == shell.ControlPlaneStage)
 	isIn := func(findings diag.Findings, f *diag.Finding) bool {
 		return slices.ContainsFunc(findings, func(other *diag.Finding) bool {
@@ -80,6 +91,6 @@ func (j judged) asFirstStage(first *stage.First, evidence Evidence, strict bool)
 		}
 	}
 	j.notChecked = append(j.notChecked, whole.notChecked...)
-	j.Stage, j.Whole, j.Held = first.Name, &whole.Input, first.Held
+	j.Stage, j.Whole, j.Held = first.Name, &whole, first.Held
 	return j
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 )
 
 // Commit is one entry of a log. It has a review, or else a note that says why it has none.

@@ -4,13 +4,13 @@ package report
 import (
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/gate/compare"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
+	"github.com/kops-adopt/kops-adopt/internal/pinning/override"
+	"github.com/kops-adopt/kops-adopt/internal/review"
+	"github.com/kops-adopt/kops-adopt/internal/review/compare"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 )

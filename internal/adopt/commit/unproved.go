@@ -7,24 +7,24 @@ import (
 	"path"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt/mappingfile"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
+	"github.com/kops-adopt/kops-adopt/internal/pinning/override"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclgen"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // These writes take no proof, since none touches the state or the guard of an etcd volume.
 
 // WithoutPins drops the pins that are marked as dropped, and never a guard. `check` judges what follows from that.
-func (w Writer) WithoutPins(ctx context.Context, sources open.Sources, pins []pinning.AuditedPin) (Receipt, error) {
+func (w Writer) WithoutPins(ctx context.Context, sources workspace.Sources, pins []pinning.AuditedPin) (Receipt, error) {
 	return w.rewritePins(ctx, sources, sources.Pinner.Dropping(sources.Overrides, pins))
 }
 
 // Detaching adds the pins that empty some lists of load balancers. `check` judges what follows from that.
-func (w Writer) Detaching(ctx context.Context, sources open.Sources, lists []string) (Receipt, error) {
+func (w Writer) Detaching(ctx context.Context, sources workspace.Sources, lists []string) (Receipt, error) {
 	var pins []override.Pin
 	for _, list := range lists {
 		pin, err := sources.Pinner.Detaching(list)
@@ -36,7 +36,7 @@ func (w Writer) Detaching(ctx context.Context, sources open.Sources, lists []str
 	return w.rewritePins(ctx, sources, sources.Pinner.Adding(sources.Overrides, pins))
 }
 
-func (w Writer) rewritePins(ctx context.Context, sources open.Sources, files tfconfig.Files) (Receipt, error) {
+func (w Writer) rewritePins(ctx context.Context, sources workspace.Sources, files tfconfig.Files) (Receipt, error) {
 	return w.whileUnchanged(ctx, sources, func() ([]string, error) {
 		before := sources.Overrides.Files
 		onDisk := pinFiles{files: w.files, onDisk: before.Clone()}
@@ -46,7 +46,7 @@ func (w Writer) rewritePins(ctx context.Context, sources open.Sources, files tfc
 }
 
 // DataSources writes the file of data sources in each module directory, and deletes that of one with no balancer.
-func (w Writer) DataSources(ctx context.Context, sources open.Sources, byDir map[string][]hclgen.LoadBalancer) (Receipt, error) {
+func (w Writer) DataSources(ctx context.Context, sources workspace.Sources, byDir map[string][]hclgen.LoadBalancer) (Receipt, error) {
 	files := tfconfig.Files{}
 	for dir, balancers := range byDir {
 		name := path.Join(dir, tfconfig.DataFile)
@@ -64,7 +64,7 @@ func (w Writer) DataSources(ctx context.Context, sources open.Sources, byDir map
 }
 
 // whileUnchanged writes under the directory's lock, unless the sources are no longer those that were read.
-func (w Writer) whileUnchanged(ctx context.Context, sources open.Sources, write func() ([]string, error)) (Receipt, error) {
+func (w Writer) whileUnchanged(ctx context.Context, sources workspace.Sources, write func() ([]string, error)) (Receipt, error) {
 	unlock, warnings, err := w.lock(ctx, 0)
 	if err != nil {
 		return Receipt{}, err

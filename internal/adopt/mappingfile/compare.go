@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/rehearse"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/secret"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
+	"github.com/kops-adopt/kops-adopt/internal/pinning/override"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
@@ -18,9 +17,7 @@ import (
 // Require refuses if anything has moved since the mapping was saved, unless all that happened is that it was
 // carried out.
 func (m *Mapping) Require(proposal propose.Proposal) error {
-	// An earlier version saved sensitive values as they are.
-	_, err := m.hiding(proposal.Workspace.Config.Secrets).compare(Of(proposal))
-	return err
+	return m.compare(Of(proposal))
 }
 
 // RequireRehearsal refuses a second write: once the mapping is carried out, nothing may be left to do.
@@ -36,44 +33,30 @@ func (m *Mapping) RequireRehearsal(rehearsal rehearse.Rehearsal) error {
 	return nil
 }
 
-func (m *Mapping) compare(now *Mapping) (finished bool, err error) {
+func (m *Mapping) compare(now *Mapping) error {
 	switch {
 	case m.Target != now.Target:
-		return false, outdated("it is for %+v, and this is %+v", m.Target, now.Target)
+		return outdated("it is for %+v, and this is %+v", m.Target, now.Target)
 	case m.ConfigHash != now.ConfigHash:
-		return false, outdated("the configuration, its data/ files or its variables have changed")
+		return outdated("the configuration, its data/ files or its variables have changed")
 	}
 
 	expected := m.Resources
-	finished = m.State != now.State
+	finished := m.State != now.State
 	if finished {
 		expected = carriedOut(expected)
 	}
-	difference := firstDifference(lines(expected, asHiddenAs(m.Pins, now.Pins)), lines(now.Resources, now.Pins))
+	difference := firstDifference(lines(expected, m.Pins), lines(now.Resources, now.Pins))
 	sameLineage := m.State.Lineage == "" || m.State.Lineage == now.State.Lineage
 	switch {
 	case finished && (difference != "" || !sameLineage):
-		return false, outdated("the state was at serial %d of lineage %q, and is at serial %d of lineage %q",
+		return outdated("the state was at serial %d of lineage %q, and is at serial %d of lineage %q",
 			m.State.Serial, m.State.Lineage, now.State.Serial, now.State.Lineage)
 	case difference != "":
-		return false, outdated("%s", difference)
+		return outdated("%s", difference)
 	default:
-		return finished, nil
+		return nil
 	}
-}
-
-// asHiddenAs hides the live values of those pins that are hidden in others.
-func asHiddenAs(pins, others []override.Pin) []override.Pin {
-	pins = slices.Clone(pins)
-	for i, pin := range pins {
-		isHiddenTwin := func(other override.Pin) bool {
-			return other.Live == secret.Placeholder && other.Address == pin.Address && other.Path == pin.Path
-		}
-		if slices.ContainsFunc(others, isHiddenTwin) {
-			pins[i].Live = secret.Placeholder
-		}
-	}
-	return pins
 }
 
 func carriedOut(resources []match.Resource) []match.Resource {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 )
 
 // Users keep files like this one, so every later version must read it whole. Never edit it.
@@ -59,7 +59,7 @@ func TestCompare(t *testing.T) {
 	}{
 		"nothing":               {func(*Mapping) {}, "go on"},
 		"only the wording":      {func(now *Mapping) { now.Resources[0].Evidence = "other" }, "go on"},
-		"carried out":           {carryOut, "finished"},
+		"carried out":           {carryOut, "go on"},
 		"in another lineage":    {func(now *Mapping) { carryOut(now); now.State.Lineage = "other" }, "refused"},
 		"with another volume":   {func(now *Mapping) { carryOut(now); now.Resources[0].ID = "vol-9" }, "refused"},
 		"somebody else's write": {func(now *Mapping) { now.State.Serial++ }, "refused"},
@@ -71,8 +71,8 @@ func TestCompare(t *testing.T) {
 	} {
 		now := read(t, mappingFormat1(t))
 		c.change(now)
-		finished, err := read(t, mappingFormat1(t)).compare(now)
-		if got := map[[2]bool]string{{false, false}: "go on", {true, false}: "finished", {false, true}: "refused"}[[2]bool{finished, err != nil}]; got != c.want {
+		err := read(t, mappingFormat1(t)).compare(now)
+		if got := map[bool]string{false: "go on", true: "refused"}[err != nil]; got != c.want {
 			t.Errorf("%s: got %s (%v), want %s", name, got, err, c.want)
 		}
 	}
@@ -83,7 +83,7 @@ func FuzzReadMapping(f *testing.F) {
 	f.Add([]byte(`{"format_version": 1, "config_hash": "x", "pin": "all", "resources": [{}], "bind": {"": ""}}`))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		if saved, err := Read(bytes.NewReader(input)); err == nil {
-			if finished, err := saved.compare(saved); finished || err != nil {
+			if err := saved.compare(saved); err != nil {
 				t.Errorf("a mapping differs from itself: %v", err)
 			}
 		}

@@ -7,14 +7,14 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // Choices are the user's say in a proposal.
@@ -25,7 +25,7 @@ type Choices struct {
 
 // Proposal is what adopting takes. After a refusal, it shows how far that is known.
 type Proposal struct {
-	Workspace        open.Workspace
+	Workspace        workspace.Workspace
 	Choices          Choices
 	Mapping          match.Mapping
 	Pins             pinning.PinSet
@@ -35,7 +35,7 @@ type Proposal struct {
 }
 
 // Adoption proposes the edits and the pins that bring the cluster into the state.
-func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress port.Progress) (Proposal, error) {
+func Adoption(ctx context.Context, w workspace.Workspace, choices Choices, progress port.Progress) (Proposal, error) {
 	progress("Matching " + words.Count(len(w.Config.Resources), "resource") + " with AWS")
 	mapping := w.Match(ctx, w.Entries, choices.Choices)
 	needed, unmendable := w.Pinner.PredictPins(mapping, w.Config.TagRules)
@@ -54,7 +54,7 @@ func Adoption(ctx context.Context, w open.Workspace, choices Choices, progress p
 	for _, denial := range versionFiles.Denials {
 		denied = append(denied, gate.Unread{Codes: []diag.Code{diag.CodeKopsVersion}, Why: denial})
 	}
-	evidence := gate.Evidence{Findings: findings, Unread: append(open.UnreadOf(mapping), denied...)}
+	evidence := gate.Evidence{Findings: findings, Unread: append(workspace.UnreadOf(mapping), denied...)}
 	warnings, refusal := w.Policy.ForAdoption(choices.Allow).Screen(evidence, w.ClusterNames()).Split()
 	proposal := Proposal{
 		Workspace:        w,

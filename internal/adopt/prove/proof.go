@@ -4,16 +4,16 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 // Proof is a state and files whose plan has passed. Its fields are private and its methods return copies,
 // so that no other package can make one or alter one. The zero Proof proves nothing, and commit refuses it.
 type Proof struct {
-	sources open.Sources
+	sources workspace.Sources
 	backend port.Backend
 	pulled  port.Snapshot
 	state   *tfstate.State // nil if the pulled one is right already

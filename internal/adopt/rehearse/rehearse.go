@@ -7,17 +7,17 @@ import (
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/facts"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/adopt/propose"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
 	"github.com/kops-adopt/kops-adopt/internal/words"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
+	"github.com/kops-adopt/kops-adopt/internal/workspace/facts"
 )
 
 // Rehearsal is an adoption that has yet to be proved.
@@ -52,7 +52,7 @@ func OnCopy(ctx context.Context, proposal propose.Proposal, sandbox port.Sandbox
 	// The evidence for the fills and for the proof is read while Terraform starts.
 	listings := w.Pinner.Evidence(proposal.Mapping)
 	job := importJob{sandbox, w.Tool, proposal.Pins.Files(), w.Config.Imported, progress}
-	reading := parallel.Start(func() (open.Answers, error) {
+	reading := parallel.Start(func() (workspace.Answers, error) {
 		facts.Prefetch(ctx, w)
 		return w.AWS.ListUnlessDenied(ctx, listings)
 	})
@@ -82,7 +82,7 @@ func OnCopy(ctx context.Context, proposal propose.Proposal, sandbox port.Sandbox
 	}, state.Fill(fills)
 }
 
-func copyOf(w open.Workspace) *tfstate.State {
+func copyOf(w workspace.Workspace) *tfstate.State {
 	state := w.Pulled.State.Clone()
 	state.TerraformVersion = w.Tool.Version
 	return state

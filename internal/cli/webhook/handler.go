@@ -13,8 +13,8 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
@@ -84,13 +84,14 @@ func (h *handler) judge(body io.Reader) Reply {
 	}
 
 	assessment := gate.Assess(gate.Change{Plan: plan}, gate.Evidence{}, policy)
-	assessment.Secrets.HideIn(&assessment.Findings, &assessment.Review)
+	reviewed := review.Of(assessment)
+	assessment.Secrets.HideIn(&assessment.Findings, &reviewed)
 	reply := refusal(assessment.Findings.Errors()...)
 	if assessment.Passed() {
 		reply = Reply{true, assessment.Conclusion(0), codesOf(assessment.Findings)}
 	}
-	if assessment.Review != nil {
-		reply.Message = inBrief(assessment.Review) + reply.Message
+	if reviewed != nil {
+		reply.Message = inBrief(reviewed) + reply.Message
 	}
 	return reply
 }

@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -62,6 +64,11 @@ func ownersOf(sides ...*side) owners {
 // mayBePart leaves out the types that only act on a cluster's resource, though they name it as a part would.
 func mayBePart(resourceType string) bool {
 	return catalog.Lookup(catalog.Family(resourceType)) != nil || understood[resourceType] != "" || resourceType == "aws_ec2_tag"
+}
+
+// ClusterNames returns those of a plan's clusters, sorted.
+func ClusterNames(plan *tfplan.Plan) []string {
+	return clusterNames([]*side{newSide(plan, cloud.Facts{}, false), newSide(plan, cloud.Facts{}, true)})
 }
 
 // clusterNames counts only what makes a cluster: others may carry its tag too, such as a subnet that it shares.

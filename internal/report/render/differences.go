@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/gate/compare"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/review"
+	"github.com/kops-adopt/kops-adopt/internal/review/compare"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/kops-adopt/kops-adopt/internal/gate/compare"
+	"github.com/kops-adopt/kops-adopt/internal/review/compare"
 )
 
 func TestDifferences(t *testing.T) {

@@ -7,13 +7,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
+	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
+	"github.com/kops-adopt/kops-adopt/internal/pinning/override"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -224,7 +225,7 @@ func (m *markdown) review(r *review.Review) {
 		m.steps(fmt.Sprintf("Step %d: ", i+1), diag.Advice{step})
 	}
 	if len(r.Steps) == 0 && len(r.RollingUpdate) > 0 {
-		m.steps("", diag.Advise(review.AfterTheApply, r.RollingUpdate...))
+		m.steps("", diag.Advise(gate.AfterTheApply, r.RollingUpdate...))
 	}
 }
 

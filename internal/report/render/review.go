@@ -8,9 +8,10 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/report"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 )
 
 // topicWidth is the column at which a review's texts start.
@@ -62,7 +63,7 @@ func (p *page) steps(r *report.Report) {
 		}
 	case len(reviewed.RollingUpdate) > 0:
 		p.gap()
-		p.advice(2, "", diag.Advise(review.AfterTheApply, reviewed.RollingUpdate...))
+		p.advice(2, "", diag.Advise(gate.AfterTheApply, reviewed.RollingUpdate...))
 	}
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 )
 
@@ -55,7 +55,7 @@ func notInReview(r *report.Report, verbose bool) diag.Findings {
 			if finding.Severity == diag.SeverityNote && !verbose {
 				continue
 			}
-			shown.Fix = slices.DeleteFunc(slices.Clone(finding.Fix), func(step diag.Step) bool { return step.Text == review.AfterTheApply })
+			shown.Fix = slices.DeleteFunc(slices.Clone(finding.Fix), func(step diag.Step) bool { return step.Text == gate.AfterTheApply })
 		}
 		findings = append(findings, &shown)
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/override"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/pinning"
+	"github.com/kops-adopt/kops-adopt/internal/pinning"
+	"github.com/kops-adopt/kops-adopt/internal/pinning/override"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"

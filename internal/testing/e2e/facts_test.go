@@ -7,15 +7,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/facts"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/aws/discover"
 	"github.com/kops-adopt/kops-adopt/internal/files"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
+	"github.com/kops-adopt/kops-adopt/internal/workspace/facts"
 )
 
 // rollGroup stands in for kOps's rolling update: AWS replaces each instance by one of the group's present version.
@@ -43,10 +43,10 @@ func (c toLab) Identify(ctx context.Context, provider cloud.Provider) (cloud.Ide
 }
 
 // matched returns a workspace that has asked AWS what matching does. The lab's counts start from there.
-func (s *site) matched() open.Workspace {
+func (s *site) matched() workspace.Workspace {
 	s.t.Helper()
-	sources := must(open.ReadSources(s.t.Context(), files.Dir(s.dir), config.Options{Dir: s.dir}))(s.t)
-	w := open.Workspace{Sources: sources, AWS: open.NewAWS(toLab{discover.New(), s.lab.Endpoint}, sources.Config)}
+	sources := must(workspace.ReadSources(s.t.Context(), files.Dir(s.dir), config.Options{Dir: s.dir}))(s.t)
+	w := workspace.Workspace{Sources: sources, AWS: workspace.NewAWS(toLab{discover.New(), s.lab.Endpoint}, sources.Config)}
 	w.Match(s.t.Context(), nil, match.Choices{})
 	noError(s.t, s.lab.ResetCalls())
 	return w

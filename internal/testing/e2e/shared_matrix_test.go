@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/match"
+	"github.com/kops-adopt/kops-adopt/internal/match"
 )
 
 // These repeat, on the other recordings and the other provider, what the tests in CI do on some.

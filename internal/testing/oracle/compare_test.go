@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/kops-adopt/kops-adopt/internal/gate/compare"
+	"github.com/kops-adopt/kops-adopt/internal/review/compare"
 )
 
 func requireDifferences(t *testing.T, differences []compare.Difference, want ...string) {

@@ -14,6 +14,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -68,7 +69,7 @@ func TestKopsOutputsAreSound(t *testing.T) {
 				if got, want := verdictOfNeeds(assessment), standing[name]; got != want {
 					t.Errorf("got %q, want %q:\n%s", got, want, goldenText(assessment))
 				}
-				if steps := assessment.Review.Steps; len(steps) > 0 {
+				if steps := review.Of(assessment).Steps; len(steps) > 0 {
 					t.Errorf("nothing changes, and it has steps:\n%s", steps)
 				}
 			})

@@ -18,6 +18,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -271,7 +272,7 @@ func (s subject) requireHarms(t *testing.T, harms map[string]harm) {
 func requireNoFalseComfort(t *testing.T, assessment gate.Assessment) {
 	t.Helper()
 	for _, finding := range assessment.Findings {
-		for _, line := range assessment.Review.Lines {
+		for _, line := range review.Of(assessment).Lines {
 			isAboutIt := slices.Contains(ofNeeds, finding.Code) && strings.Contains(finding.Message, string(line.Topic)+" ")
 			isComfort := strings.Contains(line.Text, "untouched") || strings.Contains(line.Text, "reachable as before")
 			if isAboutIt && isComfort && finding.Code != diag.CodeVersionSkew {
@@ -380,7 +381,7 @@ func TestEachClusterIsJudgedAlone(t *testing.T) {
 		for _, f := range assessment.Findings.Where(func(f *diag.Finding) bool { return f.Code != diag.CodeScaleDown }) {
 			got = append(got, fmt.Sprint(f.Severity, " ", f.Code, " ", strings.TrimPrefix(f.Address.Module, "module.")))
 		}
-		if words.Distinct(got) != want || len(assessment.Review.Sections(false)) != 2 {
+		if words.Distinct(got) != want || len(review.Of(assessment).Sections(false)) != 2 {
 			t.Errorf("with %q: got %q\n%s", cluster, got, reviewText(assessment))
 		}
 		if cluster != "" && !strings.Contains(assessment.SuggestedPolicy, `"demo.example.com"`) {

@@ -14,18 +14,19 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/kops-adopt/kops-adopt/internal/adopt/open"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
-	"github.com/kops-adopt/kops-adopt/internal/gate/fileplan"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
+	"github.com/kops-adopt/kops-adopt/internal/tf/fileplan"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
+	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -34,9 +35,9 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 type edit struct{ name, before, after string }
 
 // load reads a directory as diff does.
-func load(t testing.TB, dir string) open.Sources {
+func load(t testing.TB, dir string) workspace.Sources {
 	t.Helper()
-	sources, err := open.ReadSources(t.Context(), files.Dir(dir), config.Options{Dir: dir})
+	sources, err := workspace.ReadSources(t.Context(), files.Dir(dir), config.Options{Dir: dir})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,14 +64,14 @@ func rendered(r *report.Report, format render.Format, verbose bool) string {
 // reviewText is the review as the screen shows it.
 func reviewText(assessment gate.Assessment) string {
 	r := report.New("check")
-	r.Review = assessment.Review
+	r.Review = review.Of(assessment)
 	return strings.TrimSpace(rendered(r, render.Text, false)) + "\n"
 }
 
 // goldenText adds what the cluster's needs give, and counts the other findings.
 func goldenText(assessment gate.Assessment) string {
 	r := report.New("check")
-	r.Review = assessment.Review
+	r.Review = review.Of(assessment)
 	count := map[string]int{}
 	for _, finding := range assessment.Findings {
 		if slices.Contains(ofNeeds, finding.Code) {
@@ -122,7 +123,7 @@ func requireEachChangeOnce(t *testing.T, plan *tfplan.Plan, assessment gate.Asse
 			changed = append(changed, change.Address.String())
 		}
 	}
-	for _, line := range assessment.Review.Lines {
+	for _, line := range review.Of(assessment).Lines {
 		for _, address := range line.Addresses {
 			listed = append(listed, address.String())
 		}

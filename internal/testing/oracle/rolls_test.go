@@ -6,6 +6,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 )
 
 func TestWarmPoolOfAnEmptyGroupIsRolled(t *testing.T) {
@@ -24,7 +25,7 @@ func TestControllerIsRestartedAndNotRolled(t *testing.T) {
 		d.appendTo("data/bootstrap-channel.yaml", "  - {manifest: kops-controller.addons.k8s.io/a.yaml, manifestHash: "+hash+", needsRollingUpdate: control-plane}")
 		return d
 	}
-	reviewed := withController("b").assess(withController("a")).Review
+	reviewed := review.Of(withController("b").assess(withController("a")))
 	requireSaid(t, reviewed.Steps.String(), "--selector k8s-app=kops-controller")
 	if len(reviewed.RollingUpdate) > 0 {
 		t.Errorf("a roll is advised: %v", reviewed.RollingUpdate)
@@ -41,7 +42,7 @@ func TestStandingRiskPrintsNoMigration(t *testing.T) {
 	d := fixture().draft(t)
 	withNoDNS(d)
 	assessment := d.assess(d)
-	if got := verdictOfNeeds(assessment); got != "warning at-risk" || len(assessment.Review.Steps) > 0 {
+	if got := verdictOfNeeds(assessment); got != "warning at-risk" || len(review.Of(assessment).Steps) > 0 {
 		t.Errorf("got %q, and:\n%s", got, reviewText(assessment))
 	}
 }

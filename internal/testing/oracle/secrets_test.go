@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 )
 
 // hidingPlace is where a file can hold a password. In its text, $V stands for a value and $K for a key.
@@ -85,11 +85,11 @@ func TestNoPasswordReachesAnyOutput(t *testing.T) {
 
 func everyOutput(t *testing.T, before, after draft) string {
 	assessment := after.assess(before)
-	if !slices.ContainsFunc(assessment.Review.Lines, func(line review.Line) bool { return len(line.Addresses) > 0 }) {
+	if !slices.ContainsFunc(review.Of(assessment).Lines, func(line review.Line) bool { return len(line.Addresses) > 0 }) {
 		t.Errorf("the change is not reviewed:\n%s", reviewText(assessment))
 	}
 	r := report.New("check")
-	r.Plan, r.Review, r.SuggestedPolicy, r.Skipped = assessment.Plan, assessment.Review, assessment.SuggestedPolicy, assessment.NotChecked
+	r.Plan, r.Review, r.SuggestedPolicy, r.Skipped = assessment.Plan, review.Of(assessment), assessment.SuggestedPolicy, assessment.NotChecked
 	r.Add(assessment.Findings...)
 	var output strings.Builder
 	for _, format := range []render.Format{render.Text, render.JSON, render.Markdown, render.JUnit, render.SARIF, render.GitHub} {

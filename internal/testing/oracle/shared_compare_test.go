@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kops-adopt/kops-adopt/internal/gate/compare"
+	"github.com/kops-adopt/kops-adopt/internal/review/compare"
 )
 
 func differencesOf(t *testing.T, prod, staging string) []compare.Difference {

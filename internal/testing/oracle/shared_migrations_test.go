@@ -11,8 +11,8 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
-	"github.com/kops-adopt/kops-adopt/internal/gate/review"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 )
 
@@ -43,9 +43,9 @@ func TestSharedStepsOfAMigration(t *testing.T) {
 
 		staged := firstStage(whole, shell.BalancerStage, gate.Evidence{}, gate.Policy{})
 		requireEachChangeOnce(t, whole, staged)
-		requireSaid(t, staged.Review.PastTheErrors().String(), "--stage load-balancer", "--allow destroy:aws_elb.", "--allow outage:aws_launch_template.nodes-a")
-		if len(staged.Review.RollingUpdate) > 0 {
-			t.Errorf("%s: a roll is due after the first apply: %v", dir, staged.Review.RollingUpdate)
+		requireSaid(t, review.Of(staged).PastTheErrors().String(), "--stage load-balancer", "--allow destroy:aws_elb.", "--allow outage:aws_launch_template.nodes-a")
+		if len(review.Of(staged).RollingUpdate) > 0 {
+			t.Errorf("%s: a roll is due after the first apply: %v", dir, review.Of(staged).RollingUpdate)
 		}
 
 		facts := cloud.Facts{Instances: map[string][]cloud.Instance{"nodes-a.legacy.k8s.local": {{IsOutdated: true}}}}
@@ -56,9 +56,9 @@ func TestSharedStepsOfAMigration(t *testing.T) {
 		}
 
 		last := assess(planOf(t, first.dir, second.dir), cloud.Facts{})
-		requireSaid(t, last.Review.StepsAfterTheApply().String(), "kops export kubeconfig", "us-east-1c --cloudonly", workersRoll)
-		if !last.Passed() || len(last.Review.RollingUpdate) != 2 {
-			t.Errorf("%s, the second round: %v, and %v", dir, last.Findings.Errors(), last.Review.RollingUpdate)
+		requireSaid(t, review.Of(last).StepsAfterTheApply().String(), "kops export kubeconfig", "us-east-1c --cloudonly", workersRoll)
+		if !last.Passed() || len(review.Of(last).RollingUpdate) != 2 {
+			t.Errorf("%s, the second round: %v, and %v", dir, last.Findings.Errors(), review.Of(last).RollingUpdate)
 		}
 	}
 }
@@ -67,7 +67,7 @@ func TestSharedStepsOfAMigration(t *testing.T) {
 func TestSharedStepsAllowNothingElse(t *testing.T) {
 	edited := legacyCluster(t, "tf-nlb").detached()
 	edited.override("aws_launch_template.nodes-a-$C", `image_id = "ami-gone"`)
-	reviewed := edited.assess(legacyCluster(t, "tf")).Review
+	reviewed := review.Of(edited.assess(legacyCluster(t, "tf")))
 	if steps := reviewed.Steps.String(); strings.Contains(steps, "outage:aws_launch_template.nodes-a") || reviewed.PastTheErrors() != nil {
 		t.Errorf("the steps are:\n%s", steps)
 	}
@@ -103,7 +103,7 @@ func TestSharedMigrationIsDue(t *testing.T) {
 		"day2-1.36/tf":            "", // its spec cannot be read, and its name is no proof
 	} {
 		got := ""
-		if due := review.MigrationDue(assess(planOf(t, shared("clusters", dir), shared("clusters", dir)), cloud.Facts{}).Clusters[0].After); due != nil {
+		if due := gate.MigrationDue(assess(planOf(t, shared("clusters", dir), shared("clusters", dir)), cloud.Facts{}).Clusters[0].After); due != nil {
 			got = due.Message
 		}
 		if !strings.Contains(got, want) || want == "" && got != "" {
@@ -120,5 +120,5 @@ func TestSharedReplacedBalancerOfAClusterWithNoDNS(t *testing.T) {
 		"new workers cannot join", "old workers lose the API from the apply", "Generate and apply again")
 
 	found := legacyCluster(t, "tf-dns-none").withAddresses("172.20.0.99")
-	requireSaid(t, found.assess(running).Review.StepsAfterTheApply().String(), "--name legacy.k8s.local --cloudonly")
+	requireSaid(t, review.Of(found.assess(running)).StepsAfterTheApply().String(), "--name legacy.k8s.local --cloudonly")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
 	"github.com/kops-adopt/kops-adopt/internal/gate/stage"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -138,8 +139,8 @@ func TestControlPlaneStage(t *testing.T) {
 	}
 	upgrade := upgraded(func(draft) {})
 
-	if whole := gate.Assess(gate.Change{Plan: upgrade}, evidence, unattended); whole.Passed() || whole.Review.FirstStage != shell.ControlPlaneStage {
-		t.Errorf("the whole plan: %v, and the stage %q", whole.Findings, whole.Review.FirstStage)
+	if whole := gate.Assess(gate.Change{Plan: upgrade}, evidence, unattended); whole.Passed() || review.Of(whole).FirstStage != shell.ControlPlaneStage {
+		t.Errorf("the whole plan: %v, and the stage %q", whole.Findings, review.Of(whole).FirstStage)
 	}
 	first := firstStage(upgrade, shell.ControlPlaneStage, evidence, unattended)
 	if !first.Passed() || len(first.Held) == 0 {
@@ -161,7 +162,7 @@ func TestControlPlaneStage(t *testing.T) {
 	// The flags that the stage has used up do not go on to the rest, and those for the rest do.
 	rule, _ := allow.Parse("outage:*")
 	allowed := firstStage(noImage, shell.ControlPlaneStage, evidence, gate.Policy{Allow: allow.Rules{rule}})
-	requireSaid(t, allowed.Review.StepsAfterTheApply().String(), "check --save-plan tfplan --allow outage:aws_launch_template.nodes-demo-example-com")
+	requireSaid(t, review.Of(allowed).StepsAfterTheApply().String(), "check --save-plan tfplan --allow outage:aws_launch_template.nodes-demo-example-com")
 
 	newKey := upgraded(func(d draft) {
 		d.rewrite("kubernetes.tf", `kubernetes-$C`, "other")

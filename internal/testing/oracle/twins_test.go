@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
-	"github.com/kops-adopt/kops-adopt/internal/gate/fileplan"
 	"github.com/kops-adopt/kops-adopt/internal/gate/model"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
+	"github.com/kops-adopt/kops-adopt/internal/tf/fileplan"
 )
 
 // clusterIn reads the one cluster of a directory.
