@@ -15,6 +15,7 @@ linters:
     errcheck:
       exclude-functions: # these return their receiver, which is an error
         - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).At
+        - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).Of
         - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).Fixf
         - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).Advising
         - (*github.com/kops-adopt/kops-adopt/internal/diag.Finding).Run

@@ -13,7 +13,7 @@ TEST := go test -vet=off
 # processors runs at once, as some wait for the provider's own delays.
 E2E = $(TEST) -count=1 -timeout 60m -parallel $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
-.PHONY: build install demo test test-unit test-kops test-shared test-matrix lint docs bench snapshot tools
+.PHONY: build install demo test test-unit test-kops test-shared test-matrix lint docs kubernetes-facts bench snapshot tools
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/kops-adopt ./cmd/kops-adopt
@@ -59,6 +59,10 @@ lint:
 
 docs:
 	go run ./internal/testing/docsgen
+
+# The feature gates and admission plugins of each minor version of Kubernetes. Add a release here as it comes out.
+kubernetes-facts:
+	go run ./internal/testing/kubernetesgen 1.32.13 1.33.13 1.34.4 1.35.12 1.36.8 1.37.3 >internal/kops/kubernetes/facts.txt
 
 # BENCH takes the flags of internal/testing/bench, such as BENCH='-cluster DIR -latency 50ms'.
 bench: tools build

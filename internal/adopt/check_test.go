@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kops-adopt/kops-adopt/internal/adopt"
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/check"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -49,11 +50,13 @@ func TestCheck(t *testing.T) {
 func noListing(call string) error { return map[string]error{"Cloud.List": errBroken}[call] }
 
 func TestCheckWhenAWSGivesNoAnswer(t *testing.T) {
-	// Nothing is created, so the verdict does not depend on AWS.
-	quiet := runCheck(t, &fake.Run{Checkout: adoptedCheckout(t), Hook: noListing})
-	if requireResult(t, quiet, diag.ResultOK); len(quiet.Skipped) == 0 || !strings.Contains(quiet.Summary, "skipped") {
+	// A read that is denied leaves a check out. One that fails might not the next time, so there is no verdict.
+	denied := &fake.Run{Checkout: adoptedCheckout(t)}
+	denied.Denied = []string{catalog.ClusterGroups}
+	if quiet := runCheck(t, denied); quiet.Result != diag.ResultOK || !strings.Contains(quiet.Summary, "skipped") {
 		t.Errorf("got %q, with %v skipped", quiet.Summary, quiet.Skipped)
 	}
+	requireResult(t, runCheck(t, &fake.Run{Checkout: adoptedCheckout(t), Hook: noListing}), diag.ResultError, diag.CodeUnknown)
 
 	subnet := &fake.Run{Checkout: adoptedCheckout(t), Hook: noListing}
 	subnet.Disk.Config = Files{"a.tf": clusterHCL + `resource "aws_subnet" "s" { tags = { Name = "s", KubernetesCluster = "c" } }`}.Load(t)

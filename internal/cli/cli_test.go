@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -169,13 +168,6 @@ func TestPanicStillWritesTheReport(t *testing.T) {
 	content, _ := os.ReadFile(name)
 	if status != 1 || !strings.Contains(string(content), "has a bug: while reading") || !strings.Contains(stderr.String(), "panicking.Read") {
 		t.Errorf("status %d:\n%s\n%s", status, content, &stderr)
-	}
-}
-
-func TestEmitDataAcceptsAndHidesTheFlagsThatDoNothing(t *testing.T) {
-	status, help, _ := run(t, "emit", "data", "--pin", "all", "--forget", "*", "--bind", "a.b=1", "--lock-timeout", "1s", "--help")
-	if status != 0 || regexp.MustCompile(`--(pin|forget|bind|lock-timeout)`).MatchString(help) {
-		t.Errorf("status %d:\n%s", status, help)
 	}
 }
 

@@ -116,7 +116,10 @@ func TestDiffExplainsBadInput(t *testing.T) {
 	expect(t, "diff HEAD~1 --dir ../partial/prod", 0)
 
 	sh(t, "mv prod new")
-	expect(t, "diff --dir new", 2, "There is no cluster in new of HEAD, so all of demo.example.com is new")
+	expect(t, "diff --dir new", 0, "Nothing differs")
+	expect(t, "diff --dir prod", 0, "Nothing differs")
+	sh(t, "sed -i s/demo.example.com/new.example.com/g new/kubernetes.tf")
+	expect(t, "diff --dir new", 2, "There is no cluster in new of HEAD, so all of new.example.com is new")
 	expect(t, "diff --dir prod", 2, "all of demo.example.com is gone", "etcd-destroy")
 	t.Setenv("PATH", t.TempDir())
 	expect(t, "diff --dir new", 1, "no git on the PATH")

@@ -31,6 +31,7 @@ const (
 	CodeUnreviewed     Code = "unreviewed"
 	CodeAtRisk         Code = "at-risk"
 	CodeStaleOutput    Code = "stale-output"
+	CodeNotApplied     Code = "not-applied"
 	CodeScaleDown      Code = "scale-down"
 	CodeExposure       Code = "exposure"
 	CodeDrift          Code = "drift"
@@ -150,13 +151,14 @@ var Codes = []CodeInfo{
 	{CodeStalePin, ResultRefused, "A pin hides a change, or its resource is gone."},
 	{CodeOutvoted, ResultRefused, "An override file that Terraform reads after ours undoes a pin or a guard."},
 	{CodeTraffic, ResultRefused, "An update moves network traffic."},
-	{CodeOutage, ResultRefused, "The plan breaks something that the cluster needs: etcd's quorum, a node's boot, the API, a worker or the pods' network."},
+	{CodeOutage, ResultRefused, "The plan breaks something that the cluster needs: etcd's quorum or data, a node's boot, the API, a worker, the pods' network, or an apply that can finish."},
 	{CodeVersionSkew, ResultRefused, "The plan brings versions together that do not work together. A warning where it only raises the workers with the control plane."},
-	{CodeUnreviewed, ResultRefused, "A change touches the cluster, and kops-adopt does not know what it means."},
+	{CodeUnreviewed, ResultRefused, "A difference touches the cluster, and is neither read by a need nor known to be routine."},
 	{CodeAtRisk, ResultRefused, "Something that the cluster needs is broken already, or etcd loses a member and keeps its quorum."},
 	{CodeStaleOutput, ResultRefused, "The cluster's spec, kept beside its output, sets something that the output does not have."},
+	{CodeNotApplied, ResultRefused, "An add-on's manifest changes and its hash in the channel does not, so kOps will not apply it."},
 	{CodeScaleDown, ResultRefused, "The plan lowers a group's max_size below its desired capacity."},
-	{CodeExposure, ResultRefused, "The plan opens a port to the world, makes IMDSv2 optional, or grants a role every action."},
+	{CodeExposure, ResultRefused, "The plan opens a port, the API or the state store to the world, makes IMDSv2 optional, or grants a role every action."},
 	{CodeDrift, ResultRefused, "The plan undoes something that was done outside Terraform."},
 	{CodeRollingUpdate, ResultRefused, "An instance group gets a new launch template version, so kOps will replace its nodes."},
 	{CodePendingRoll, ResultRefused, "An instance group has instances of another launch template version than its own, so a rolling update is due."},
@@ -194,7 +196,7 @@ var Codes = []CodeInfo{
 	{CodeUnsafeBackend, ResultRefused, "The state cannot be handled safely where and how it is kept."},
 	{CodeNoLock, ResultRefused, "The backend is set up without a lock."},
 	{CodeDeclined, ResultRefused, "The question was not answered with yes."},
-	{CodeAlteredData, ResultRefused, "A checkout or an editor has changed the bytes of a file under data/."},
+	{CodeAlteredData, ResultRefused, "A checkout, a merge or an editor has damaged a file under data/."},
 	{CodeForeignFile, ResultRefused, "A file that would be rewritten holds somebody's own work."},
 	{CodeUsage, ResultError, "The command line is wrong."},
 	{CodeUnknown, ResultError, "A look-up gave no answer."},
@@ -203,7 +205,7 @@ var Codes = []CodeInfo{
 	{CodeOldSyntax, ResultError, "The configuration is written for Terraform 0.11."},
 	{CodeOtherCloud, ResultError, "kOps wrote the configuration for another cloud."},
 	{CodeNoCluster, ResultError, "The directory declares no kOps cluster."},
-	{CodeMissingFile, ResultError, "A file under data/ is missing."},
+	{CodeMissingFile, ResultError, "A file under data/ is missing, or Git holds a pointer or a cipher in its place."},
 	{CodeProviderVersion, ResultError, "The AWS provider does not accept what this kOps version wrote."},
 	{CodeLimit, ResultError, "An input is past a limit."},
 	{CodeBadPlan, ResultError, "The input is not the JSON of a plan."},

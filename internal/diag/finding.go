@@ -6,7 +6,9 @@ package diag
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -24,13 +26,15 @@ const (
 
 // Finding is something to tell the user. A *Finding is also the error type of whatever stops a command.
 type Finding struct {
-	Code           Code          `json:"code"`
-	Severity       Severity      `json:"severity"`
-	Address        addrs.Address `json:"address,omitzero"`
-	Message        string        `json:"message"`
-	Fix            Advice        `json:"fix_steps,omitempty"`
-	Allow          shell.Name    `json:"allow,omitempty"`           // the value of the --allow that would accept it
-	AllowedBecause string        `json:"allowed_because,omitempty"` // the reason of the rule that has accepted it
+	Code     Code          `json:"code"`
+	Severity Severity      `json:"severity"`
+	Address  addrs.Address `json:"address,omitzero"`
+	Message  string        `json:"message"`
+	// Harm tells it from other findings of its code at its address, so that an approval is of this one alone.
+	Harm           shell.Name `json:"harm,omitempty"`
+	Fix            Advice     `json:"fix_steps,omitempty"`
+	Allow          shell.Name `json:"allow,omitempty"`           // the value of the --allow that would accept it
+	AllowedBecause string     `json:"allowed_because,omitempty"` // the reason of the rule that has accepted it
 	Source
 
 	// HasCure is set where the first step of the fix keeps the change and ends the finding. That is then what to do next.
@@ -62,6 +66,21 @@ func Notef(code Code, format string, args ...any) *Finding {
 // At says which resource the finding is about.
 func (f *Finding) At(address addrs.Address) *Finding {
 	f.Address = address
+	return f
+}
+
+// notInHarm are the signs that a shell or a rule would take for something else.
+var notInHarm = regexp.MustCompile(`[^\w.:+-]+`)
+
+// Of names the harm, by parts that may be shown. An empty part is left out.
+func (f *Finding) Of(parts ...string) *Finding {
+	var names []string
+	for _, part := range parts {
+		if name := strings.Trim(notInHarm.ReplaceAllString(part, "-"), "-"); name != "" {
+			names = append(names, name)
+		}
+	}
+	f.Harm = shell.Name(strings.Join(names, "/"))
 	return f
 }
 

@@ -16,7 +16,7 @@ var (
 	advisory = []Code{
 		CodeStateOnly, CodeTraffic, CodeScaleDown, CodeExposure, CodeDrift, CodeRollingUpdate, CodeUnusedAllow, CodeAbsent,
 		CodeUnusedForget, CodeUnsupported, CodeLeftOutIncomplete, CodeSharedRule, CodeUnmanaged, CodeKopsVersion, CodeUnguarded,
-		CodeUnreviewed, CodePendingRoll, CodeAtRisk, CodeStaleOutput, CodePolicyEdited,
+		CodeUnreviewed, CodePendingRoll, CodeAtRisk, CodeStaleOutput, CodePolicyEdited, CodeNotApplied,
 	}
 	asides = []Code{CodeIdentityDiffers, CodeNotPinned, CodeNoLock, CodeSlowImport, CodeIgnoredArguments, CodeMigrationDue}
 )

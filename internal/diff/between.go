@@ -28,6 +28,9 @@ var beyondFiles = []string{
 func between(before, after *workspace.Loaded) (fileChange, error) {
 	earlier, later := before.AsFiles(), after.AsFiles()
 	plan := fileplan.Between(fileplan.Comparable(earlier, later))
+	if !before.HasCluster() || !after.HasCluster() {
+		plan.Edits = nil // all of them would only say so again
+	}
 	evidence := gate.Evidence{
 		IsOnlyFiles: true,
 		Etcd:        after.Etcd,
@@ -52,7 +55,7 @@ func between(before, after *workspace.Loaded) (fileChange, error) {
 }
 
 func (c fileChange) differs() bool {
-	return len(c.evidence.Doubts) > 0 || slices.ContainsFunc(c.plan.Changes, func(change tfplan.Change) bool {
+	return len(c.evidence.Doubts)+len(c.plan.Edits)+len(c.plan.ChangedOutputs) > 0 || slices.ContainsFunc(c.plan.Changes, func(change tfplan.Change) bool {
 		return change.Action != tfplan.NoOp && !catalog.OnlyCountsAnEdit(change) || !change.MovedFrom.IsZero()
 	})
 }

@@ -41,7 +41,15 @@ func Run(ctx context.Context, history port.History, options Options) *report.Rep
 		if err := cmp.Or(requireSomeCluster(before, after), requireDeclared(options.Arguments, before, after)); err != nil {
 			return err
 		}
-		if areTwoClusters(before, after) {
+		isOneDirectory := options.Old.Dir == options.New.Dir
+		if isOneDirectory {
+			if before, after, err = followMoves(ctx, history, options.Arguments, before, after); err != nil {
+				return err
+			}
+			recordSides(r, before, after)
+		}
+
+		if areTwoClusters(before, after) && !isOneDirectory {
 			return compareClusters(ctx, r, history, options, [2]*workspace.Loaded{before, after})
 		} else if options.Since != nil {
 			return diag.Errorf(diag.CodeUsage, "--since is for two different clusters, and both sides are %s.", r.Target.Cluster).
@@ -57,12 +65,16 @@ func Run(ctx context.Context, history port.History, options Options) *report.Rep
 		if err != nil {
 			return err
 		}
-		r.Compared = &report.Compared{Old: report.Side(options.Old), New: report.Side(options.New), Differs: change.differs()}
+		r.Compared = &report.Compared{Old: sideOf(before.Version), New: sideOf(after.Version), Differs: change.differs()}
 		change.evidence.Findings = slices.Concat(absence(before, after), edits, change.evidence.Findings)
 		if after.Config != nil {
 			change.evidence = after.Sources.WithSpecs(change.evidence, after.Tree)
 		}
-		if err := r.Conclude(change.assess(policy)); err != nil {
+		assessment := change.assess(policy)
+		if another := anotherCluster(before, after, assessment.Clusters); another != nil {
+			return another
+		}
+		if err := r.Conclude(assessment); err != nil {
 			return err
 		}
 		if !change.differs() {
@@ -71,6 +83,16 @@ func Run(ctx context.Context, history port.History, options Options) *report.Rep
 		}
 		return nil
 	})
+}
+
+func followMoves(ctx context.Context, history port.History, arguments []config.Argument, before, after *workspace.Loaded) (*workspace.Loaded, *workspace.Loaded, error) {
+	before, beforeErr := followMove(ctx, history, arguments, before, after)
+	after, afterErr := followMove(ctx, history, arguments, after, before)
+	return before, after, cmp.Or(beforeErr, afterErr)
+}
+
+func sideOf(version port.Version) report.Side {
+	return report.Side{Name: version.Name, Dir: version.Dir, Commit: version.Commit}
 }
 
 // recordSides has findings point into the new side.

@@ -24,7 +24,7 @@ func compareClusters(ctx context.Context, r *record.Recorder, history port.Histo
 	if err != nil {
 		return err
 	}
-	r.Compared = &report.Compared{Old: report.Side(options.Old), New: report.Side(options.New), TwoClusters: true}
+	r.Compared = &report.Compared{Old: sideOf(options.Old), New: sideOf(options.New), TwoClusters: true}
 	since := ""
 	if options.Since != nil {
 		then, err := earlierDifferences(ctx, r, history, options, now)
@@ -70,8 +70,7 @@ func differencesOf(r *record.Recorder, sides [2]*workspace.Loaded) ([]compare.Di
 	var clusters [2]*cluster.Cluster
 	for i, side := range sides {
 		noteSecrets(r, side)
-		files := side.AsFiles()
-		built := model.Of(fileplan.Between(files, files), cloud.Facts{})
+		built := model.Of(fileplan.Unchanged(side.AsFiles()), cloud.Facts{})
 		if err := side.Err(); err != nil {
 			return nil, err
 		}

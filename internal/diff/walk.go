@@ -71,6 +71,9 @@ func (w *walk) load(dir, commit string) (*version, error) {
 	v := &version{Loaded: loaded, isEvaluated: err != nil || !loaded.HasCluster()}
 	if err != nil {
 		v.problem = v.describe(err)
+		if diag.HasCode(err, diag.CodeMissingFile) && commit == w.options.Tip.Commit {
+			return nil, err // as with Git LFS: no commit could be reviewed
+		}
 	} else if loaded.HasCluster() && w.cluster == "" {
 		w.cluster = loaded.Config.Secrets.Hider()(loaded.ClusterNames())
 	}
@@ -103,11 +106,16 @@ func (w *walk) parentOf(commit port.Commit) (*version, error) {
 	if err != nil || !parent.isAbsent() || w.current.isAbsent() {
 		return parent, err
 	}
-	origin, err := w.history.MovedFrom(port.Version{Dir: w.current.Dir, Commit: commit.ID}, commit.Parent)
-	if origin == "" {
+	if w.current.problem != "" {
+		return parent, nil
+	}
+	moved := *w.current.Loaded
+	moved.Commit = commit.ID
+	origin, err := followMove(w.ctx, w.history, w.options.Arguments, parent.Loaded, &moved)
+	if origin == parent.Loaded {
 		return parent, err
 	}
-	return w.load(origin, commit.Parent)
+	return &version{Loaded: origin}, err
 }
 
 func (w *walk) step(commit port.Commit) error {
@@ -173,6 +181,10 @@ func (w *walk) review(entry *report.Commit, before, after *version) error {
 		entry.Note = "cannot be read: " + after.describe(err)
 	} else if change.differs() {
 		assessment := change.assess(gate.Policy{})
+		if anotherCluster(before.Loaded, after.Loaded, assessment.Clusters) != nil {
+			entry.Note = "the cluster is destroyed and made anew"
+			return nil
+		}
 		if entry.Review = review.Of(assessment); entry.Review != nil {
 			entry.Review.Steps = nil // they are for a change that has yet to be applied
 		}

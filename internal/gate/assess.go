@@ -10,11 +10,13 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/gate/stage"
 	"github.com/kops-adopt/kops-adopt/internal/gate/staleoutput"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -45,6 +47,17 @@ type Evidence struct {
 	NotChecked []string      // each "CHECK: why", of what was never looked at
 	Unread     []Unread      // reads that failed, and that only a warning rests on
 	Doubts     diag.Findings // reads that failed, and that the verdict rests on
+}
+
+// WithFailures adds reads that failed and might not the next time, each cause once. No verdict is given without them.
+func (e Evidence) WithFailures(failures diag.Findings) Evidence {
+	for _, failure := range failures {
+		if !slices.ContainsFunc(e.Doubts, func(doubt *diag.Finding) bool { return doubt.Message == failure.Message }) {
+			e.Doubts = append(slices.Clip(e.Doubts), failure)
+		}
+		e.Unread = list.Where(e.Unread, func(read Unread) bool { return read.Why != failure.Message })
+	}
+	return e
 }
 
 // Unread is a read that failed.
@@ -114,7 +127,7 @@ func Assess(change Change, evidence Evidence, policy Policy) Assessment {
 		findings = append(findings, diag.Warnf(diag.CodePlanIncomplete, "%v", change.Stopped))
 	}
 
-	result.Findings = withDoubts(findings, slices.Concat(evidence.Doubts, policy.doubts(evidence.Unread)))
+	result.Findings = withDoubts(findings, slices.Concat(evidence.Doubts, policy.doubts(evidence.Unread), unseenRoll(clusters.Clusters, evidence.Unread)))
 	result.Plan = plansummary.Of(plan)
 	now.Findings = result.Findings
 	result.Judged = &now
@@ -129,6 +142,18 @@ func NotChecked(evidence Evidence) []string {
 		skipped = append(skipped, unread.String())
 	}
 	return words.Unique(skipped)
+}
+
+// unseenRoll does not let the workers' minor version rise unless AWS has said that the control plane is rolled.
+func unseenRoll(clusters []cluster.Pair, reads []Unread) diag.Findings {
+	i := slices.IndexFunc(reads, func(read Unread) bool { return slices.Contains(read.Codes, diag.CodeVersionSkew) })
+	if i < 0 || !slices.ContainsFunc(clusters, needs.RaisesWorkers) {
+		return nil
+	}
+	return diag.Findings{
+		diag.Errorf(diag.CodeUnknown, "The plan raises the workers' Kubernetes, and whether the control plane is rolled could not be checked. %s", reads[i].Why).
+			Fixf("Allow the read, as docs/iam.md does, and run the command again. If a template version is gone, roll the control plane."),
+	}
 }
 
 // withDoubts keeps a plan that is known to be unsafe a refusal, whatever else could not be found out.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/account"
 	"github.com/kops-adopt/kops-adopt/internal/gate/model"
 	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
 	"github.com/kops-adopt/kops-adopt/internal/gate/stage"
@@ -35,21 +36,22 @@ type Judged struct {
 func judgeClusters(plan *tfplan.Plan, evidence Evidence, strict, inStages bool) Judged {
 	j := Judged{Plan: plan, Model: model.Of(plan, evidence.Facts), Disks: evidence.Etcd, Needs: map[string]needs.Outcome{}}
 	j.Findings = judgePlan(plan, evidence, strict)
-	for _, change := range j.Model.Changes(plan) {
-		change.InStages = inStages
-		var outcome needs.Outcome
-		// A plan that is only a part lacks too much to tell what any cluster has.
-		if !plan.Errored && !plan.Incomplete {
-			outcome = needs.Judge(change)
+	changed := model.Changed(plan)
+	for _, pair := range j.Model.Clusters {
+		change := needs.Change{Pair: pair, Changed: changed, InStages: inStages, IsPartial: plan.Errored || plan.Incomplete}
+		outcome := needs.Judge(change)
+		if !change.IsPartial {
+			account.For(account.Input{Pair: pair, Plan: plan, Model: j.Model, Outcome: &outcome})
 		}
-		explainDroppedPolicies(j.Findings, change.PoliciesOfNoUse())
-		j.Needs[change.After.Name] = outcome
+		j.Needs[pair.After.Name] = outcome
 		j.notChecked = append(j.notChecked, outcome.NotChecked...)
+
+		explainDroppedPolicies(j.Findings, pair.PoliciesOfNoUse())
+		ofNodes := slices.Concat(scaleDowns(pair), rollingUpdates(pair, outcome), pendingRolls(pair, outcome))
 		j.Findings = slices.Concat(
 			j.Findings,
-			outcome.Findings,
-			withoutDuplicates(slices.Concat(openings(change.Pair), weakNewTemplates(change.Pair), rollingUpdates(change.Pair), pendingRolls(change.Pair, outcome)), plan, evidence),
-			staleoutput.Findings(evidence.Specs, change.After),
+			withoutDuplicates(slices.Concat(outcome.Findings, ofNodes), plan, evidence),
+			staleoutput.Findings(evidence.Specs, pair.After),
 		)
 	}
 	return j
@@ -70,7 +72,7 @@ func (j Judged) asFirstStage(first *stage.First, evidence Evidence, strict bool)
 	whole := judgeClusters(first.Whole, evidence, strict, first.Name == shell.ControlPlaneStage)
 	isIn := func(findings diag.Findings, f *diag.Finding) bool {
 		return slices.ContainsFunc(findings, func(other *diag.Finding) bool {
-			return other.Code == f.Code && other.Address == f.Address && other.Severity == f.Severity
+			return other.Code == f.Code && other.Address == f.Address && other.Harm == f.Harm && other.Severity == f.Severity
 		})
 	}
 

@@ -58,7 +58,7 @@ func (p Policy) decide(findings diag.Findings, placeOf func(addrs.Address) allow
 		// outage that need not be.
 		isNeedless := finding.Code == diag.CodeOutage && finding.HasCure
 		if p.whyNotAllowable(finding.Code) == "" && !finding.Address.IsZero() && !isNeedless {
-			allow.Of(finding.Code, finding.Address).Offer(finding, "If it is meant, allow it:")
+			allow.For(finding).Offer(finding, "If it is meant, allow it:")
 		}
 	}
 	return append(findings, unused...)

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -26,10 +27,35 @@ func RestartTheController(c *cluster.Cluster) diag.Advice {
 		shell.RestartController(c.Name))
 }
 
+// AwaitsARoll reports whether a finding refuses a change until the control plane is rolled.
+func AwaitsARoll(finding *diag.Finding) bool {
+	return finding.Code == diag.CodeVersionSkew && finding.Severity == diag.SeverityError && finding.HasCure
+}
+
+// scaleDowns finds the groups whose instances AWS terminates at the apply.
+func scaleDowns(pair cluster.Pair) diag.Findings {
+	var findings diag.Findings
+	for _, after := range pair.After.Groups {
+		before := pair.Before.Group(after.Name)
+		if before == nil || before.Scaling == nil || after.Scaling == nil || after.Scaling.Fresh {
+			continue
+		}
+		if running, most := before.Scaling.Desired.Value, after.Scaling.Max; most.IsKnown && most.Value < running {
+			findings = append(findings,
+				diag.Warnf(diag.CodeScaleDown, "The plan lowers max_size below the %s running, so AWS terminates %d at once, with no drain.",
+					words.Count(running, "instance"), running-most.Value).
+					At(after.Scaling.Address).Of("max_size", fmt.Sprint(before.Scaling.Max.Value, "..", most.Value)).
+					Fixf("Drain the nodes and scale the group down first, or raise maxSize in its spec."))
+		}
+	}
+	return findings
+}
+
 // rollingUpdates finds the nodes that the change outdates.
-func rollingUpdates(pair cluster.Pair) diag.Findings {
+func rollingUpdates(pair cluster.Pair, outcome needs.Outcome) diag.Findings {
 	var fix diag.Advice
 	switch commands := pair.RollingUpdate(); {
+	case slices.ContainsFunc(outcome.Findings, AwaitsARoll): // which has the one step that is due
 	case pair.MovesTheAPI():
 		fix = diag.Advise(notBeforeTheSteps)
 	case pair.RollsWorkersWithoutAddresses():

@@ -2,12 +2,16 @@ package gate
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
 	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
@@ -22,6 +26,9 @@ func judgePlan(plan *tfplan.Plan, evidence Evidence, strict bool) diag.Findings 
 	for _, change := range plan.Changes {
 		findings = append(findings, judgeChange(change, evidence, strict)...)
 	}
+	takeBackRenames(findings, plan)
+	findings = append(findings, damagedFiles(plan, evidence)...)
+	findings = append(findings, judgeEdits(plan, strict)...)
 	findings = append(findings, sharedRules(plan)...)
 	findings = append(findings, evidence.Etcd.JudgeContainers(plan)...)
 	findings = append(findings, judgeInvocations(plan)...)
@@ -32,6 +39,58 @@ func judgePlan(plan *tfplan.Plan, evidence Evidence, strict bool) diag.Findings 
 		findings = append(findings,
 			diag.Warnf(diag.CodeUnknownAction, "The plan has a part, %q, that kops-adopt does not know, and did not judge.", member).
 				Fixf("Upgrade kops-adopt, or review that part by hand."))
+	}
+	return findings
+}
+
+// takeBackRenames keeps the advice to rebind a resource only where the plan creates one that could be the same object.
+func takeBackRenames(findings diag.Findings, plan *tfplan.Plan) {
+	created := list.Where(plan.Changes, func(change tfplan.Change) bool { return change.Action == tfplan.Create })
+	mayBeRenamed := map[addrs.Address]bool{}
+	for _, old := range plan.Changes {
+		if old.Action == tfplan.Delete {
+			mayBeRenamed[old.Address] = slices.ContainsFunc(created, func(other tfplan.Change) bool { return catalog.MayBeSame(old, other) })
+		}
+	}
+	for _, finding := range findings {
+		if finding.Code == diag.CodeDestroy && !mayBeRenamed[finding.Address] {
+			finding.Fixf("Make sure that nothing uses it any more.")
+		}
+	}
+}
+
+// damagedFiles finds what Git or an editor has done to kOps's files, where the files themselves were not at hand.
+func damagedFiles(plan *tfplan.Plan, evidence Evidence) diag.Findings {
+	if slices.ContainsFunc(evidence.Findings, func(f *diag.Finding) bool { return f.Code == diag.CodeAlteredData }) {
+		return nil
+	}
+	damaged := map[string][]addrs.Address{}
+	for _, change := range plan.Changes {
+		if change.Action != tfplan.NoOp {
+			damage := catalog.Damage(change)
+			damaged[damage] = append(damaged[damage], change.Address)
+		}
+	}
+	delete(damaged, "")
+	return list.Map(list.Keys(damaged), func(damage string) *diag.Finding {
+		return kopsfile.Altered(damage, len(damaged[damage])).At(damaged[damage][0])
+	})
+}
+
+// judgeEdits is for the differences of two configurations that change no resource's arguments.
+func judgeEdits(plan *tfplan.Plan, strict bool) diag.Findings {
+	var findings diag.Findings
+	for _, edit := range plan.Edits {
+		var finding *diag.Finding
+		switch {
+		case strict:
+			finding = diag.Errorf(diag.CodeChange, "%s, and --strict permits no change.", edit.Text).Fixf("If that is meant, leave --strict out.")
+		case edit.MayDoAnything:
+			finding = diag.Warnf(diag.CodeUnreviewed, "%s, and the files do not tell what an apply then does.", edit.Text).Fixf(needs.ReviewByHand)
+		default:
+			continue
+		}
+		findings = append(findings, finding.At(edit.Address).In(edit.Source).Of(edit.Name))
 	}
 	return findings
 }
@@ -63,13 +122,12 @@ func withoutDuplicates(findings diag.Findings, plan *tfplan.Plan, evidence Evide
 }
 
 func judgeChange(change tfplan.Change, evidence Evidence, strict bool) diag.Findings {
-	var findings, ofType diag.Findings
+	var findings diag.Findings
 	if id, exists := evidence.Existing[change.Address]; exists && change.Action == tfplan.Create {
 		findings = append(findings, diag.Errorf(diag.CodeDuplicate, "To be created, but it exists: %s", id).
 			Fixf("Do not apply. Adopt what exists first:").Run(shell.Ours("import")))
 	} else {
 		findings = judgeAction(change, evidence.Etcd)
-		ofType = catalog.Judge(change)
 	}
 	if len(findings) == 0 && strict && change.Action != tfplan.NoOp && !catalog.OnlyCountsAnEdit(change) {
 		findings = append(findings, refuseAnyChange(change, evidence))
@@ -84,7 +142,7 @@ func judgeChange(change tfplan.Change, evidence Evidence, strict bool) diag.Find
 	for _, finding := range findings {
 		finding.Address = change.Address
 	}
-	return append(findings, ofType...)
+	return findings
 }
 
 func refuseAnyChange(change tfplan.Change, evidence Evidence) *diag.Finding {

@@ -100,16 +100,6 @@ func lacksObjects() error {
 		Fixf("Fetch them:").Run(shell.Other("git", "fetch --refetch --no-filter"))
 }
 
-// Ignored lists what Git ignores in the working tree, from its top. A directory stands for all that is in it.
-func (r *Repository) Ignored() ([]string, error) {
-	listing, err := r.output("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	var paths []string
-	for _, path := range fields(listing) {
-		paths = append(paths, strings.TrimSuffix(path, "/"))
-	}
-	return paths, err
-}
-
 // fields splits the output of -z.
 func fields(listing string) []string {
 	return strings.FieldsFunc(listing, func(r rune) bool { return r == 0 })

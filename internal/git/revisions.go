@@ -4,12 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"iter"
-	"maps"
-	"path"
-	"slices"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 )
 
@@ -78,23 +78,15 @@ func (r *Repository) parseCommit(line string) (port.Commit, bool) {
 	return commit, true
 }
 
-// MovedFrom returns the directory from which a commit has renamed the most files into dir, or "".
-func (r *Repository) MovedFrom(dir, commit, parent string) (string, error) {
-	listing, err := r.output("diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=R",
-		"--no-ext-diff", "--no-textconv", parent, commit, "--")
-	votes := map[string]int{}
-	for rename := range slices.Chunk(fields(listing), 3) { // a status, and two paths
-		from, to := rename[1], rename[2]
-		name, isInDir := strings.CutPrefix(to, dir+"/")
-		if dir == "." {
-			name, isInDir = to, true
-		}
-		if origin, keepsName := strings.CutSuffix("/"+from, "/"+name); isInDir && keepsName {
-			votes[path.Clean("."+origin)]++
-		}
+// Files lists those of a commit, or with none, those of the working tree that Git does not ignore.
+func (r *Repository) Files(commit string) ([]string, error) {
+	if commit != "" {
+		listing, err := r.output("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit)
+		return fields(listing), err
 	}
-	if len(votes) == 0 {
-		return "", err
-	}
-	return slices.MaxFunc(slices.Sorted(maps.Keys(votes)), func(a, b string) int { return votes[a] - votes[b] }), nil
+	listing, err := r.output("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	return list.Where(fields(listing), func(name string) bool {
+		_, err := os.Lstat(filepath.Join(r.top, name))
+		return err == nil
+	}), err
 }

@@ -24,7 +24,7 @@ func newDisk(root *os.Root, ignored map[string]bool) disk {
 }
 
 func (d disk) Lstat(name string) (fs.FileInfo, error) {
-	if d.ignored[name] {
+	if d.ignored[name] || isState(name) {
 		return nil, fs.ErrNotExist
 	}
 	info, err := d.store.Lstat(name)
@@ -35,7 +35,10 @@ func (d disk) Lstat(name string) (fs.FileInfo, error) {
 	return info, err
 }
 
+// isState knows Terraform's states and their backups, which hold every secret, whatever Git is told of them.
+func isState(name string) bool { return strings.Contains(strings.ToLower(path.Base(name)), ".tfstate") }
+
 func (d disk) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := d.store.ReadDir(name)
-	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return d.ignored[path.Join(name, entry.Name())] }), err
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return d.ignored[path.Join(name, entry.Name())] || isState(entry.Name()) }), err
 }

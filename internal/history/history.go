@@ -3,10 +3,13 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -15,6 +18,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Reader implements port.History, for one goroutine. The trees that it opens can be read side by side.
@@ -79,7 +83,7 @@ func (r *Reader) Open(version port.Version) (port.Tree, error) {
 	var err error
 	if !t.isRepository {
 		r.dirs = append(r.dirs, t.top)
-	} else if ignored, err = r.repositoryAt(t.top).Ignored(); err != nil {
+	} else if ignored, err = r.repositoryAt(t.top).Ignored(version.Base); err != nil {
 		return nil, err
 	}
 	for _, name := range ignored {
@@ -95,14 +99,23 @@ func (r *Reader) Commits(tip port.Version, since string) iter.Seq2[port.Commit, 
 	return r.repositoryAt(locate(tip.Dir).top).FirstParents(tip.Commit, since)
 }
 
-// MovedFrom implements port.History.
-func (r *Reader) MovedFrom(version port.Version, parent string) (string, error) {
+// OnlyIn implements port.History.
+func (r *Reader) OnlyIn(version, other port.Version) ([]string, error) {
 	at := locate(version.Dir)
-	origin, err := r.repositoryAt(at.top).MovedFrom(at.name, version.Commit, parent)
-	if origin == "" {
-		return "", err
+	if !at.isRepository {
+		return nil, nil
 	}
-	return filepath.Join(at.top, filepath.FromSlash(origin)), nil
+	own, ownErr := r.repositoryAt(at.top).Files(version.Commit)
+	others, othersErr := r.repositoryAt(at.top).Files(other.Commit)
+	onlyOwn, _ := words.Compare(others, own)
+
+	var dirs []string
+	for _, name := range onlyOwn {
+		if slices.Contains([]string{".tf", ".tofu"}, path.Ext(strings.TrimSuffix(name, ".json"))) {
+			dirs = append(dirs, filepath.Join(at.top, filepath.FromSlash(path.Dir(name))))
+		}
+	}
+	return words.Union(dirs), cmp.Or(ownErr, othersErr)
 }
 
 // ReadGiven implements port.History. The user has chosen the name, but within a boundary a stranger may have put a

@@ -15,6 +15,12 @@ import (
 
 // Sides returns what the operands of diff name: none, one or two directories or revisions of dir, or one range.
 func (r *Reader) Sides(dir string, operands []string) (before, after port.Version, err error) {
+	before, after, err = r.sides(dir, operands)
+	after.Base = before.Commit
+	return before, after, err
+}
+
+func (r *Reader) sides(dir string, operands []string) (before, after port.Version, err error) {
 	after = port.Version{Name: "the working tree", Dir: dir}
 	if len(operands) == 0 {
 		before, err = r.revision(dir, "HEAD")

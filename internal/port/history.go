@@ -11,8 +11,8 @@ type History interface {
 	Open(Version) (Tree, error)
 	// Commits yields a version's commit and its first parents, newest first, but for those that since can reach.
 	Commits(tip Version, since string) iter.Seq2[Commit, error]
-	// MovedFrom returns where a version's directory was in the parent of its commit, if that commit moved it.
-	MovedFrom(version Version, parent string) (dir string, err error)
+	// OnlyIn returns the directories in which one version has Terraform files that another lacks.
+	OnlyIn(version, other Version) ([]string, error)
 	// ReadGiven returns a file that the command line names, as it is on disk.
 	ReadGiven(name string) ([]byte, error)
 }
@@ -22,6 +22,8 @@ type Version struct {
 	Name   string // as a report calls it
 	Dir    string // as a path on this machine
 	Commit string // the whole ID; empty for what is on disk
+	// Base is for what is on disk: the commit that it is compared with. What Git ignored then stays out of sight.
+	Base string
 }
 
 // Tree is the files of one version. Nothing that they say leads outside their repository.

@@ -100,7 +100,7 @@ func (r *reader) etcdFiles(before, after *cluster.Etcd) []Detail {
 
 // etcdStatus calls etcd untouched only if nothing that its quorum rests on changes.
 func (r *reader) etcdStatus(hasChanges bool) []Detail {
-	quorum := r.outcome.Quorum
+	quorum, data := r.outcome.Quorum, r.outcome.Data
 	untouched := 0
 	for _, disk := range r.disks {
 		if disk.Action == tfplan.NoOp && !r.outcome.Touched[disk.Address] {
@@ -111,12 +111,14 @@ func (r *reader) etcdStatus(hasChanges bool) []Detail {
 	switch {
 	case quorum.IsLost:
 		return []Detail{status("LOSES ITS QUORUM")}
+	case data.IsLost:
+		return []Detail{status("MAY LOSE ITS DATA")}
+	case len(r.disks) > 0 && (quorum.IsInDoubt || data.IsInDoubt):
+		return []Detail{status("may be affected: see the findings")}
 	case untouched == 0:
 		return nil
 	case !hasChanges && !quorum.IsTouched && untouched == len(r.disks):
 		return []Detail{status("untouched (" + volumes + ")")}
-	case quorum.IsInDoubt:
-		return []Detail{status("may be affected: see the findings")}
 	default:
 		return []Detail{status(volumes + " as before")}
 	}

@@ -32,7 +32,7 @@ func (r *reader) readGroups() {
 }
 
 func (r *reader) newGroup(g *cluster.Group) Detail {
-	facts := &NewGroup{Types: typeNames(g), Zones: g.Zones().Value, Spot: isSpot(g), Karpenter: g.Karpenter}
+	facts := &NewGroup{Types: g.TypeNames(), Zones: g.Zones().Value, Spot: g.IsSpot(), Karpenter: g.Karpenter}
 	for _, taint := range r.after.Settings(g).At("kubelet", "taints").Texts() {
 		shown, mayShow := settings.Show(taint, "kubelet", "taints")
 		facts.Taints = append(facts.Taints, map[bool]string{true: shown, false: settings.Withheld}[mayShow])
@@ -67,20 +67,6 @@ func removedGroup(g *cluster.Group) Detail {
 		return note("removed")
 	}
 	return note("removed, with its " + words.Count(g.Scaling.Instances(), "node"))
-}
-
-func typeNames(g *cluster.Group) []string {
-	var names []string
-	for _, instanceType := range g.Types() {
-		if instanceType.Name != "" {
-			names = append(names, instanceType.Name)
-		}
-	}
-	return names
-}
-
-func isSpot(g *cluster.Group) bool {
-	return g.Scaling != nil && g.Scaling.Spot || g.Template.To != nil && g.Template.To.Spot
 }
 
 func (r *reader) compareGroups(pair groupPair) []Detail {
@@ -176,7 +162,7 @@ func compareMachines(pair groupPair) []Detail {
 	if before.Address != after.Address && !after.Fresh {
 		details = append(details, note("launches from the template "+after.Name))
 	}
-	if from, to := strings.Join(typeNames(pair.before), ", "), strings.Join(typeNames(pair.after), ", "); from != to {
+	if from, to := strings.Join(pair.before.TypeNames(), ", "), strings.Join(pair.after.TypeNames(), ", "); from != to {
 		details = append(details, valueChange("instance_type", "", cmp.Or(from, "no type"), cmp.Or(to, "no type, or one known after apply")))
 	} else if before.Type.Name != after.Type.Name {
 		details = append(details, note("its template's type, which the group's own list overrides, becomes "+cmp.Or(after.Type.Name, "none")))
@@ -187,8 +173,8 @@ func compareMachines(pair groupPair) []Detail {
 			Text: "image " + before.Image.String() + " -> " + after.Image.String(),
 		})
 	}
-	if market := map[bool]string{true: "spot", false: "on demand"}; isSpot(pair.before) != isSpot(pair.after) {
-		details = append(details, valueChange("market", "", market[isSpot(pair.before)], market[isSpot(pair.after)]))
+	if market := map[bool]string{true: "spot", false: "on demand"}; pair.before.IsSpot() != pair.after.IsSpot() {
+		details = append(details, valueChange("market", "", market[pair.before.IsSpot()], market[pair.after.IsSpot()]))
 	}
 	return details
 }

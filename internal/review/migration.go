@@ -86,7 +86,7 @@ func (r *reader) rollWorkersFirst() diag.Advice {
 // comesWithTheMove reports whether an error is one that the move cannot do without.
 func (r *reader) comesWithTheMove(finding *diag.Finding) bool {
 	if finding.Code == diag.CodeOutage {
-		return slices.Contains(r.outcome.Awaited, finding.Address)
+		return slices.Contains(r.outcome.Awaited, finding)
 	}
 	isOfOldBalancer := slices.ContainsFunc(r.before.APIBalancers(), func(old *cluster.Balancer) bool {
 		isListener := func(listener cluster.Listener) bool { return listener.Address == finding.Address }

@@ -77,9 +77,9 @@ func (r *reader) readBastion() {
 func (r *reader) readAPI() {
 	phrases, addresses := r.balancerParts("api")
 	// One group's rule may take over from another's, so those of all count together.
-	before, after := rulesWhere(r.before, isForAPIClients), rulesWhere(r.after, isForAPIClients)
-	if changed := r.changedRules(before, after); len(changed) > 0 {
-		phrases, addresses = append(phrases, phrasesOfRules(before, after)...), append(addresses, changed...)
+	before, after := clientRules(r.before), clientRules(r.after)
+	if changed, ofRules := r.changedRules(before, after), phrasesOfRules(before, after); len(changed) > 0 || ofRules[0] != sameRules {
+		phrases, addresses = append(phrases, ofRules...), append(addresses, changed...)
 	}
 	details := notes(phrases)
 	if ofSpec := r.specChanges(ofAPI.MatchString); len(ofSpec) > 0 {
@@ -102,9 +102,17 @@ func (r *reader) readAPI() {
 	r.say(API, "", details, addresses...)
 }
 
-func isForAPIClients(group *cluster.SecurityGroup, rule cluster.Rule) bool {
+// clientRules returns those that let the API's clients in, of the groups that are in use.
+func clientRules(c *cluster.Cluster) []cluster.Rule {
+	entrances := c.Entrances()
+	return rulesWhere(c, func(group *cluster.SecurityGroup, rule cluster.Rule) bool {
+		return isForAPIClients(entrances, group, rule)
+	})
+}
+
+func isForAPIClients(entrances []*cluster.SecurityGroup, group *cluster.SecurityGroup, rule cluster.Rule) bool {
 	isAPIPort := rule.Protocol == "tcp" && rule.From == rule.To && (rule.From == 443 || rule.From == 8443)
-	return !rule.Egress && isAPIPort && rule.Group == nil && (group.Name == "api-elb" || group.Name == "masters")
+	return !rule.Egress && isAPIPort && rule.Group == nil && slices.Contains(entrances, group)
 }
 
 func rulesWhere(c *cluster.Cluster, counts func(*cluster.SecurityGroup, cluster.Rule) bool) []cluster.Rule {
@@ -134,9 +142,10 @@ func (r *reader) readFirewall() {
 	for _, group := range slices.Concat(r.before.SecurityGroups, r.after.SecurityGroups) {
 		names = append(names, group.Name)
 	}
+	entrances := slices.Concat(r.before.Entrances(), r.after.Entrances())
 	for _, name := range words.Union(names) {
 		isIts := func(group *cluster.SecurityGroup, rule cluster.Rule) bool {
-			return group.Name == name && !isForAPIClients(group, rule)
+			return group.Name == name && !isForAPIClients(entrances, group, rule)
 		}
 		before, after := rulesWhere(r.before, isIts), rulesWhere(r.after, isIts)
 		if changed := r.changedRules(before, after); len(changed) > 0 {
@@ -150,6 +159,8 @@ func (r *reader) readFirewall() {
 		}
 	}
 }
+
+const sameRules = "its rules are rewritten, for the same peers and ports"
 
 // phrasesOfRules words who is let in and out afterwards that was not before, and the other way round.
 func phrasesOfRules(before, after []cluster.Rule) []string {
@@ -186,7 +197,7 @@ func phrasesOfRules(before, after []cluster.Rule) []string {
 		}
 	}
 	if len(phrases) == 0 {
-		return []string{"its rules are rewritten, for the same peers and ports"}
+		return []string{sameRules}
 	}
 	return phrases
 }

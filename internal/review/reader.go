@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
@@ -24,10 +25,11 @@ type reader struct {
 	changes map[addrs.Address]tfplan.Change // redacted; none that is a no-op
 	pending []addrs.Address                 // of those that are in no line yet, in the plan's order
 
-	allGroups []Group
-	kept      []groupPair // the groups that are there on both sides
-	spec      []settings.Change
-	lines     []Line
+	allGroups   []Group
+	kept        []groupPair // the groups that are there on both sides
+	spec        []settings.Change
+	changesKops func() bool
+	lines       []Line
 
 	// whole reads the same cluster in the whole plan, where this is its first stage. held are the groups that wait.
 	whole       *reader
@@ -39,6 +41,7 @@ type groupPair struct{ before, after *cluster.Group }
 
 func newReader(input gate.Judged, pair cluster.Pair) *reader {
 	r := &reader{before: pair.Before, after: pair.After, outcome: input.Needs[pair.After.Name], changes: map[addrs.Address]tfplan.Change{}}
+	r.changesKops = sync.OnceValue(pair.ChangesKops)
 	if len(input.Model.Names()) > 1 {
 		r.label = pair.After.Name
 	}

@@ -3,10 +3,12 @@ package review
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/gate/model"
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -36,7 +38,7 @@ func isTagDiff(diff tfplan.Diff) bool { return catalog.IsTag(diff.Path) }
 
 // isCosmetic reports whether an update changes nothing but tags, and what nobody asked for.
 func isCosmetic(change tfplan.Change) bool {
-	return change.Action == tfplan.Update && len(change.Diffs) > 0 && len(catalog.Describe(change)) == 0 && len(catalog.Judge(change)) == 0
+	return change.Action == tfplan.Update && len(change.Diffs) > 0 && len(catalog.Describe(change)) == 0
 }
 
 func (r *reader) areCosmetic(addresses []addrs.Address) bool {
@@ -94,6 +96,9 @@ func (r *reader) readStateStore() {
 	}
 	if spec := r.after.Spec.Address; slices.Contains(r.pending, spec) && catalog.OnlyCountsAnEdit(r.changes[spec]) {
 		r.say(StateStore, "", []Detail{note("kOps's count of edits, metadata.generation, changes")}, spec)
+	}
+	if spec := r.after.Spec.Address; r.before.Created != r.after.Created && r.before.Created != "" && r.after.Spec.State == kopsfile.Read {
+		r.say(StateStore, "", []Detail{note("kOps's date of the spec, metadata.creationTimestamp, changes")}, spec)
 	}
 	addFile("cluster-completed.spec", r.after.Spec.Address, r.before.Spec.Address)
 	if r.before.Kops.State == kopsfile.Read && r.after.Kops.State == kopsfile.Read && r.before.Kops.Content != r.after.Kops.Content {
@@ -157,4 +162,28 @@ func (r *reader) readInvocations(invocations []tfplan.Invocation) {
 	for _, invocation := range invocations {
 		r.sayOf(Other, invocation.Address.String(), []Detail{note("is invoked")}, []tfplan.Change{{Address: invocation.Address}})
 	}
+}
+
+// readEdits has one line for what differs in the configuration, and in no resource's arguments.
+func (r *reader) readEdits(plan *tfplan.Plan) {
+	var texts []string
+	resources := map[string][]string{}
+	for _, edit := range plan.Edits {
+		text := strings.ToLower(edit.Text[:1]) + edit.Text[1:]
+		texts = append(texts, text)
+		if strings.HasPrefix(text, "its ") {
+			resources[text] = append(resources[text], edit.Address.String())
+		}
+	}
+	details := list.Map(words.Unique(texts), func(text string) Detail {
+		if resources[text] != nil {
+			return note(words.List(resources[text], 2) + ": " + text)
+		}
+		return note(text)
+	})
+	// Outputs mostly follow from a resource, which then says more.
+	if len(plan.ChangedOutputs) > 0 && !slices.ContainsFunc(plan.Changes, func(c tfplan.Change) bool { return c.Action != tfplan.NoOp }) {
+		details = append(details, note("outputs change: "+words.List(plan.ChangedOutputs, 4)))
+	}
+	r.say(Terraform, "", details)
 }

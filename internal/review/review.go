@@ -64,6 +64,7 @@ const (
 	IAM          Topic = "IAM"
 	StateStore   Topic = "State store"
 	Other        Topic = "Other"
+	Terraform    Topic = "Terraform"
 	TagsOnly     Topic = "Tags only"
 	Harmless     Topic = "Harmless"
 	HeldBack     Topic = "Held back"
@@ -72,7 +73,7 @@ const (
 
 var topics = []Topic{
 	Kubernetes, Etcd, API, Runtime, Network, Settings, Certificates, Groups, Addons, Bastion, Firewall, IAM,
-	StateStore, Other, TagsOnly, Harmless, HeldBack, WhatStops,
+	StateStore, Other, Terraform, TagsOnly, Harmless, HeldBack, WhatStops,
 }
 
 // Line says what happens to one thing.
@@ -99,6 +100,7 @@ func Of(assessment gate.Assessment) *Review {
 		r.readAll()
 		if pair.After.Name == input.Model.ClusterOf(addrs.Address{}) {
 			r.readInvocations(input.Plan.Invocations)
+			r.readEdits(input.Plan)
 		}
 		slices.SortStableFunc(r.lines, func(a, b Line) int {
 			// A line about a whole topic comes before those of its subjects.

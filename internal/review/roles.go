@@ -38,7 +38,7 @@ func (r *reader) readRoles() {
 			}
 		}
 		if r.isChanged(addresses...) {
-			r.say(IAM, name, []Detail{compareActions(actionsOf(policies[0][name]), actionsOf(policies[1][name]))}, addresses...)
+			r.say(IAM, name, []Detail{compareActions(Actions(policies[0][name]), Actions(policies[1][name]))}, addresses...)
 		}
 	}
 }
@@ -65,8 +65,8 @@ func isCovered(action string, actions []string) bool {
 	})
 }
 
-// actionsOf names the actions of inline policies, and the managed ones that Terraform does not define.
-func actionsOf(policies []cluster.Policy) []string {
+// Actions names those of inline policies, and the managed policies that Terraform does not define.
+func Actions(policies []cluster.Policy) []string {
 	var actions []string
 	for _, policy := range policies {
 		grants, isPolicy := iampolicy.Parse(policy.Document.Value)
@@ -74,7 +74,7 @@ func actionsOf(policies []cluster.Policy) []string {
 		case policy.IsManaged && policy.DefinedBy.IsZero():
 			actions = append(actions, policy.Name)
 		case !isPolicy || !policy.Document.IsKnown:
-			actions = append(actions, "a policy that the plan does not show")
+			actions = append(actions, "a policy that cannot be read")
 		default:
 			for _, grant := range grants {
 				actions = append(actions, iampolicy.Grant{Denies: grant.Denies, Action: grant.Action}.String())

@@ -22,6 +22,9 @@ var (
 	ofEtcd = regexp.MustCompile(`^etcdClusters\b`)
 )
 
+// IsOfAPI reports whether a setting belongs under the topic API.
+func IsOfAPI(path string) bool { return ofAPI.MatchString(path) }
+
 func isSaidElsewhere(change settings.Change) bool {
 	areVersions := (change.From == "" || settings.IsVersion(change.From)) && (change.To == "" || settings.IsVersion(change.To))
 	return saidElsewhere.MatchString(change.Path) && areVersions || componentImage.MatchString(change.Path) && change.From != "" && change.To != ""
@@ -54,14 +57,7 @@ func (r *reader) nodeSettings(pair groupPair) []Detail {
 	if !wasRead || !isRead {
 		return nil
 	}
-	// Only the sections that a node is told on either side count. The spec's others are not its concern.
-	sections := words.Union(was.Settings.Keys(), is.Settings.Keys(), pair.before.Boot.Content.Spec.Keys(), pair.after.Boot.Content.Spec.Keys())
-	told := func(all *settings.Tree) *settings.Tree {
-		members := all.Members()
-		maps.DeleteFunc(members, func(section string, _ *settings.Tree) bool { return !slices.Contains(sections, section) })
-		return settings.Mapping(members)
-	}
-	before, after := told(r.before.Settings(pair.before)), told(r.after.Settings(pair.after))
+	before, after := r.pair().Told(pair.before, pair.after, r.changesKops())
 
 	inSpec := map[string]bool{}
 	for _, change := range r.spec {

@@ -26,6 +26,10 @@ type way struct {
 func (r *reader) pair() cluster.Pair { return cluster.Pair{Before: r.before, After: r.after} }
 
 func (r *reader) way(findings diag.Findings) way {
+	if i := slices.IndexFunc(findings, gate.AwaitsARoll); i >= 0 {
+		return way{instead: findings[i].Fix[:1]}
+	}
+
 	var w way
 	switch pair := r.pair(); {
 	case pair.MovesTheAPI():
@@ -43,6 +47,10 @@ func (r *reader) way(findings diag.Findings) way {
 	if isRaised && w.after == nil && r.whole == nil && r.staysBehind(cluster.NamesOf(r.after.WithRole(cluster.Worker))) {
 		w.after = rollSteps(w.rolls).Then("Once the control plane runs the new version, start the second round:",
 			shell.Generate(r.after.Name), shell.SavePlan().OfLaterPlan())
+	}
+	if endsClientCertificates(r.pair()) && !r.pair().MovesTheAPI() {
+		export := diag.Advise("Export every kubeconfig again. With --admin, it calls port 8443:", shell.ExportKubeconfig(r.after.Name))
+		w.after = append(export, w.afterTheApply()...)
 	}
 	if r.pair().ControllerNeedsARestart() {
 		w.after = append(gate.RestartTheController(r.after), w.afterTheApply()...)
@@ -127,7 +135,7 @@ func checkTheRest(input gate.Judged) shell.Command {
 	command := shell.SavePlan().OfLaterPlan()
 	for _, finding := range input.Findings {
 		if finding.AllowedBecause == allow.ByFlag && slices.Contains(input.Held, finding.Address) {
-			command = command.Flag("--allow", allow.Of(finding.Code, finding.Address).String())
+			command = command.Flag("--allow", allow.For(finding).String())
 		}
 	}
 	return command

@@ -37,7 +37,18 @@ func whenTheAPIStops(pair cluster.Pair) string {
 	}
 }
 
+// endsClientCertificates reports whether the API's port 443 gets a certificate of its own, which they do not get past.
+func endsClientCertificates(pair cluster.Pair) bool {
+	endsTLS := func(c *cluster.Cluster) bool {
+		return slices.ContainsFunc(c.APIBalancers(), (*cluster.Balancer).EndsTLS)
+	}
+	return len(pair.Before.APIBalancers()) > 0 && !endsTLS(pair.Before) && endsTLS(pair.After)
+}
+
 func whenKubeconfigsStop(pair cluster.Pair) string {
+	if endsClientCertificates(pair) && !pair.ReplacesTheBalancer() {
+		return "those with a client certificate or the cluster's own authority fail from the apply until each is exported again"
+	}
 	if !pair.ReplacesTheBalancer() || !pair.Before.HasDNS() {
 		return "" // with no hosted zone, the line about the API has said it
 	}

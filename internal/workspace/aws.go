@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
@@ -110,6 +111,17 @@ func (a *AWS) List(ctx context.Context, listings []cloud.Listing) cloud.Inventor
 		inventory[listing] = a.answers[listing]
 	}
 	return inventory
+}
+
+// Failures returns those of all listings so far that were no denial, such as a call that AWS throttled to the end.
+func (a *AWS) Failures() diag.Findings {
+	var failures diag.Findings
+	for _, listing := range slices.SortedFunc(maps.Keys(a.answers), cloud.Listing.Compare) {
+		if answer := a.answers[listing]; answer.Err != nil && !answer.IsDenied() {
+			failures = append(failures, diag.AsFinding(answer.Err, diag.CodeUnknown))
+		}
+	}
+	return failures
 }
 
 // ListAll is List for evidence, of which no part may be missing.

@@ -158,5 +158,5 @@ func (s Sources) AsFiles() fileplan.Files {
 		}
 		pins[block.ID] = fileplan.Pins{Values: values, Ignored: block.Ignored}
 	}
-	return fileplan.Files{Configuration: s.Config.Configuration, Evaluator: s.Config.Evaluator, TagRules: s.Config.TagRules, Pins: pins}
+	return fileplan.Files{Configuration: s.Config.Configuration, Evaluator: s.Config.Evaluator, TagRules: s.Config.TagRules, Region: s.Config.Region, Pins: pins}
 }

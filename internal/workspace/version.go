@@ -115,7 +115,17 @@ func (l *Loaded) read(ctx context.Context) error {
 	for _, part := range l.Config.Unexpanded {
 		l.NotChecked = append(l.NotChecked, part.Prefix+": "+l.whyUnread(part))
 	}
-	return cmp.Or(l.Config.RequireVariables(), l.Config.RequireFiles(), l.Config.Err())
+	return cmp.Or(l.Config.RequireVariables(), l.requireFiles(), l.Config.Err())
+}
+
+// requireFiles gives the cause, where the files are on disk and Git ignores them.
+func (l *Loaded) requireFiles() error {
+	err := l.Config.RequireFiles()
+	if err != nil && slices.Contains(l.Tree.Ignored(), "data") {
+		return diag.Errorf(diag.CodeMissingFile, "Git ignores data/, so no commit has the files that most of a change is in.").
+			Fixf("Take it out of .gitignore, and commit it.")
+	}
+	return err
 }
 
 func (l *Loaded) whyUnread(part tfconfig.Unexpanded) string {

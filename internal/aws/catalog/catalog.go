@@ -64,6 +64,8 @@ type Kind struct {
 	Replacing string
 	// ReplacesIf is for one that forces that only in some cases.
 	ReplacesIf func(tfplan.Change, tfplan.Diff) bool
+	// Canonical spells the text of an argument as the provider compares it.
+	Canonical map[string]func(string) string
 	// KeptUnset are the arguments that keep their value where a configuration stops setting them.
 	KeptUnset string
 	// NamedBy is the argument that is the object's ID too, if one is.
@@ -85,8 +87,6 @@ type Kind struct {
 
 	// Phrases word an update of an attribute for the cluster's operator. An empty phrase says that it means nothing.
 	Phrases map[addrs.Path]Phrase
-	// Judge returns what an operator has to know of a change, as far as the one resource tells.
-	Judge func(tfplan.Change) diag.Findings
 	// InstanceGroup names the instance group that an object is part of.
 	InstanceGroup func(attrs.Attributes) string
 	// Policies are the attributes that hold IAM policy documents, which a report shows by their actions.
@@ -95,9 +95,6 @@ type Kind struct {
 	Traffic []addrs.Path
 	// Shown lists the attributes whose values a report may show, beside those in shownOfAll. All others are withheld.
 	Shown []string
-
-	// Uses are the attributes that name something else which the cluster's health rests on.
-	Uses []Use
 
 	Lists []string // the IAM actions of discovery
 	Reads []string // the further ones of the provider's import and plan

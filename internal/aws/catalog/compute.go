@@ -52,7 +52,6 @@ var compute = []*Kind{
 		},
 		Shown: strings.Fields(`availability_zone size type iops throughput encrypted kms_key_id snapshot_id
 			multi_attach_enabled outpost_arn final_snapshot`),
-		Uses:  []Use{{EncryptionKeys, "kms_key_id"}},
 		Lists: of("ec2", "DescribeVolumes"),
 	},
 	keyPair,
@@ -70,7 +69,6 @@ var compute = []*Kind{
 			associate_public_ip_address root_block_device ebs_block_device
 			ephemeral_block_device ebs_optimized enable_monitoring metadata_options
 			placement_tenancy spot_price`),
-		Uses:  []Use{{MachineImages, "image_id"}, {InstanceTypes, "instance_type"}},
 		Lists: of("autoscaling", "DescribeLaunchConfigurations"),
 		Reads: of("ec2", "DescribeImages"),
 	},

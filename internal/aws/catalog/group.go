@@ -13,7 +13,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // GroupType is the resource type of an instance group.
@@ -47,7 +46,6 @@ var group = &Kind{
 	Survey:        ClusterGroups,
 	Leftover:      undeclaredGroup,
 	InstanceGroup: func(group attrs.Attributes) string { return groupName(GroupTags(group), group.Text("name")) },
-	Judge:         judgeGroup,
 	Phrases: map[addrs.Path]Phrase{
 		"launch_template":        says(""), // it follows from its template
 		"mixed_instances_policy": says("its mix of instances changes"),
@@ -74,7 +72,6 @@ var group = &Kind{
 			metrics_granularity warm_pool instance_refresh instance_maintenance_policy
 			service_linked_role_arn tag wait_for_capacity_timeout force_delete
 			force_delete_warm_pool ignore_failed_scaling_activities`),
-	Uses:  usesOfGroup,
 	Lists: of("autoscaling", "DescribeAutoScalingGroups"),
 	Reads: of("autoscaling", "DescribeWarmPool"),
 }
@@ -132,21 +129,6 @@ func groupOfHook(hook attrs.Attributes) string {
 
 // TerminationHookSuffix ends the names of the hooks that kOps makes for the node termination handler.
 const TerminationHookSuffix = "-NTHLifecycleHook"
-
-func judgeGroup(change tfplan.Change) diag.Findings {
-	if change.Action != tfplan.Update {
-		return nil
-	}
-	var findings diag.Findings
-	running, _ := change.Before.Int("desired_capacity")
-	if most, isKnown := change.After.Int("max_size"); isKnown && most < running {
-		findings = append(findings,
-			diag.Warnf(diag.CodeScaleDown, "The plan lowers max_size below the %s running, so AWS terminates %d at once, with no drain.",
-				words.Count(running, "instance"), running-most).
-				Fixf("Drain the nodes and scale the group down first, or raise maxSize in its spec."))
-	}
-	return findings
-}
 
 func undeclaredGroup(object, _ cloud.Object) (reason string, warning *diag.Finding) {
 	name := groupName(object.Tags, object.ID)

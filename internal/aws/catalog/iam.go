@@ -1,17 +1,12 @@
 package catalog
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
-	"github.com/kops-adopt/kops-adopt/internal/aws/iampolicy"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
-	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
-	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 // RolePolicyType is the resource type of a role's inline policy.
@@ -30,7 +25,6 @@ var iam = []*Kind{
 		Phrases:   map[addrs.Path]Phrase{"assume_role_policy": says("who may assume it changes")},
 		Shown: strings.Fields(`path permissions_boundary max_session_duration managed_policy_arns
 			force_detach_policies`),
-		Uses:  []Use{{ManagedPolicies, "managed_policy_arns"}, {ManagedPolicies, "permissions_boundary"}},
 		Lists: of("iam", "GetRole"),
 		Reads: of("iam", "ListRolePolicies", "GetRolePolicy", "ListAttachedRolePolicies"),
 	},
@@ -43,7 +37,6 @@ var iam = []*Kind{
 		Policies:     []addrs.Path{"policy"},
 		ListedInside: "aws_iam_role",
 		Leftover:     undeclaredPolicy,
-		Judge:        judgePolicy,
 		Shown:        strings.Fields("role"),
 		Lists:        of("iam", "ListRolePolicies"),
 		Reads:        of("iam", "GetRolePolicy"),
@@ -53,9 +46,7 @@ var iam = []*Kind{
 		Replacing: "role policy_arn",
 		Find:      findInParent("role", "policy_arn"),
 		ID:        joined("/", "role", "policy_arn"),
-		Judge:     judgeAttachment,
 		Shown:     strings.Fields("role policy_arn"),
-		Uses:      []Use{{ManagedPolicies, "policy_arn"}, {"aws_iam_role", "role"}},
 		Lists:     of("iam", "ListAttachedRolePolicies"),
 	},
 	{
@@ -77,37 +68,6 @@ var iam = []*Kind{
 		Lists: of("iam", "ListOpenIDConnectProviders"),
 		Reads: of("iam", "GetOpenIDConnectProvider"),
 	},
-}
-
-// Grants returns those of an inline policy, and whether its document is known and can be read.
-func Grants(policy attrs.Attributes) ([]iampolicy.Grant, bool) {
-	grants, isPolicy := iampolicy.Parse(policy.Text("policy"))
-	return grants, isPolicy && policy.Get("policy").IsKnown()
-}
-
-func judgePolicy(change tfplan.Change) diag.Findings {
-	before, _ := Grants(change.Before)
-	after, _ := Grants(change.After)
-	isNewAndTotal := func(grant iampolicy.Grant) bool { return grant.AllowsEverything() && !slices.Contains(before, grant) }
-	if !slices.ContainsFunc(after, isNewAndTotal) {
-		return nil
-	}
-	return grantsEverything(change)
-}
-
-func judgeAttachment(change tfplan.Change) diag.Findings {
-	if !strings.HasSuffix(change.After.Text("policy_arn"), ":aws:policy/AdministratorAccess") {
-		return nil
-	}
-	return grantsEverything(change)
-}
-
-func grantsEverything(change tfplan.Change) diag.Findings {
-	return diag.Findings{
-		diag.Warnf(diag.CodeExposure, "The plan grants role %s every action (*), or the means to grant itself that.",
-			cmp.Or(change.After.Redacted().Text("role"), "(known after apply)")).
-			Fixf("Name the actions that it needs: every pod that reaches the role gets them."),
-	}
 }
 
 func undeclaredPolicy(policy, _ cloud.Object) (reason string, warning *diag.Finding) {

@@ -13,6 +13,7 @@ import (
 var keyPair = &Kind{
 	Type: "aws_key_pair", Identity: "name", ImportID: "NAME",
 	Replacing: "key_name key_name_prefix public_key",
+	Canonical: map[string]func(string) string{"public_key": strings.TrimSpace},
 	NamedBy:   "key_name",
 	Find:      findByName("key_name"),
 	Files:     []addrs.Path{"public_key"},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -55,17 +54,12 @@ func IsTag(path addrs.Path) bool {
 	return slices.Contains([]addrs.Path{"tags", "tags_all", "tag"}, path.Root())
 }
 
-// Judge returns what an operator has to know of a change, as far as the one resource tells.
-func Judge(change tfplan.Change) diag.Findings {
-	kind := Lookup(change.Address.Type)
-	if kind == nil || kind.Judge == nil || change.Action == tfplan.NoOp {
-		return nil
+// TagsOf returns the tags of an object, in whichever form its type has them.
+func TagsOf(resourceType string, attributes attrs.Attributes) attrs.Tags {
+	if resourceType == GroupType {
+		return GroupTags(attributes)
 	}
-	findings := kind.Judge(change)
-	for _, finding := range findings {
-		finding.At(change.Address)
-	}
-	return findings
+	return attributes.Tags()
 }
 
 // InstanceGroup names the instance group that an object is part of. It is empty for any other object.

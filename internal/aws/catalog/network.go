@@ -15,9 +15,10 @@ const tagIdentity = "Name and cluster tags"
 var network = []*Kind{
 	{
 		Type: "aws_vpc", Identity: tagIdentity, ImportID: "vpc-…",
-		Replacing: "cidr_block",
-		KeptUnset: "enable_dns_hostnames",
-		Find:      findByTags(),
+		Replacing:  "cidr_block",
+		ReplacesIf: becomesDedicated,
+		KeptUnset:  "enable_dns_hostnames",
+		Find:       findByTags(),
 		Shown: strings.Fields(`cidr_block ipv6_cidr_block ipv6_association_id assign_generated_ipv6_cidr_block
 			instance_tenancy enable_dns_hostnames enable_dns_support
 			enable_network_address_usage_metrics`),
@@ -61,10 +62,11 @@ var network = []*Kind{
 	},
 	{
 		Type: "aws_subnet", Identity: tagIdentity + ", in its VPC", ImportID: "subnet-…",
-		Replacing: "vpc_id availability_zone cidr_block ipv6_native",
-		KeptUnset: "private_dns_hostname_type_on_launch",
-		Find:      findByTags("vpc_id"),
-		Harmless:  []Harmless{directModeTag("AssociatedNatgateway", "only kOps's direct mode tags a subnet with its NAT gateway")},
+		Replacing:  "vpc_id availability_zone cidr_block ipv6_native",
+		ReplacesIf: losesItsIPv6Range,
+		KeptUnset:  "private_dns_hostname_type_on_launch",
+		Find:       findByTags("vpc_id"),
+		Harmless:   []Harmless{directModeTag("AssociatedNatgateway", "only kOps's direct mode tags a subnet with its NAT gateway")},
 		Shown: strings.Fields(`availability_zone availability_zone_id cidr_block ipv6_cidr_block ipv6_native
 			assign_ipv6_address_on_creation map_public_ip_on_launch enable_dns64
 			private_dns_hostname_type_on_launch enable_resource_name_dns_a_record_on_launch

@@ -34,6 +34,7 @@ var security = []*Kind{
 	{
 		Type: RuleType, Identity: "its group, direction, protocol, ports and peer",
 		Replacing: "type protocol from_port to_port security_group_id source_security_group_id self cidr_blocks ipv6_cidr_blocks prefix_list_ids",
+		Canonical: map[string]func(string) string{"protocol": func(text string) string { return Rule{Protocol: text}.ProtocolName() }},
 		ImportID:  "GROUP_DIRECTION_PROTOCOL_FROM_TO_PEER",
 		Find:      findRule,
 		ID:        func(held attrs.Attributes) string { return heldRule(held).ID() },

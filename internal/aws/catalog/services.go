@@ -13,6 +13,7 @@ var services = []*Kind{
 	{
 		Type: "aws_route53_record", Identity: "its zone, name and type", ImportID: "/hostedzone/ZONE_NAME_TYPE",
 		Replacing: "zone_id name type",
+		Canonical: map[string]func(string) string{"name": DNSName, "zone_id": zoneID},
 		Find:      findRecord,
 		ID: func(held attrs.Attributes) string {
 			name := DNSName(cmp.Or(held.Text("fqdn"), held.Text("name")))

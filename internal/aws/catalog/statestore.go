@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -49,4 +50,17 @@ func OnlyCountsAnEdit(change tfplan.Change) bool {
 	}
 	return !slices.ContainsFunc(change.Diffs, isAnotherChange) &&
 		kopsfile.DifferOnlyInGeneration(change.Before.Text("content"), change.After.Text("content"))
+}
+
+// Damage names what Git or an editor has done to the file that a change uploads. It is empty if nothing.
+func Damage(change tfplan.Change) string {
+	content := change.After.Text("content")
+	switch {
+	case change.Address.Type == TemplateType && InstanceGroup(TemplateType, change.After) != "":
+		decoded, _ := base64.StdEncoding.DecodeString(change.After.Text("user_data"))
+		content = string(decoded)
+	case !IsObject(change.Address.Type) || kopsfile.ParseKey(change.After.Text("key")).Kind == kopsfile.OtherKind:
+		return ""
+	}
+	return kopsfile.Damage(content, true)
 }

@@ -8,10 +8,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
-	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 // TemplateType is the resource type of a launch template.
@@ -38,7 +36,6 @@ var launchTemplate = &Kind{
 	InstanceGroup: func(template attrs.Attributes) string {
 		return groupName(template.Tags(), template.Tags()[attrs.NameTag])
 	},
-	Judge: judgeTemplate,
 	Phrases: map[addrs.Path]Phrase{
 		"key_name":              says("new SSH key"),
 		"block_device_mappings": says("its disks change"),
@@ -56,7 +53,6 @@ var launchTemplate = &Kind{
 		instance_requirements capacity_reservation_specification metadata_options monitoring
 		network_interfaces placement private_dns_name_options tag_specifications
 		vpc_security_group_ids default_version latest_version update_default_version`),
-	Uses:  []Use{{MachineImages, "image_id"}, {InstanceTypes, "instance_type"}},
 	Lists: of("ec2", "DescribeLaunchTemplates"),
 	Reads: of("ec2", "DescribeLaunchTemplateVersions", "DescribeInstanceTypes"),
 }
@@ -95,25 +91,4 @@ func spellDevices(mappings cty.Value) []string {
 		devices = append(devices, fmt.Sprint(texts)) // with sorted keys
 	}
 	return devices
-}
-
-// TakesIMDSv1 reports whether a launch template says that session tokens are optional.
-func TakesIMDSv1(template attrs.Attributes) bool { return tokensOf(template) == "optional" }
-
-func tokensOf(template attrs.Attributes) string {
-	tokens, _ := attrs.AsText(addrs.Path("metadata_options[0].http_tokens").In(template))
-	return tokens
-}
-
-func judgeTemplate(change tfplan.Change) diag.Findings {
-	if !change.Exists() || TakesIMDSv1(change.Before) || !TakesIMDSv1(change.After) {
-		return nil
-	}
-	return diag.Findings{OptionalIMDSv2()}
-}
-
-// OptionalIMDSv2 warns of a template whose instances hand their role's credentials to any plain request.
-func OptionalIMDSv2() *diag.Finding {
-	return diag.Warnf(diag.CodeExposure, "The plan makes IMDSv2 optional, so a forged request from a pod can fetch the instance's credentials.").
-		Fixf("Set instanceMetadata.httpTokens to required in the instance group's spec.")
 }

@@ -16,6 +16,8 @@ type Facts struct {
 type Image struct {
 	Exists             bool // and this account may launch it
 	Name, Architecture string
+	RootDevice         string
+	RootGiB            int // of the snapshot, than which no root disk may be smaller
 }
 
 // InstanceType is a type of EC2 instance. One that AWS does not know has no zones.

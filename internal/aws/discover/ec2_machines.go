@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"slices"
+	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -32,7 +33,13 @@ func (c *clients) images(ctx context.Context, filters []types.Filter) ([]cloud.O
 		return image.State == types.ImageStateDeregistered || image.State == types.ImageStateDisabled
 	})
 	return mapped(images, func(image types.Image) cloud.Object {
-		return named(image.ImageId, texts{"name": text(image.Name), "architecture": string(image.Architecture)})
+		attributes := texts{"name": text(image.Name), "architecture": string(image.Architecture), "root_device": text(image.RootDeviceName)}
+		for _, disk := range image.BlockDeviceMappings {
+			if disk.Ebs != nil && text(disk.DeviceName) == text(image.RootDeviceName) {
+				attributes["root_size"] = strconv.Itoa(int(aws.ToInt32(disk.Ebs.VolumeSize)))
+			}
+		}
+		return named(image.ImageId, attributes)
 	}), err
 }
 

@@ -22,16 +22,6 @@ func only(t *testing.T, account *Cloud, source string, scope cloud.Scope) cloud.
 	return answer.Objects[0]
 }
 
-func TestEveryUseHasALister(t *testing.T) {
-	for _, kind := range catalog.Kinds {
-		for _, use := range kind.Uses {
-			if _, found := listers[use.Source]; !found {
-				t.Errorf("%s of %s has none", use.Path, kind.Type)
-			}
-		}
-	}
-}
-
 func TestOnlyImagesThatLaunchAreListed(t *testing.T) {
 	for state, want := range map[string]int{"available": 1, "deregistered": 0, "disabled": 0} {
 		account := connect(t, func(w http.ResponseWriter, r *http.Request) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kops-adopt/kops-adopt/internal/memo"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -77,7 +78,9 @@ func Parse(text string) (grants []Grant, isPolicy bool) {
 	return grants, isPolicy
 }
 
-func statementsOf(text string) (statements []statement, isPolicy bool) {
+var statementsOf = memo.Of(readStatements)
+
+func readStatements(text string) (statements []statement, isPolicy bool) {
 	var document struct{ Statement oneOrMany[statement] }
 	if len(text) > maxSize || json.Unmarshal([]byte(cmp.Or(text, "{}")), &document) != nil {
 		return nil, false

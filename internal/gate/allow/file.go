@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/textfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
@@ -30,7 +31,7 @@ var (
 		Blocks:     []hcl.BlockHeaderSchema{{Type: "allow", LabelNames: []string{"code"}}},
 	}
 	ruleSchema = &hcl.BodySchema{
-		Attributes: []hcl.AttributeSchema{{Name: "addresses"}, {Name: "instance_group"}, {Name: "cluster"},
+		Attributes: []hcl.AttributeSchema{{Name: "addresses"}, {Name: "instance_group"}, {Name: "cluster"}, {Name: "harm"},
 			{Name: "reason", Required: true}, {Name: "until"}},
 	}
 )
@@ -80,9 +81,10 @@ func (p *Policy) addBlock(block *hcl.Block, now time.Time) error {
 	addresses, addressesErr := listOf(arguments["addresses"], ParseAddresses)
 	group, groupErr := textOf(arguments["instance_group"])
 	cluster, clusterErr := textOf(arguments["cluster"])
+	harm, harmErr := textOf(arguments["harm"])
 	reason, reasonErr := textOf(arguments["reason"])
 	until, untilErr := textOf(arguments["until"])
-	if err := cmp.Or(addressesErr, groupErr, clusterErr, reasonErr, untilErr); err != nil {
+	if err := cmp.Or(addressesErr, groupErr, clusterErr, harmErr, reasonErr, untilErr); err != nil {
 		return err
 	}
 	if (len(addresses) == 0) == (group == "") {
@@ -102,7 +104,7 @@ func (p *Policy) addBlock(block *hcl.Block, now time.Time) error {
 		}
 	}
 
-	rule.Reason, rule.Group, rule.Cluster = reason, group, cluster
+	rule.Reason, rule.Group, rule.Cluster, rule.Harm = reason, group, cluster, shell.Name(harm)
 	if group != "" {
 		p.Rules = append(p.Rules, rule)
 	}

@@ -33,7 +33,7 @@ func (p Policy) Apply(findings diag.Findings, placeOf func(addrs.Address) Place)
 			finding.Message += " The policy makes this an error."
 		}
 		for _, rule := range slices.Backward(p.Rules) {
-			if place := placeOf(finding.Address); rule.Covers(finding.Code, place) {
+			if place := placeOf(finding.Address); rule.Covers(finding.Code, finding.Harm, place) {
 				used[rule] = words.Union(used[rule], []string{place.Cluster})
 				rule.accept(finding)
 			}

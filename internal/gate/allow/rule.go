@@ -3,6 +3,7 @@ package allow
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ var Codes = slices.Concat(
 	etcd.AllowableCodes(),
 	[]diag.Code{diag.CodeAction, diag.CodeChange, diag.CodeTraffic},
 	[]diag.Code{diag.CodeOutage, diag.CodeScaleDown, diag.CodeExposure, diag.CodeRollingUpdate, diag.CodeDrift, diag.CodeUnmanaged},
-	[]diag.Code{diag.CodeVersionSkew, diag.CodeUnreviewed, diag.CodeAtRisk, diag.CodeStaleOutput, diag.CodePendingRoll},
+	[]diag.Code{diag.CodeVersionSkew, diag.CodeUnreviewed, diag.CodeAtRisk, diag.CodeStaleOutput, diag.CodePendingRoll, diag.CodeNotApplied},
 )
 
 // ByFlag stands in for the reason of a rule that --allow gave.
@@ -29,7 +30,8 @@ type Rule struct {
 	Code      diag.Code
 	Addresses Addresses // empty in a rule for an instance group
 	Group     string
-	Cluster   string // empty for every cluster
+	Cluster   string     // empty for every cluster
+	Harm      shell.Name // empty for every harm
 
 	// These are empty for --allow.
 	Reason string
@@ -62,7 +64,10 @@ func (a Addresses) Include(address addrs.Address) bool {
 	return err != nil
 }
 
-// Parse reads CODE:ADDRESS, as --allow takes it.
+// harmSuffix cannot be part of an address, whose keys end in a bracket.
+var harmSuffix = regexp.MustCompile(`@[\w.:+/-]+$`)
+
+// Parse reads CODE:ADDRESS or CODE:ADDRESS@HARM, as --allow takes it.
 func Parse(text string) (Rule, error) {
 	name, rest, found := strings.Cut(text, ":")
 	code := diag.Code(name)
@@ -72,16 +77,30 @@ func Parse(text string) (Rule, error) {
 	if code == diag.CodeOrphan {
 		code = diag.CodeDestroy // which is what a plan does to one
 	}
-	addresses, err := ParseAddresses(rest)
-	return Rule{Code: code, Addresses: addresses}, err
+	harm := harmSuffix.FindString(rest)
+	addresses, err := ParseAddresses(strings.TrimSuffix(rest, harm))
+	return Rule{Code: code, Addresses: addresses, Harm: shell.Name(strings.TrimPrefix(harm, "@"))}, err
 }
 
-// Of returns the rule for one finding about one resource.
+// Of returns the rule for all findings of a code about one resource.
 func Of(code diag.Code, address addrs.Address) Rule {
 	return Rule{Code: code, Addresses: Addresses(address.String())}
 }
 
-func (r Rule) String() string { return string(r.Code) + ":" + string(r.Addresses) }
+// For returns the rule for just one finding.
+func For(finding *diag.Finding) Rule {
+	rule := Of(finding.Code, finding.Address)
+	rule.Harm = finding.Harm
+	return rule
+}
+
+func (r Rule) String() string {
+	text := string(r.Code) + ":" + string(r.Addresses)
+	if r.Harm != "" {
+		text += "@" + string(r.Harm)
+	}
+	return text
+}
 
 // MarshalText spells the rule as --allow takes it.
 func (r Rule) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
@@ -98,8 +117,11 @@ type Place struct {
 	Group, Cluster string
 }
 
-// Covers reports whether the rule accepts a finding with a code.
-func (r Rule) Covers(code diag.Code, place Place) bool {
+// Covers reports whether the rule accepts a finding with a code and a harm.
+func (r Rule) Covers(code diag.Code, harm shell.Name, place Place) bool {
+	if r.Harm != "" && r.Harm != harm {
+		return false
+	}
 	if r.Code != code || !slices.Contains(Codes, code) || r.Cluster != "" && r.Cluster != place.Cluster {
 		return false
 	}
@@ -115,7 +137,7 @@ func (r Rule) Offer(finding *diag.Finding, introduction string) {
 // Rules are all that a user has allowed.
 type Rules []Rule
 
-// Cover reports whether any of them covers a finding.
+// Cover reports whether any of them covers a finding that names no harm.
 func (rules Rules) Cover(code diag.Code, place Place) bool {
-	return slices.ContainsFunc(rules, func(rule Rule) bool { return rule.Covers(code, place) })
+	return slices.ContainsFunc(rules, func(rule Rule) bool { return rule.Covers(code, "", place) })
 }

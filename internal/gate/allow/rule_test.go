@@ -14,7 +14,7 @@ func TestCovers(t *testing.T) {
 		`destroy:module.m.a_b.c["*.y"]`: false, "destroy:module.m.a_b.c": false, "replace:*": false, "destroy:a_b.*": false,
 	} {
 		rule, err := Parse(text)
-		if got := rule.Covers(diag.CodeDestroy, Place{Address: address}); got != want || err != nil {
+		if got := rule.Covers(diag.CodeDestroy, "", Place{Address: address}); got != want || err != nil {
 			t.Errorf("%s: got %v, %v", text, got, err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
@@ -20,6 +21,7 @@ const suggestedFor = 14 * 24 * time.Hour
 // subject is what one suggested rule is about.
 type subject struct {
 	code           diag.Code
+	harm           shell.Name
 	group, cluster string
 }
 
@@ -38,13 +40,13 @@ func Suggest(findings diag.Findings, placeOf func(addrs.Address) Place, now time
 	for _, finding := range findings.Errors() {
 		if finding.Allow != "" {
 			place := placeOf(finding.Address)
-			add(subject{finding.Code, place.Group, place.Cluster}, Of(finding.Code, finding.Address).Addresses)
+			add(subject{finding.Code, finding.Harm, place.Group, place.Cluster}, Of(finding.Code, finding.Address).Addresses)
 		}
 	}
 	// One part of a group is no reason to accept the same of its others.
 	for _, s := range slices.Clone(order) {
 		if parts := distinct(addresses[s]); s.group != "" && len(parts) == 1 {
-			add(subject{code: s.code, cluster: s.cluster}, parts...)
+			add(subject{code: s.code, harm: s.harm, cluster: s.cluster}, parts...)
 			delete(addresses, s)
 		}
 	}
@@ -67,7 +69,7 @@ func suggestion(s subject, addresses []Addresses, until time.Time) string {
 	quote := func(text string) string { return addrs.Literal(cty.StringVal(text)) }
 	reason := cmp.Or(map[diag.Code]string{
 		diag.CodeDestroy: "Meant to be destroyed", diag.CodeReplace: "Meant to be replaced",
-	}[code], "This "+string(code)+" is meant")
+	}[code], "Reviewed and accepted")
 
 	subject := "instance_group = " + quote(group)
 	if group == "" {
@@ -76,6 +78,9 @@ func suggestion(s subject, addresses []Addresses, until time.Time) string {
 			subject += quote(string(one)) + ",\n"
 		}
 		subject += "]"
+	}
+	if s.harm != "" {
+		subject += "\nharm = " + quote(string(s.harm))
 	}
 	if s.cluster != "" {
 		subject += "\ncluster = " + quote(s.cluster)

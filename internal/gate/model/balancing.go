@@ -56,13 +56,18 @@ func (s *side) balancer(r *resource) *cluster.Balancer {
 func (s *side) listener(r *resource) cluster.Listener {
 	paths := []string{"default_action.target_group_arn", "default_action.forward.target_group.arn"}
 	return cluster.Listener{
-		Address: r.Address, Fresh: r.isFresh, Port: r.number("port").Value,
+		Address: r.Address, Fresh: r.isFresh, Port: r.number("port").Value, Protocol: protocolAt(r, "protocol"),
 		Targets: refTo(s.firstTarget(r, paths, targetGroupType), s.targetGroups),
 	}
 }
 
+// protocolAt says tls for what a classic balancer calls ssl.
+func protocolAt(r *resource, path string) string {
+	return strings.Replace(strings.ToLower(r.text(path)), "ssl", "tls", 1)
+}
+
 func targetGroup(r *resource) *cluster.TargetGroup {
-	group := &cluster.TargetGroup{Part: r.part(), Port: r.number("port")}
+	group := &cluster.TargetGroup{Part: r.part(), Port: r.number("port"), Protocol: protocolAt(r, "protocol")}
 	group.Health = cluster.HealthCheck{Protocol: strings.ToLower(cmp.Or(r.text("health_check.protocol"), "tcp")), Port: group.Port}
 	if port := r.text("health_check.port"); port != "" && port != "traffic-port" {
 		group.Health.Port = r.number("health_check.port")
@@ -75,14 +80,14 @@ var classicCheck = regexp.MustCompile(`^(\w+):(\d{1,5})`)
 func classicListeners(r *resource) []cluster.Listener {
 	var listeners []cluster.Listener
 	for _, block := range blocksOf(r, "listener") {
-		targets := &cluster.TargetGroup{Part: r.part(), Port: block.number("instance_port")}
+		targets := &cluster.TargetGroup{Part: r.part(), Port: block.number("instance_port"), Protocol: protocolAt(block, "instance_protocol")}
 		targets.Health = cluster.HealthCheck{Protocol: "tcp", Port: targets.Port}
 		if check := classicCheck.FindStringSubmatch(r.text("health_check.target")); check != nil {
 			port, _ := strconv.Atoi(check[2])
 			targets.Health = cluster.HealthCheck{Protocol: strings.ToLower(check[1]), Port: cluster.Known(port)}
 		}
 		listeners = append(listeners, cluster.Listener{
-			Address: r.Address, Fresh: r.isFresh, Port: block.number("lb_port").Value,
+			Address: r.Address, Fresh: r.isFresh, Port: block.number("lb_port").Value, Protocol: protocolAt(block, "lb_protocol"),
 			Targets: cluster.Ref[cluster.TargetGroup]{State: cluster.Found, To: targets, Name: targets.Name, Address: r.Address},
 		})
 	}

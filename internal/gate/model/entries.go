@@ -77,9 +77,10 @@ func (s *side) family(path, parentType string, types ...string) family {
 
 // blocksOf returns the nested blocks of a resource, each as if it were the resource.
 func blocksOf(r *resource, attribute string) []*resource {
+	r.note(attribute)
 	var blocks []*resource
 	for _, attributes := range attrs.Blocks(r.Get(attribute)) {
-		block := &resource{Change: r.Change, Attributes: attributes}
+		block := &resource{Change: r.Change, Attributes: attributes, reads: r.reads, within: r.within + attribute + "."}
 		block.References = map[string][]addrs.Address{}
 		for name := range attributes {
 			block.References[name] = r.References[attribute]

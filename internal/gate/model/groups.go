@@ -66,6 +66,7 @@ func (s *side) readGroups(clusterOf func(*resource) *cluster.Cluster) {
 
 		template := s.templateOf(r)
 		s.launchFrom(g, template)
+		g.Scaling.IsPinned = s.isPinned(r, template)
 		if template.state == cluster.Found && template.resource.family() == configurationType {
 			g.Addresses = append(g.Addresses, template.resource.Address)
 		}
@@ -93,9 +94,27 @@ func (s *side) launchFrom(g *cluster.Group, template target) {
 	}
 }
 
+// isPinned reports whether a group names another version of its template than the latest.
+func (s *side) isPinned(scaling *resource, template target) bool {
+	plain, mixed := scaling.value("launch_template.version"), scaling.value(mixedTemplate+".launch_template_specification.version")
+	if template.state != cluster.Found || template.resource.family() != catalog.TemplateType {
+		return false
+	}
+	latest := template.resource.value("latest_version")
+	switch version := cmp.Or(plain.Value, mixed.Value); {
+	case !plain.IsKnown || !mixed.IsKnown || version == "$Latest":
+		return false
+	case version == "" || version == "$Default":
+		isFirst := template.resource.isFresh || latest.Value == "1"
+		return !isFirst && !template.resource.is("update_default_version") && template.resource.value("default_version") != latest
+	default:
+		return latest != cluster.Known(version) && (!template.resource.isFresh || version != "1")
+	}
+}
+
 func roleOf(r *resource) cluster.GroupRole {
 	tags, name := r.tags(), r.text("name")
-	maps.Copy(tags, (&resource{Change: r.Change, Attributes: r.Before}).tags())
+	maps.Copy(tags, r.earlierTags())
 	has := func(role string) bool { return tags["k8s.io/role/"+role] != "" }
 	switch {
 	case has("control-plane") || has("master") || strings.HasSuffix(name, ".masters."+tags[attrs.ClusterTag]):
@@ -153,7 +172,7 @@ func (s *side) scaling(r *resource, schedules []*resource, attachments family) *
 	}
 	for _, tag := range blocksOf(r, "tag") {
 		if tag.text("propagate_at_launch") != "false" {
-			scaling.Tags.Value[tag.Text("key")] = tag.Text("value")
+			scaling.Tags.Value[tag.text("key")] = tag.text("value")
 		}
 	}
 	if len(scaling.Subnets) == 0 && (!s.isAfter || !r.Alters("vpc_zone_identifier")) {
@@ -162,7 +181,7 @@ func (s *side) scaling(r *resource, schedules []*resource, attachments family) *
 	for _, name := range r.texts(mixedTemplate + ".override.instance_type").Value {
 		scaling.Types = append(scaling.Types, s.instanceType(cluster.Known(name)))
 	}
-	if needs, _ := valuesAt(r.Attributes, mixedTemplate+".override.instance_requirements.vcpu_count.min"); len(needs) > 0 {
+	if len(r.texts(mixedTemplate+".override.instance_requirements.vcpu_count.min").Value) > 0 {
 		scaling.Types = append(scaling.Types, cluster.InstanceType{})
 	}
 	onDemand := r.number("mixed_instances_policy.instances_distribution.on_demand_percentage_above_base_capacity")

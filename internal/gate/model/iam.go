@@ -59,7 +59,7 @@ func (s *side) managedAt(path string) func(*resource) []cluster.Policy {
 			policy := cluster.Policy{Part: cluster.Part{Address: r.Address, Name: "a policy that is known after apply"}, IsManaged: true}
 			switch t.state {
 			case cluster.Foreign:
-				policy.Name = words.NameInARN(t.text)
+				policy.Name, policy.ARN = words.NameInARN(t.text), t.text
 				policy.Document.Value, policy.Document.IsKnown = s.facts.Policies[t.text]
 				if strings.HasSuffix(t.text, ":iam::aws:policy/AWSDenyAll") {
 					policy.Document = cluster.Known(iampolicy.DenyAll)

@@ -20,6 +20,7 @@ type Model struct {
 	// Clusters are sorted by name. Where there are several, or none, one with no name holds what belongs to no other.
 	Clusters []cluster.Pair
 	owners   owners
+	reads    *reads
 
 	before, after *side
 }
@@ -44,6 +45,14 @@ func Of(plan *tfplan.Plan, facts cloud.Facts) *Model {
 	m.after.readings = m.before.readings
 	m.owners = ownersOf(m.before, m.after)
 
+	// To tell whose a resource is says nothing of what it means, so only now are the reads noted.
+	m.reads = newReads()
+	for _, s := range []*side{m.before, m.after} {
+		for _, r := range s.byAddress {
+			r.reads = m.reads
+		}
+	}
+
 	names := m.owners.names
 	if len(names) != 1 {
 		names = append(slices.Clone(names), "")
@@ -62,6 +71,9 @@ func (m *Model) ClusterOf(address addrs.Address) string {
 	}
 	return m.owners.byAddress[address]
 }
+
+// Owner names the cluster that a resource is part of. It is empty for one of the user's own.
+func (m *Model) Owner(address addrs.Address) string { return m.owners.byAddress[address] }
 
 // Names returns those of the clusters.
 func (m *Model) Names() []string { return m.owners.names }
@@ -134,4 +146,13 @@ func finish(c *cluster.Cluster) {
 		slices.SortFunc(e.Members, func(a, b *cluster.Member) int { return strings.Compare(a.Name, b.Name) })
 		e.Version = etcdVersion(c, e)
 	}
+}
+
+// Changed returns the resources that a plan changes.
+func Changed(plan *tfplan.Plan) map[addrs.Address]bool {
+	changed := map[addrs.Address]bool{}
+	for _, change := range plan.Changes {
+		changed[change.Address] = changed[change.Address] || change.Action != tfplan.NoOp
+	}
+	return changed
 }

@@ -36,6 +36,7 @@ var parents = []struct {
 	{"dhcp_options_id", []string{"aws_vpc_dhcp_options"}},
 	{"rule", []string{"aws_cloudwatch_event_rule"}},
 	{"resource_id", []string{etcd.VolumeType}},
+	{"alias.name", []string{classicType, balancerType}},
 }
 
 func ownersOf(sides ...*side) owners {
@@ -49,7 +50,7 @@ func ownersOf(sides ...*side) owners {
 	for _, s := range sides {
 		for address, r := range s.byAddress {
 			for _, parent := range parents {
-				if o.byAddress[address] != "" || !mayBePart(address.Type) {
+				if o.byAddress[address] != "" {
 					break
 				}
 				if found := s.target(r, parent.path, parent.types...).resource; found != nil {
@@ -59,11 +60,6 @@ func ownersOf(sides ...*side) owners {
 		}
 	}
 	return o
-}
-
-// mayBePart leaves out the types that only act on a cluster's resource, though they name it as a part would.
-func mayBePart(resourceType string) bool {
-	return catalog.Lookup(catalog.Family(resourceType)) != nil || understood[resourceType] != "" || resourceType == "aws_ec2_tag"
 }
 
 // ClusterNames returns those of a plan's clusters, sorted.
@@ -77,7 +73,7 @@ func clusterNames(sides []*side) []string {
 	for _, s := range sides {
 		for _, r := range s.of(catalog.GroupType, etcd.VolumeType) {
 			if r.family() == catalog.GroupType || etcd.IsDisk(r.Address, r.tags()) {
-				tagged = append(tagged, cmp.Or((&resource{Change: r.Change, Attributes: r.Before.Redacted()}).tags()[attrs.ClusterTag], r.tags()[attrs.ClusterTag]))
+				tagged = append(tagged, cmp.Or(r.earlierTags().Cluster(), r.tags().Cluster()))
 			}
 		}
 		for _, r := range s.of(objectType) {

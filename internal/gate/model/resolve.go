@@ -19,6 +19,16 @@ type target struct {
 // targets resolves the values at a path to resources of some types. A value that only the apply will tell is
 // resolved by the configuration's references. A list then ends with an unknown target, as it may hold more.
 func (s *side) targets(r *resource, path string, types ...string) []target {
+	targets := s.resolve(r, path, types)
+	for _, t := range targets {
+		if t.resource != nil && r.reads != nil {
+			r.reads.references[[2]addrs.Address{r.Address, t.resource.Address}] = true
+		}
+	}
+	return targets
+}
+
+func (s *side) resolve(r *resource, path string, types []string) []target {
 	values := r.texts(path)
 	var targets []target
 	for _, text := range values.Value {

@@ -35,6 +35,9 @@ type resource struct {
 	tfplan.Change
 	attrs.Attributes // of this side, with no sensitive value
 	isFresh          bool
+
+	reads  *reads // nil while nothing is noted
+	within string // the path of a nested block, with a dot after it
 }
 
 type identifier struct{ family, text string }
@@ -124,6 +127,7 @@ func valuesAt(attributes attrs.Attributes, path string) (texts []string, areAll 
 
 // texts is valuesAt. What the provider fills in as it creates a resource, and nobody has set, counts as not set.
 func (r *resource) texts(path string) cluster.Value[[]string] {
+	r.note(path)
 	texts, areAll := valuesAt(r.Attributes, path)
 	return cluster.Value[[]string]{Value: texts, IsKnown: areAll || r.isLeftToProvider(path)}
 }
@@ -149,11 +153,11 @@ func (r *resource) number(path string) cluster.Value[int] {
 	return cluster.Value[int]{Value: number, IsKnown: err == nil}
 }
 
-func (r *resource) tags() attrs.Tags {
-	if r.Address.Type == catalog.GroupType {
-		return catalog.GroupTags(r.Attributes)
-	}
-	return r.Tags()
+func (r *resource) tags() attrs.Tags { return catalog.TagsOf(r.Address.Type, r.Attributes) }
+
+// earlierTags are those before the apply, on either side.
+func (r *resource) earlierTags() attrs.Tags {
+	return catalog.TagsOf(r.Address.Type, r.Before.Redacted())
 }
 
 func (r *resource) part() cluster.Part {

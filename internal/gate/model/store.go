@@ -64,7 +64,11 @@ func (s *side) readStore(clusterOf func(*resource) *cluster.Cluster) {
 		objects = append(objects, object{r, false})
 	}
 	for _, o := range objects {
-		s.readFile(clusterOf(o.resource), o, kopsfile.ParseKey(o.text("key")))
+		c, key := clusterOf(o.resource), kopsfile.ParseKey(o.text("key"))
+		if !o.isDeleted {
+			c.Objects = append(c.Objects, cluster.Object{Address: o.Address, Kind: key.Kind, Bucket: o.text("bucket"), ACL: o.text("acl")})
+		}
+		s.readFile(c, o, key)
 	}
 }
 
@@ -74,6 +78,7 @@ func (s *side) readFile(c *cluster.Cluster, o object, key kopsfile.Key) {
 		c.Kops = readObject(s, o, kopsfile.ReadVersion)
 	case kopsfile.SpecKind:
 		c.Spec = readObject(s, o, kopsfile.ReadSpec)
+		c.Created = readObject(s, o, kopsfile.ReadCreation).Content
 	case kopsfile.ChannelKind:
 		c.Channel = readObject(s, o, kopsfile.ReadChannel)
 	case kopsfile.AddonKind:

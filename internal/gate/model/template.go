@@ -23,9 +23,32 @@ func (s *side) template(r *resource) *cluster.Template {
 		KeyPair:        refTo[cluster.Part](keyPair, nil),
 		PublicAddress:  cluster.Value[bool]{Value: public == "true", IsKnown: public != ""},
 		UserDataSize:   cluster.Value[int]{Value: len(data.Value), IsKnown: data.IsKnown},
+		Disks:          disksOf(r),
+		InstanceTags:   instanceTagsOf(r),
 		HasMetadata:    r.text("metadata_options.http_endpoint") != "disabled",
 		TakesIMDSv1:    r.text("metadata_options.http_tokens") == "optional",
 	}
+}
+
+func disksOf(r *resource) []cluster.Disk {
+	var disks []cluster.Disk
+	for _, mapping := range blocksOf(r, "block_device_mappings") {
+		size := mapping.number("ebs.volume_size")
+		size.IsKnown = size.Value > 0
+		if device := mapping.text("device_name"); mapping.text("virtual_name") == "" {
+			disks = append(disks, cluster.Disk{Device: device, GiB: size})
+		}
+	}
+	return disks
+}
+
+func instanceTagsOf(r *resource) map[string]string {
+	for _, specification := range blocksOf(r, "tag_specifications") {
+		if specification.text("resource_type") == "instance" {
+			return specification.Tags()
+		}
+	}
+	return nil
 }
 
 // userData is not known of a launch configuration, whose state has only a digest of it.
@@ -40,6 +63,7 @@ func (s *side) image(id cluster.Value[string]) cluster.Image {
 	return cluster.Image{
 		ID: id.Value, IsUnset: id.IsKnown && id.Value == "",
 		Exists: cluster.Value[bool]{Value: live.Exists, IsKnown: wasRead}, Name: live.Name, Architecture: live.Architecture,
+		RootDevice: live.RootDevice, RootGiB: live.RootGiB,
 	}
 }
 

@@ -15,9 +15,11 @@ import (
 // Each group can boot a node that joins: EC2 can launch it, and it can then fetch its programs and its
 // configuration, and find the API.
 var boot = &Need{
+	ID:   "boot",
 	Name: "each group can boot a node that joins",
 	Links: func(was, c *cluster.Cluster) []Link {
 		var links []Link
+		controller := admissionOf(c)
 		for _, g := range c.Groups {
 			isIdle := g.Scaling != nil && g.Scaling.Max == cluster.Known(0)
 			if isIdle || g.Scaling == nil && !g.Karpenter {
@@ -26,12 +28,11 @@ var boot = &Need{
 			own := launches(g)
 			if g.Role != cluster.Bastion {
 				own = slices.Concat(own,
-					hasPermissions(was, c, g), hasNetwork(g), getsItsConfiguration(c, g), karpenterNamesTheHash(was, c, g),
+					hasPermissions(was, c, g), controller.admits(g), hasNetwork(g), getsItsConfiguration(c, g), karpenterNamesTheHash(was, c, g),
 					findsTheControlPlane(c, g), keepsTheNameOfTheAPI(was, c, g))
 			}
 			for _, link := range own {
-				link.Subject = g.Name
-				links = append(links, link)
+				links = append(links, link.about(g.Name))
 			}
 		}
 		return links
@@ -54,6 +55,7 @@ func launches(g *cluster.Group) []Link {
 	if scaling := g.Scaling; scaling != nil {
 		links = []Link{
 			exists(g.Template, "launch template", scaling.Address).named("template"),
+			followsItsTemplate(g).named("template version"),
 			require(scaling.Launches, "the Launch process suspended", scaling.Address).named("launch"),
 			require(len(scaling.Subnets)+len(scaling.Zones) > 0, "no subnet", scaling.Address).named("some subnet"),
 			noneGone(scaling.Subnets, "subnet", scaling.Address).named("subnets"),
@@ -69,10 +71,42 @@ func launches(g *cluster.Group) []Link {
 	return append(links,
 		hasImage(template).named("image"),
 		hasType(g, template).named("type"),
+		holdsItsImage(g, template).named("root disk"),
 		noneGone(template.SecurityGroups, "security group", template.Address).named("security groups"),
 		noneGone(cluster.Refs[cluster.Part]{template.KeyPair}, "key pair", template.Address).named("key pair"),
 		require(!size.IsKnown || size.Value <= maxUserData, "more user data than the 16 KiB that EC2 takes", template.Address).named("size"),
 	)
+}
+
+func followsItsTemplate(g *cluster.Group) Link {
+	if g.Scaling.IsPinned {
+		return unknown("a group launches from another version of its template than the one that Terraform has", g.Scaling.Address, g.Template.Address)
+	}
+	return holds(g.Scaling.Address)
+}
+
+// leastRootGiB holds the smallest image that kOps supports, with the programs and the containers of a node.
+const leastRootGiB = 8
+
+func holdsItsImage(g *cluster.Group, template *cluster.Template) Link {
+	rootDevices, least := []string{"/dev/sda1", "/dev/xvda"}, template.Image.RootGiB
+	if template.Image.RootDevice != "" {
+		rootDevices = []string{template.Image.RootDevice}
+	}
+	if g.Role != cluster.Bastion {
+		least = max(least, leastRootGiB)
+	}
+
+	i := slices.IndexFunc(template.Disks, func(disk cluster.Disk) bool { return slices.Contains(rootDevices, disk.Device) })
+	switch {
+	case len(template.Disks) == 0: // the image's own size is taken
+		return holds(template.Address)
+	case i < 0:
+		return unknown("none of a template's disks is for the root device of its image", template.Address)
+	}
+	size := template.Disks[i].GiB
+	why := fmt.Sprintf("a root disk of %d GiB, where its image and its programs need %d", size.Value, least)
+	return require(!size.IsKnown || size.Value >= least, why, template.Address)
 }
 
 // noneGone is the link that nothing which a resource names is deleted. AWS fails every launch of a group that names one.
@@ -164,19 +198,22 @@ func hasNetwork(g *cluster.Group) []Link {
 		return nil
 	}
 	template := g.Template.To
-	ways, names := []Link{holds(g.Scaling.Address)}, []Link{holds()}
+	ways := []Link{holds(g.Scaling.Address)}
+	var addresses, names []Link
 	for _, ref := range g.Scaling.Subnets {
 		subnet := ref.To
 		if ref.IsUnseen() {
 			ways = append(ways, unknown("Terraform does not manage a subnet, or its routes", g.Scaling.Address))
 		} else if subnet != nil {
 			isPublic := template.PublicAddress.Value || !template.PublicAddress.IsKnown && subnet.PublicAddress
-			ways = append(ways, wayOut(subnet, isPublic).on(template.Address, g.Scaling.Address))
+			ways = append(ways, wayOut(subnet).on(g.Scaling.Address))
+			addresses = append(addresses, hasAnAddress(subnet, isPublic).on(template.Address, g.Scaling.Address))
 			names = append(names, resolvesNames(subnet))
 		}
 	}
 	return []Link{
 		worst(ways...).named("way out").atApply(),
+		worst(addresses...).named("public address"),
 		worst(names...).named("DNS").atApply(),
 		connects(endOf(g), internet, "tcp", 443).partial().named("egress").atApply(),
 	}

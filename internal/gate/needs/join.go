@@ -19,15 +19,19 @@ import (
 
 // The ports that kOps's programs listen on.
 const (
-	apiPort        = 443
-	controllerPort = cluster.ControllerPort
-	healthPort     = 3990
-	kubeletPort    = 10250
+	apiPort         = 443
+	certificatePort = 8443 // of a load balancer that has a certificate
+	controllerPort  = cluster.ControllerPort
+	healthPort      = 3990
+	kubeletPort     = 10250
 )
 
 func getsItsConfiguration(c *cluster.Cluster, g *cluster.Group) []Link {
 	script, restsOn := g.Boot.Content, []addrs.Address{g.Boot.Address}
 	links := []Link{readable(g.Boot.State, "boot script", restsOn...).named("boot script"), hasClusterTag(c, g).named("tag")}
+	if len(script.ConfigServers) > 0 {
+		links = append(links, hasGroupTag(g).named("tag of the group"))
+	}
 	if script.NodeConfig != nil {
 		return links // it is in the boot script
 	}
@@ -48,7 +52,7 @@ func getsItsConfiguration(c *cluster.Cluster, g *cluster.Group) []Link {
 
 	switch {
 	case len(script.ConfigServers) > 0:
-		controller := hasAddon(c, "kops-controller")
+		controller := hasAddon(c, cluster.Controller)
 		return append(links, controller.named("source"))
 	case script.ConfigBase == "":
 		return append(links, broken("a boot script that names nowhere to boot from", restsOn...).named("source"))
@@ -96,6 +100,41 @@ func hasClusterTag(c *cluster.Cluster, g *cluster.Group) Link {
 	return worst(link, require(tags.Value[owner] == "owned", "no tag "+owner+" for its instances", g.Scaling.Address).partial())
 }
 
+// hasGroupTag is how kops-controller picks the configuration of a node. The group's tags outweigh its template's.
+func hasGroupTag(g *cluster.Group) Link {
+	if g.Scaling == nil || g.Template.To == nil || !g.Scaling.Tags.IsKnown {
+		return holds()
+	}
+	name := cmp.Or(g.Scaling.Tags.Value[attrs.GroupTag], g.Template.To.InstanceTags[attrs.GroupTag])
+	return require(name == g.Name, "no tag "+attrs.GroupTag+" with its name", g.Scaling.Address, g.Template.Address).partial()
+}
+
+// admission is the IAM roles that kops-controller lets join.
+type admission struct {
+	roles   []string
+	isKnown bool
+	in      []addrs.Address
+}
+
+func admissionOf(c *cluster.Cluster) admission {
+	addon := c.Addon(cluster.Controller)
+	if addon == nil {
+		return admission{}
+	}
+	roles, isKnown := addon.Read().Content.AdmittedRoles()
+	return admission{roles, isKnown, addon.Addresses}
+}
+
+// admits has no link where the roles cannot be read, as kOps up to 1.18 has no such list.
+func (a admission) admits(g *cluster.Group) []Link {
+	role := g.IAMRole().To
+	if !a.isKnown || role == nil || g.Role != cluster.Worker {
+		return nil
+	}
+	link := require(slices.Contains(a.roles, role.Name), "a role that kops-controller does not admit ("+role.Name+")", roleLink(g).RestsOn...)
+	return []Link{link.on(a.in...).named("admitted role")}
+}
+
 // hasAddon is the link that kOps goes on installing an add-on.
 func hasAddon(c *cluster.Cluster, name string) Link {
 	addon := c.Addon(name)
@@ -105,7 +144,11 @@ func hasAddon(c *cluster.Cluster, name string) Link {
 	case addon == nil:
 		return broken("no add-on " + name).partial()
 	default:
-		return require(addon.State == kopsfile.Opaque, "no manifest of the add-on "+name, addon.Addresses...).partial()
+		_, isListed := c.Channel.Content[addon.Folder]
+		return worst(
+			require(addon.State == kopsfile.Opaque, "no manifest of the add-on "+name, addon.Addresses...),
+			require(isListed || c.Channel.State != kopsfile.Read, "no entry for the add-on "+name+" in the channel", c.Channel.Address),
+		).partial()
 	}
 }
 
@@ -220,7 +263,7 @@ func resolves(c *cluster.Cluster, name string) Link {
 	if len(ways) > 0 {
 		return best(ways...)
 	}
-	if name == "api" && len(c.APIBalancers()) > 0 {
+	if name == publicLabel(c) && len(c.APIBalancers()) > 0 {
 		return broken("no DNS record for its load balancer").partial().atApply()
 	}
 	return best(hasAddon(c, "dns-controller"), hasAddon(c, "external-dns"))

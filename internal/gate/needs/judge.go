@@ -3,11 +3,13 @@ package needs
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
@@ -17,78 +19,77 @@ type Change struct {
 	cluster.Pair
 	// Changed are the resources that the plan changes.
 	Changed map[addrs.Address]bool
-	// Unexplained are the changes that touch the cluster, and of which nothing knows what they mean.
-	Unexplained []Unexplained
 	// InStages is set where the control plane will have been rolled before the workers' part is applied.
 	InStages bool
-}
-
-// Unexplained is one such change.
-type Unexplained struct {
-	Address addrs.Address
-	What    string          // completes "The plan"
-	ActsOn  []addrs.Address // the cluster's resources that it touches
-}
-
-// Outcome is what became of a cluster's needs.
-type Outcome struct {
-	Findings          diag.Findings
-	NotChecked        []string // each "CHECK: why"
-	Quorum, Boot, API Status
-	// Touched are the resources that the plan acts on through another.
-	Touched map[addrs.Address]bool
-	// Awaited are the addresses of the outages that last until the files are generated again, and cannot be avoided.
-	Awaited []addrs.Address
-}
-
-// Status sums one need up.
-type Status struct {
-	IsJudged  bool // the cluster has any link of it
-	Holds     bool // every link does, after the change
-	IsLost    bool // the change breaks one
-	IsInDoubt bool // the change is unreviewed for it, or it is at risk
-	IsTouched bool // something that it rests on changes
+	// IsPartial is set for a plan that lacks too much to tell what a cluster has.
+	IsPartial bool
 }
 
 // Judge compares each need before and after.
 func Judge(change Change) Outcome {
-	outcome := Outcome{Touched: touched(change)}
-	isCluster := len(change.After.Groups)+len(change.Before.Groups) > 0
+	outcome := Outcome{Touched: touched(change), RestsOn: map[addrs.Address]bool{}, ofControlPlane: map[addrs.Address]bool{}}
+	isWhole := len(change.After.Groups)+len(change.Before.Groups) > 0 && !change.IsPartial
+	mayNotBoot := false
 	for _, need := range All {
-		if !isCluster {
-			break
+		if !isWhole && !need.isOfTheChange {
+			continue
 		}
-		j := judgement{Change: change, need: need, subjects: map[string][]string{}}
-		j.compare(need.Links(change.Before, change.Before), need.Links(change.Before, change.After))
-		for _, finding := range j.findings() {
-			if finding.Code != diag.CodeUnreviewed || !isFoundAt(outcome.Findings, finding.Address) {
-				outcome.Findings = append(outcome.Findings, finding)
-			}
-		}
-		if len(j.unchecked) > 0 {
-			reasons := strings.Join(words.Unique(j.unchecked), "; ")
-			outcome.NotChecked = append(outcome.NotChecked, fmt.Sprintf("%s, whether %s: %s", cmp.Or(need.code, diag.CodeOutage), need.Name, reasons))
-		}
+		j := judge(change, need)
+		outcome.add(j)
 		switch need {
 		case quorum:
 			outcome.Quorum = j.status
-		case boot:
-			outcome.Boot, outcome.Awaited = j.status, j.awaited()
+		case data:
+			outcome.Data = j.status
 		case api:
 			outcome.API = j.status
+		case boot:
+			outcome.Boot = j.status
+		}
+		mayNotBoot = mayNotBoot || j.harmsTheControlPlane()
+	}
+	if mayNotBoot {
+		outcome.doubtTheControlPlane()
+	}
+	return outcome
+}
+
+func judge(change Change, need *Need) *judgement {
+	j := &judgement{Change: change, need: need, subjects: map[string][]string{}}
+	before, after := need.Links(change.Before, change.Before), need.Links(change.Before, change.After)
+	j.links = leaves(slices.Concat(before, after))
+	j.compare(before, after)
+	j.noteWhatItRestsOn()
+	for _, link := range after {
+		j.reads = append(j.reads, link.Reads...)
+	}
+	return j
+}
+
+func (o *Outcome) add(j *judgement) {
+	for _, v := range j.verdicts {
+		finding := j.finding(v)
+		o.Findings = append(o.Findings, finding)
+		if v.code == diag.CodeOutage && v.link.isAwaited {
+			o.Awaited = append(o.Awaited, finding)
 		}
 	}
-	outcome.Findings = append(outcome.Findings, unexplained(change, outcome.Findings)...)
-	return outcome
+	if len(j.unchecked) > 0 {
+		reasons := strings.Join(words.Unique(j.unchecked), "; ")
+		o.NotChecked = append(o.NotChecked, fmt.Sprintf("%s, whether %s: %s", cmp.Or(j.need.code, diag.CodeOutage), j.need.Name, reasons))
+	}
+
+	o.Reads = append(o.Reads, j.reads...)
+	maps.Copy(o.RestsOn, j.status.restsOn)
+	for _, link := range list.Where(j.links, j.isOfControlPlane) {
+		for _, address := range link.RestsOn {
+			o.ofControlPlane[address] = true
+		}
+	}
 }
 
 func touched(change Change) map[addrs.Address]bool {
 	addresses := map[addrs.Address]bool{}
-	for _, one := range change.Unexplained {
-		for _, address := range one.ActsOn {
-			addresses[address] = true
-		}
-	}
 	for _, e := range change.After.Etcd {
 		for _, member := range e.Members {
 			if volume := member.Volume; volume != nil && slices.ContainsFunc(volume.TaggedBy, change.isChanged) {
@@ -101,30 +102,15 @@ func touched(change Change) map[addrs.Address]bool {
 
 func (c Change) isChanged(address addrs.Address) bool { return c.Changed[address] }
 
-const reviewByHand = "Find out what it does to the cluster before you apply."
-
-// isFoundAt reports whether a change has a finding already, so that to call it unreviewed would add nothing.
-func isFoundAt(findings diag.Findings, address addrs.Address) bool {
-	return slices.ContainsFunc(findings, func(f *diag.Finding) bool { return f.Address == address && f.Code != diag.CodeAtRisk })
-}
-
-// unexplained leaves out a change that has a finding of a need already.
-func unexplained(change Change, ofNeeds diag.Findings) diag.Findings {
-	var findings diag.Findings
-	for _, one := range change.Unexplained {
-		if !isFoundAt(ofNeeds, one.Address) {
-			findings = append(findings,
-				diag.Warnf(diag.CodeUnreviewed, "The plan %s, and kops-adopt does not know what that means for the cluster.", one.What).
-					At(one.Address).Fixf(reviewByHand))
-		}
-	}
-	return findings
-}
+// ReviewByHand is the fix for what is in doubt.
+const ReviewByHand = "Find out what it does to the cluster before you apply."
 
 // judgement is that of one need.
 type judgement struct {
 	Change
 	need      *Need
+	links     []Link // before and after
+	reads     []Read
 	verdicts  []verdict
 	subjects  map[string][]string // that share a verdict's words
 	unchecked []string
@@ -146,7 +132,7 @@ func (j *judgement) compare(before, after []Link) {
 		was, existed := earlier[[2]string{link.Subject, link.Key}]
 		link = weighed(link, was, existed)
 		// A cluster that is being made had nothing to lose.
-		isNew := len(j.Before.Groups) == 0
+		isNew := len(j.Before.Groups) == 0 && !j.need.isOfTheChange
 		wasBroken := existed && was.State == Broken && !was.IsPartial
 		culprits := j.culprits(was, link)
 
@@ -178,7 +164,6 @@ func (j *judgement) compare(before, after []Link) {
 			j.unchecked = append(j.unchecked, link.Why)
 		}
 	}
-	j.noteWhatItRestsOn(leaves(slices.Concat(before, after)))
 }
 
 // weighed takes a partial link for broken only if it held before.
@@ -242,10 +227,13 @@ func (j *judgement) culprits(was, link Link) []addrs.Address {
 	}
 }
 
-// add keeps the first link of each address, and gathers the subjects that share that.
+// add has one verdict for each harm at an address, and gathers the subjects that share its words.
 func (j *judgement) add(code diag.Code, link Link, address addrs.Address) {
 	j.status.IsInDoubt = j.status.IsInDoubt || code == diag.CodeUnreviewed || code == diag.CodeAtRisk
-	isSame := func(v verdict) bool { return v.code == code && v.address == address && v.link.isMild == link.isMild }
+	isSame := func(v verdict) bool {
+		isSameHarm := v.link.Why == link.Why && v.link.values == link.values // as of links that break for one reason
+		return v.code == code && v.address == address && v.link.isMild == link.isMild && isSameHarm
+	}
 	if !slices.ContainsFunc(j.verdicts, isSame) {
 		j.verdicts = append(j.verdicts, verdict{code, address, link})
 	}
@@ -253,60 +241,57 @@ func (j *judgement) add(code diag.Code, link Link, address addrs.Address) {
 }
 
 func keyOf(code diag.Code, link Link) string {
-	return fmt.Sprint(code, link.Why, link.members)
+	return fmt.Sprint(code, link.Why, link.values, link.members)
 }
 
-func (j *judgement) noteWhatItRestsOn(links []Link) {
-	restsOn := map[addrs.Address]bool{}
-	for _, link := range links {
+func (j *judgement) noteWhatItRestsOn() {
+	j.status.restsOn = map[addrs.Address]bool{}
+	for _, link := range j.links {
 		for _, address := range link.RestsOn {
-			restsOn[address] = true
+			if !address.IsZero() {
+				j.status.restsOn[address] = true
+			}
 			j.status.IsTouched = j.status.IsTouched || j.Changed[address]
 		}
 	}
-	for _, one := range j.Unexplained {
-		if slices.ContainsFunc(one.ActsOn, func(address addrs.Address) bool { return restsOn[address] }) {
-			j.status.IsTouched, j.status.IsInDoubt = true, true
-		}
-	}
 }
 
-func (j *judgement) awaited() []addrs.Address {
-	var addresses []addrs.Address
-	for _, v := range j.verdicts {
-		if v.code == diag.CodeOutage && v.link.isAwaited {
-			addresses = append(addresses, v.address)
-		}
-	}
-	return addresses
+func (j *judgement) isOfControlPlane(link Link) bool {
+	g := j.After.Group(link.Subject)
+	return j.need == boot && g != nil && g.Role == cluster.ControlPlane
 }
 
-func (j *judgement) findings() diag.Findings {
-	var findings diag.Findings
-	for _, v := range j.verdicts {
-		var finding *diag.Finding
-		subjects := j.subjects[keyOf(v.code, v.link)]
-		switch v.code {
-		case diag.CodeUnreviewed:
-			finding = diag.Warnf(diag.CodeUnreviewed, "After this change it is no longer known whether %s: %s.", j.need.Name, v.link.Why).
-				Fixf(reviewByHand)
-		case diag.CodeAtRisk:
-			finding = diag.Warnf(diag.CodeAtRisk, "%s", j.need.explain(subjects, v.link, mood(j.Changed[v.address] && v.link.isMild))).
-				Fixf("Mend that before a node has to be replaced.")
-		case diag.CodeVersionSkew:
-			finding = diag.Errorf(diag.CodeVersionSkew, "%s", j.need.explain(subjects, v.link, would)).
-				Fixf("Set a version in the cluster spec that is one minor version on at most, and generate again.")
-		default:
-			finding = diag.Errorf(diag.CodeOutage, "%s", j.need.explain(subjects, v.link, would)).
-				Fixf("Do not apply. Check the cluster spec that this was generated from, and any override file.")
-		}
-		if v.link.fix != nil && v.link.State == Broken {
-			finding.Fix, finding.HasCure = v.link.fix, v.link.hasCure
-		}
-		if v.link.isMild {
-			finding = finding.Warning()
-		}
-		findings = append(findings, finding.At(v.address))
+// harmsTheControlPlane reports whether the change may keep its nodes or their programs from starting.
+func (j *judgement) harmsTheControlPlane() bool {
+	return slices.ContainsFunc(j.verdicts, func(v verdict) bool {
+		isOfIts := func(name string) bool { return j.isOfControlPlane(Link{Subject: name}) }
+		isOfAny := j.need == features && v.code == diag.CodeOutage
+		return v.code != diag.CodeAtRisk && (isOfAny || slices.ContainsFunc(j.subjects[keyOf(v.code, v.link)], isOfIts))
+	})
+}
+
+func (j *judgement) finding(v verdict) *diag.Finding {
+	var finding *diag.Finding
+	subjects := j.subjects[keyOf(v.code, v.link)]
+	switch v.code {
+	case diag.CodeUnreviewed:
+		finding = diag.Warnf(diag.CodeUnreviewed, "After this change it is no longer known whether %s: %s.", j.need.Name, v.link.Why).
+			Fixf(ReviewByHand)
+	case diag.CodeAtRisk:
+		finding = diag.Warnf(diag.CodeAtRisk, "%s", j.need.explain(subjects, v.link, mood(j.Changed[v.address] && v.link.isMild))).
+			Fixf("Mend that before a node has to be replaced.")
+	case diag.CodeVersionSkew:
+		finding = diag.Errorf(diag.CodeVersionSkew, "%s", j.need.explain(subjects, v.link, would)).
+			Fixf("Set a version in the cluster spec that is one minor version on at most, and generate again.")
+	default:
+		finding = diag.Errorf(v.code, "%s", j.need.explain(subjects, v.link, would)).
+			Fixf("Do not apply. Check the cluster spec that this was generated from, and any override file.")
 	}
-	return findings
+	if v.link.fix != nil && v.link.State == Broken {
+		finding.Fix, finding.HasCure = v.link.fix, v.link.hasCure
+	}
+	if v.link.isMild {
+		finding = finding.Warning()
+	}
+	return finding.At(v.address).Of(j.need.ID, v.link.Key, v.link.values)
 }

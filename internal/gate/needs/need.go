@@ -14,16 +14,19 @@ import (
 
 // Need is something without which a cluster does not work.
 type Need struct {
+	ID   string // starts the names of its harms
 	Name string
 	// Links returns those of a cluster. was is the same cluster before the change, or c itself.
 	Links func(was, c *cluster.Cluster) []Link
 	// explain words a broken link that some subjects share.
 	explain func(subjects []string, link Link, mood mood) string
 	code    diag.Code // of a link that a change breaks, if that is no outage
+	// isOfTheChange is set where each link is about what a change does, so that it counts in any plan, a part too.
+	isOfTheChange bool
 }
 
 // All are the needs, in the order of docs/check.md.
-var All = []*Need{quorum, boot, api, worker, pods, versions}
+var All = []*Need{quorum, data, boot, api, worker, pods, features, versions, limits, exposure}
 
 // State is the answer about a link.
 type State int
@@ -50,6 +53,8 @@ type Link struct {
 	Witnesses []addrs.Address
 	// Blames are those that the finding is about, where that is not simply the nearest that changes.
 	Blames []addrs.Address
+	// Reads are the settings that it has judged.
+	Reads []Read
 	// Parts are the links that this one sums up.
 	Parts []Link
 
@@ -64,6 +69,7 @@ type Link struct {
 	isStaged    bool     // to apply the change in stages mends it
 	isAwaited   bool     // it has to be broken until the files are generated again
 	isScheduled bool     // it bites when a schedule runs
+	values      string   // from what to what, which is part of the harm's name
 	members     []string // of an etcd cluster, that Why is about
 
 	fix     diag.Advice // in place of the general one
@@ -158,6 +164,22 @@ func best(links ...Link) Link {
 
 func (l Link) named(key string) Link {
 	l.Key = key
+	return l
+}
+
+func (l Link) about(subject string) Link {
+	l.Subject = subject
+	return l
+}
+
+// between takes values that may be shown.
+func (l Link) between(from, to string) Link {
+	l.values = from + ".." + to
+	return l
+}
+
+func (l Link) advising(fix diag.Advice) Link {
+	l.fix = fix
 	return l
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/iampolicy"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
@@ -98,7 +99,7 @@ func keepsItsPermissions(role *cluster.Role) Link {
 	link := holds()
 	for _, policy := range role.Policies {
 		grants, _ := iampolicy.Parse(policy.Document.Value)
-		for _, grant := range grants {
+		for _, grant := range list.Where(grants, func(grant iampolicy.Grant) bool { return grant.Denies }) {
 			if slices.ContainsFunc(allowed, grant.ShutsOut) {
 				link = worst(link, broken("a role that is denied "+grant.Action+", which kOps allows it a part of", policy.DefinedBy, policy.Address))
 			} else if slices.ContainsFunc(allowed, grant.Overlaps) {

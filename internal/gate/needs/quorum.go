@@ -17,6 +17,7 @@ import (
 // Each etcd cluster has a quorum of members. A member needs a volume with the tags that its manifest asks for,
 // a control-plane instance in that volume's zone, a role that may attach it and use its key, and its peers' ports.
 var quorum = &Need{
+	ID:   "etcd",
 	Name: "etcd has a quorum",
 	Links: func(was, c *cluster.Cluster) []Link {
 		var links []Link
@@ -122,7 +123,7 @@ func linksOfMember(was, c *cluster.Cluster, e *cluster.Etcd, before *cluster.Mem
 	manifest := e.Manifest(host.Name)
 	links = append(links,
 		readable(manifest.State, "manifest of etcd-manager", manifest.Address).named("manifest"),
-		hasTags(volume, manifest).named("tags"),
+		hasTags(before.Volume, volume, manifest).named("tags"),
 		reachesPeers(c, host, manifest).named("peers"),
 	)
 	for _, request := range []iampolicy.Request{
@@ -217,8 +218,8 @@ func knownTags(tags cluster.Value[map[string]string]) map[string]string {
 	return tags.Value
 }
 
-// hasTags takes, where the manifest cannot be read, the tags that every kOps version has asked for.
-func hasTags(volume *cluster.Volume, manifest kopsfile.File[kopsfile.EtcdManifest]) Link {
+// hasTags requires, where the manifest cannot be read, each tag that it may ask for.
+func hasTags(before, volume *cluster.Volume, manifest kopsfile.File[kopsfile.EtcdManifest]) Link {
 	restsOn := slices.Concat(volume.TaggedBy, []addrs.Address{volume.Address, manifest.Address})
 	if !volume.Tags.IsKnown {
 		return unknown("only the apply will tell a volume's tags", restsOn...)
@@ -228,6 +229,11 @@ func hasTags(volume *cluster.Volume, manifest kopsfile.File[kopsfile.EtcdManifes
 		key, value, hasValue := strings.Cut(wanted, "=")
 		actual, isSet := volume.Tags.Value[key]
 		isFound = isFound && isSet && (!hasValue || actual == value)
+	}
+	for key, value := range before.Tags.Value {
+		if manifest.State != kopsfile.Read && etcd.FindsDiskBy(key) {
+			isFound = isFound && volume.Tags.Value[key] == value
+		}
 	}
 	isSameSeat := volume.Seat == etcd.Member(volume.Tags.Value)
 	return require(isFound && isSameSeat, "volumes without the tags by which etcd-manager finds them", restsOn...)

@@ -28,10 +28,7 @@ var roleNames = map[cluster.GroupRole]string{
 }
 
 func endOf(g *cluster.Group) end {
-	e := end{name: roleNames[g.Role], restsOn: []addrs.Address{g.Template.Address}}
-	if g.Template.To != nil {
-		e.groups = g.Template.To.SecurityGroups
-	}
+	e := end{name: roleNames[g.Role], groups: g.SecurityGroups(), restsOn: []addrs.Address{g.Template.Address}}
 	if g.Scaling != nil {
 		e.subnets = g.Scaling.Subnets
 	}

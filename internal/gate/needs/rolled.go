@@ -1,6 +1,8 @@
 package needs
 
 import (
+	"slices"
+
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
@@ -47,11 +49,21 @@ func kubeletBefore(was *cluster.Cluster, g *cluster.Group) int {
 	return highest
 }
 
+// RaisesWorkers reports whether a change gives any of them a later minor version, for which the control plane has to
+// have been rolled.
+func RaisesWorkers(pair cluster.Pair) bool {
+	return slices.ContainsFunc(pair.After.WithRole(cluster.Worker), func(g *cluster.Group) bool {
+		minor, _ := minorOf(g.Kubernetes())
+		return minor > kubeletBefore(pair.Before, g)
+	})
+}
+
 // waitsForTheRoll is the link of a group of workers whose minor version rises.
 func waitsForTheRoll(was *cluster.Cluster, has string, restsOn []addrs.Address) Link {
 	link := isRolled(was).on(restsOn...)
 	link.isStaged = true
 	if link.State == Broken {
+		link.values = "+before-the-roll"
 		link.Why, link.fix, link.hasCure = has+", but "+notRolled, rollFirst(was), true
 	}
 	return link
@@ -65,8 +77,8 @@ func startsFromWhatRuns(was, c *cluster.Cluster) Link {
 		return holds()
 	}
 	link := broken("The plan raises Kubernetes to "+c.Kubernetes()+", but "+notRolled+". Its roll would then skip a minor version", c.Spec.Address)
-	link.isMild, link.fix, link.hasCure = true, rollFirst(was), true
-	return link
+	link.fix, link.hasCure = rollFirst(was), true
+	return link.between(was.Kubernetes(), c.Kubernetes())
 }
 
 func rollFirst(c *cluster.Cluster) diag.Advice {

@@ -8,20 +8,38 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 )
 
-// wayOut is the link from a subnet to the internet. isPublic says whether what is in it has a public address.
-func wayOut(subnet *cluster.Subnet, isPublic bool) Link {
+// wayOut is the link from a subnet to the internet.
+func wayOut(subnet *cluster.Subnet) Link {
 	gateway, link := defaultRoute(subnet)
 	switch {
-	case gateway == nil:
-		return link
-	case gateway.IsInternet && !isPublic && !subnet.IsIPv6Only:
-		return broken("no public address, and only an internet gateway in subnet "+subnet.Name, link.RestsOn...).partial()
-	case !gateway.IsNAT:
+	case gateway == nil || !gateway.IsNAT:
 		return link
 	case gateway.Subnet.To == nil:
 		return worst(exists(gateway.Subnet, "subnet of the NAT gateway", gateway.Address), link)
 	}
-	return worst(facesInternet(gateway.Subnet.To).on(link.RestsOn...), link)
+	return worst(facesInternet(gateway.Subnet.To).on(link.RestsOn...), passesTheGateway(subnet, gateway.Subnet.To), link)
+}
+
+// passesTheGateway is the link that the network ACL of a NAT gateway's subnet lets a request out, and its reply back.
+func passesTheGateway(from, subnet *cluster.Subnet) Link {
+	request, reply := traffic{"tcp", 443}, traffic{"tcp", replyPort}
+	link := worst(
+		passesACL(subnet, false, from, request), passesACL(subnet, true, nil, request),
+		passesACL(subnet, false, nil, reply), passesACL(subnet, true, from, reply),
+	)
+	if link.State == Broken {
+		link.Why = "no way through the NAT gateway in subnet " + subnet.Name + " (" + link.Why + ")"
+	}
+	return link
+}
+
+// hasAnAddress is the link that an instance behind an internet gateway has a public address. One that runs keeps its own.
+func hasAnAddress(subnet *cluster.Subnet, isPublic bool) Link {
+	gateway, route := defaultRoute(subnet)
+	if gateway == nil || !gateway.IsInternet || isPublic || subnet.IsIPv6Only {
+		return holds()
+	}
+	return broken("no public address, and only an internet gateway in subnet "+subnet.Name, route.RestsOn...).partial()
 }
 
 // facesInternet is the link that a subnet's default route is an internet gateway.

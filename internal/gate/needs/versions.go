@@ -14,6 +14,7 @@ import (
 // Versions can work together. The control plane and etcd move one minor version at a time, and never back.
 // No kubelet is newer than the API server that is running, or more than three minor versions older.
 var versions = &Need{
+	ID:   "versions",
 	Name: "versions can work together",
 	code: diag.CodeVersionSkew,
 	Links: func(was, c *cluster.Cluster) []Link {
@@ -25,9 +26,7 @@ var versions = &Need{
 			}
 		}
 		for _, g := range c.WithRole(cluster.Worker) {
-			link := fitsTheAPI(was, c, g)
-			link.Subject = g.Name
-			links = append(links, link.named("kubelet"))
+			links = append(links, fitsTheAPI(was, c, g).about(g.Name))
 		}
 		return links
 	},
@@ -58,9 +57,11 @@ func step(what, from, to string, restsOn ...addrs.Address) Link {
 	case !wasKnown || !isKnown:
 		return unknown("the version of "+what+" cannot be read", restsOn...)
 	case after < before:
-		return broken(fmt.Sprintf("The plan takes %s back from %s to %s, and the older one may not read what the newer has stored", what, from, to), restsOn...)
+		return broken(fmt.Sprintf("The plan takes %s back from %s to %s, and the older one may not read what the newer has stored", what, from, to), restsOn...).
+			between(from, to)
 	case after > before+1:
-		return broken(fmt.Sprintf("The plan takes %s from %s to %s, and it can only move one minor version at a time", what, from, to), restsOn...)
+		return broken(fmt.Sprintf("The plan takes %s from %s to %s, and it can only move one minor version at a time", what, from, to), restsOn...).
+			between(from, to)
 	default:
 		return holds(restsOn...)
 	}
@@ -99,7 +100,14 @@ func serverVersions(c *cluster.Cluster) (oldest, newest string) {
 	return slices.MinFunc(all, byMinor), slices.MaxFunc(all, byMinor)
 }
 
+// fitsTheAPI names its harm by both ends of the change, and by the way in which the kubelet does not fit.
 func fitsTheAPI(was, c *cluster.Cluster, g *cluster.Group) Link {
+	link := kubeletFits(was, c, g).named("kubelet")
+	link.values = fmt.Sprintf("%s..%s%s", was.Kubernetes(), g.Kubernetes(), link.values)
+	return link
+}
+
+func kubeletFits(was, c *cluster.Cluster, g *cluster.Group) Link {
 	running, _ := serverVersions(was)
 	oldest, newest := serverVersions(c)
 	restsOn := []addrs.Address{c.Spec.Address, g.Config.Address, g.Boot.Address}
@@ -113,9 +121,13 @@ func fitsTheAPI(was, c *cluster.Cluster, g *cluster.Group) Link {
 	case !isKnown || !isRunningKnown || !isPlanKnown:
 		return unknown("the version of Kubernetes cannot be read", restsOn...)
 	case kubelet > lowest:
-		return broken(has+", which is newer than the API server's "+oldest, restsOn[1:]...).on(c.Spec.Address)
+		link := broken(has+", which is newer than the API server's "+oldest, restsOn[1:]...).on(c.Spec.Address)
+		link.values = "+ahead-of-" + oldest
+		return link
 	case kubelet < highest-mostMinorsBehind:
-		return broken(has+", which is more than three minor versions behind the API server's "+newest, restsOn...)
+		link := broken(has+", which is more than three minor versions behind the API server's "+newest, restsOn...)
+		link.values = "+behind-" + newest
+		return link
 	case kubelet > now+1:
 		return holds(restsOn...) // the control plane's own step is refused
 	case kubelet > kubeletBefore(was, g) && (kubelet <= now || isRolled(was).State == Broken):

@@ -8,6 +8,7 @@ import (
 
 // There is a worker: an autoscaling group that can have a node, or a group of Karpenter's.
 var worker = &Need{
+	ID:   "worker",
 	Name: "there is a worker",
 	Links: func(was, c *cluster.Cluster) []Link {
 		link := broken("no group that can have a worker").partial().atApply()

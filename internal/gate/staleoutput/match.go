@@ -9,6 +9,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
@@ -28,21 +29,16 @@ func matcherOf(document *settings.Tree, c *cluster.Cluster) matcher {
 	}
 }
 
-// legacySettings are the ends of the paths that kOps accepts, and then drops or writes under another name.
+// legacySettings are the paths that kOps accepts, and then drops or writes under another name.
 var legacySettings = regexp.MustCompile(`\.(masterInternalName|configStore|` +
 	`topology\.(masters|nodes)|bastion\.idleTimeoutSeconds|` +
 	`kubeDNS\.(image|replicas)|externalDns\.disable|enableEtcdTLS|enableTLSAuth|disableTxChecksumOffloading|` +
 	`containerRuntime|docker|serviceOIDCProvider|awsEBSCSIDriver\.enabled|` +
-	`calico\.(majorVersion|crossSubnet)|(additional|external)Policies\.control-plane)$`)
+	`calico\.(majorVersion|crossSubnet)|(additional|external)Policies\.control-plane)(\.|$)`)
 
 // lacking words what a mapping sets, and the output does not have.
 func (m matcher) lacking(set, output *settings.Tree) []string {
-	set, output = m.members("", set, output)
-	var phrases []string
-	for _, change := range settings.Compare(output, set) {
-		phrases = append(phrases, phrase(change))
-	}
-	return phrases
+	return list.Map(settings.Changes(m.unmet("", set, output)), phrase)
 }
 
 func phrase(change settings.Change) string {
@@ -64,94 +60,69 @@ func contrast(subject, inFile, inOutput string) string {
 	return subject + " " + inFile + " in the file and " + inOutput + " in the output"
 }
 
-// unmet cuts both trees down to where the output lacks what is set. Both are nil if it lacks nothing.
-func (m matcher) unmet(path string, set, output *settings.Tree) (ofSet, ofOutput *settings.Tree) {
+// unmet returns the differences from the output to what is set, but for those that kOps makes itself.
+// outer is the path of the two mappings.
+func (m matcher) unmet(outer string, set, output *settings.Tree) []settings.Difference {
+	var unmet []settings.Difference
+	for _, d := range settings.Diff(output, set) {
+		if d.Before == nil {
+			d.Before = inAnyCase(output, d.Path)
+		}
+		if lacked, isUnmet := m.lackedPart(outer+"."+d.Path.Setting(), d); isUnmet {
+			unmet = append(unmet, lacked)
+		}
+	}
+	return unmet
+}
+
+// lackedPart cuts a difference down to what the output lacks.
+func (m matcher) lackedPart(path string, d settings.Difference) (lacked settings.Difference, isUnmet bool) {
+	set, output := d.After, d.Before
 	switch {
-	case set == nil:
-		return nil, nil
+	case set == nil || set.IsScalar() && set.Text() == "": // which leaves the choice to kOps
+		return d, false
 	case output == nil && (m.hasOtherNames || legacySettings.MatchString(path) || isDefault(path, set)):
-		return nil, nil
+		return d, false
+	case output == nil:
+		return d, true
+	case set.IsScalar() != output.IsScalar() || set.IsMapping(): // a form that kOps converts
+		return d, false
 	case set.IsScalar():
-		// An empty text leaves the choice to kOps.
-		if set.Text() == "" || output != nil && (!output.IsScalar() || m.isSame(path, set.Text(), output.Text())) {
-			return nil, nil
-		}
-		return set, output
-	case output.IsScalar():
-		return nil, nil // a form that kOps converts
-	case set.IsMapping() && len(set.Keys()) == 0 && output == nil:
-		return set, nil
-	case set.IsMapping():
-		return m.members(path, set, output)
-	case len(set.Texts()) == len(set.Items()):
-		return m.entries(path, set, output)
-	default:
-		return m.items(path, set, output)
+		return d, !m.isSame(path, set.Text(), output.Text())
 	}
+
+	// kOps may add to a list, unless it is one of address ranges.
+	missing := m.entriesNotIn(path, output, set)
+	if _, notRange := netip.ParsePrefix(set.Items()[0].Text()); notRange == nil {
+		return d, len(missing)+len(m.entriesNotIn(path, set, output)) > 0
+	}
+	d.Before, d.After = nil, settings.List(missing...)
+	return d, len(missing) > 0
 }
 
-func (m matcher) members(path string, set, output *settings.Tree) (ofSet, ofOutput *settings.Tree) {
-	unmet, instead := map[string]*settings.Tree{}, map[string]*settings.Tree{}
-	for _, key := range set.Keys() {
-		if lacked, other := m.unmet(path+"."+key, set.At(key), memberOf(output, key)); lacked != nil {
-			unmet[key], instead[key] = lacked, other
-		}
-	}
-	if len(unmet) == 0 {
-		return nil, nil
-	}
-	return settings.Mapping(unmet), settings.Mapping(instead)
+func (m matcher) entriesNotIn(path string, within, entries *settings.Tree) []*settings.Tree {
+	return list.Where(entries.Items(), func(entry *settings.Tree) bool {
+		return !slices.ContainsFunc(within.Items(), func(other *settings.Tree) bool {
+			if entry.IsScalar() {
+				return m.isSame(path, entry.Text(), other.Text())
+			}
+			return len(m.unmet(path, entry, other)) == 0
+		})
+	})
 }
 
-// memberOf takes a key in any case, as older kOps versions did.
-func memberOf(mapping *settings.Tree, key string) *settings.Tree {
-	if member := mapping.At(key); member != nil {
-		return member
-	}
-	for other, member := range mapping.Members() {
-		if strings.EqualFold(key, other) {
-			return member
+// inAnyCase looks a path up with its keys in any case, as older kOps versions did.
+func inAnyCase(tree *settings.Tree, path settings.Path) *settings.Tree {
+	for _, step := range path {
+		if step.IsItem {
+			tree, _ = tree.ByName()
 		}
-	}
-	return nil
-}
-
-// entries lets kOps add to a list, unless it is one of address ranges.
-func (m matcher) entries(path string, set, output *settings.Tree) (ofSet, ofOutput *settings.Tree) {
-	lackedBy := func(list, entries *settings.Tree) *settings.Tree {
-		return settings.List(slices.DeleteFunc(slices.Clone(entries.Items()), func(entry *settings.Tree) bool {
-			return slices.ContainsFunc(list.Texts(), func(text string) bool { return m.isSame(path, entry.Text(), text) })
-		})...)
-	}
-	unmet := lackedBy(output, set)
-	if _, notRange := netip.ParsePrefix(set.Texts()[0]); notRange != nil {
-		return unmet, nil
-	}
-	if unmet != nil || lackedBy(set, output) != nil {
-		return set, output
-	}
-	return nil, nil
-}
-
-// items finds each mapping of a list by its name, and one with no name anywhere.
-func (m matcher) items(path string, set, output *settings.Tree) (ofSet, ofOutput *settings.Tree) {
-	var unmet, instead []*settings.Tree
-	for _, item := range set.Items() {
-		meets := func(other *settings.Tree) bool {
-			lacked, _ := m.unmet(path, item, other)
-			return lacked == nil
+		keys := tree.Keys()
+		i := slices.IndexFunc(keys, func(key string) bool { return strings.EqualFold(key, step.Name) })
+		if i < 0 {
+			return nil
 		}
-		if slices.ContainsFunc(output.Items(), meets) {
-			continue
-		}
-		name := item.At("name")
-		namesake := slices.IndexFunc(output.Items(), func(other *settings.Tree) bool { return other.At("name").Equal(name) })
-		if name == nil || namesake < 0 {
-			unmet = append(unmet, item)
-			continue
-		}
-		lacked, other := m.unmet(path, item, output.Items()[namesake])
-		unmet, instead = append(unmet, lacked.With("name", name)), append(instead, other.With("name", name))
+		tree = tree.At(keys[i])
 	}
-	return settings.List(unmet...), settings.List(instead...)
+	return tree
 }

@@ -19,6 +19,8 @@ type Cluster struct {
 	Kops    kopsfile.File[string]
 	Spec    kopsfile.File[*settings.Tree]
 	Channel kopsfile.File[kopsfile.Channel]
+	Created string   // when its spec was first stored
+	Objects []Object // all of its files in S3
 
 	Etcd   []*Etcd // sorted by name, as are all the lists below
 	Groups []*Group
@@ -43,6 +45,47 @@ func (p Pair) DeletedClassicBalancers() []*Balancer {
 	})
 }
 
+// Object is a file in S3.
+type Object struct {
+	Address addrs.Address
+	Kind    kopsfile.Kind
+	Bucket  string
+	ACL     string
+}
+
+// IsMadeAnew reports whether the two sides are different clusters of one name. kOps also stamps a spec anew that is
+// stored without a date, so the keys have to differ too: no rotation changes all of them in one step.
+func (p Pair) IsMadeAnew() bool {
+	before, _ := p.Before.Keysets()
+	after, _ := p.After.Keysets()
+	for name, keyset := range before {
+		if keyset.Primary == after[name].Primary || slices.Contains(after[name].Trusted, keyset.Primary) {
+			return false
+		}
+	}
+	return p.Before.Created != p.After.Created && p.Before.Created != "" && p.After.Created != ""
+}
+
+// ChangesKops reports whether another version of kOps has written the files.
+func (p Pair) ChangesKops() bool {
+	isOtherNodeup := func(after *Group) bool {
+		before := p.Before.Group(after.Name)
+		return before != nil && before.Boot.Content.Nodeup != after.Boot.Content.Nodeup && after.Boot.Content.Nodeup == p.After.Kops.Content
+	}
+	return p.Before.Kops.Content != p.After.Kops.Content || slices.ContainsFunc(p.After.Groups, isOtherNodeup) || p.changesKopsImages()
+}
+
+// changesKopsImages tells a new kOps by two programs of its own that move together, where its version is not at hand.
+func (p Pair) changesKopsImages() bool {
+	tagsOf := func(c *Cluster) (controller, healthCheck string) {
+		pod := find(c.StaticPods, func(pod *Manifest) bool { return pod.Name == "kube-apiserver-healthcheck" })
+		return c.Addon(Controller).firstTag(), pod.firstTag()
+	}
+	wasController, wasHealthCheck := tagsOf(p.Before)
+	controller, healthCheck := tagsOf(p.After)
+	return controller == healthCheck && controller != wasController && healthCheck != wasHealthCheck
+}
+
 // Manifest is a file of Kubernetes objects.
 type Manifest struct {
 	Name   string
@@ -52,6 +95,17 @@ type Manifest struct {
 	State     kopsfile.State // Opaque stands for Read too, until Read is called
 	// Read is put off, since the largest manifest takes longer to read than all else.
 	Read func() kopsfile.File[kopsfile.Manifest]
+}
+
+// firstTag is that of the manifest's first image. It takes a nil manifest.
+func (m *Manifest) firstTag() string {
+	if m == nil {
+		return ""
+	}
+	for _, image := range m.Read().Content.Images {
+		return image.Tag
+	}
+	return ""
 }
 
 // Addon returns the one with a name, or nil.
@@ -120,6 +174,23 @@ func (c *Cluster) InternalRecord() *Record {
 	return find(c.Records, func(record *Record) bool { return record.Name == "api.internal" && record.Alias.To != nil })
 }
 
+// PublicName is the API's name in a hosted zone.
+func (c *Cluster) PublicName() string {
+	return cmp.Or(c.Spec.Content.At("masterPublicName").Text(), "api."+c.Name)
+}
+
+// Entrances returns the security groups that the API's clients meet: those of its load balancers and its servers.
+func (c *Cluster) Entrances() []*SecurityGroup {
+	var groups []*SecurityGroup
+	for _, balancer := range c.APIBalancers() {
+		groups = append(groups, balancer.SecurityGroups.Found()...)
+	}
+	for _, g := range c.WithRole(ControlPlane, APIServer) {
+		groups = append(groups, g.SecurityGroups().Found()...)
+	}
+	return groups
+}
+
 // HasDNS reports whether the API has a name in a hosted zone.
 func (c *Cluster) HasDNS() bool { return !c.UsesGossip() && !c.HasNoDNS() }
 
@@ -140,6 +211,31 @@ func (c *Cluster) Settings(group *Group) *settings.Tree {
 	}
 	delete(sections, "masterKubelet")
 	return settings.Mapping(sections)
+}
+
+// Told returns what a group's nodes are told before and after, in the sections that either side has for them.
+// It is nil where a side cannot be read.
+func (p Pair) Told(before, after *Group, changesKops bool) (was, is *settings.Tree) {
+	earlier, wasRead := before.Runs()
+	later, isRead := after.Runs()
+	if !wasRead || !isRead {
+		return nil, nil
+	}
+	own := func(g *Group, config kopsfile.NodeConfig) []string {
+		return append(config.Settings.Keys(), g.Boot.Content.Spec.Keys()...)
+	}
+	wasTold, isTold := own(before, earlier), own(after, later)
+	if changesKops && p.Before.Spec.State == p.After.Spec.State { // kOps moves sections between its files, so that the spec has to stand in for them
+		wasTold = append(wasTold, isTold...)
+		isTold = wasTold
+	}
+
+	only := func(all *settings.Tree, sections []string) *settings.Tree {
+		members := all.Members()
+		maps.DeleteFunc(members, func(section string, _ *settings.Tree) bool { return !slices.Contains(sections, section) })
+		return settings.Mapping(members)
+	}
+	return only(p.Before.Settings(before), wasTold), only(p.After.Settings(after), isTold)
 }
 
 func find[T any](parts []*T, matches func(*T) bool) *T {

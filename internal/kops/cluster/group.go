@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
@@ -99,6 +100,25 @@ func (g *Group) Types() []InstanceType {
 	}
 }
 
+// SecurityGroups returns those of the group's instances.
+func (g *Group) SecurityGroups() Refs[SecurityGroup] {
+	if g.Template.To == nil {
+		return nil
+	}
+	return g.Template.To.SecurityGroups
+}
+
+// TypeNames returns those of the instance types that are known.
+func (g *Group) TypeNames() []string {
+	names := list.Map(g.Types(), func(t InstanceType) string { return t.Name })
+	return list.Where(names, func(name string) bool { return name != "" })
+}
+
+// IsSpot reports whether the group starts spot instances.
+func (g *Group) IsSpot() bool {
+	return g.Scaling != nil && g.Scaling.Spot || g.Template.To != nil && g.Template.To.Spot
+}
+
 // IAMRole returns the one that the group's instances have.
 func (g *Group) IAMRole() Ref[Role] {
 	switch template := g.Template.To; {
@@ -116,6 +136,8 @@ type Scaling struct {
 	Part
 	Sizes
 	Schedules []Schedule
+	// IsPinned is set if it launches from another version of its template than the latest, which is all that is known.
+	IsPinned  bool
 	Launches  bool                     // its Launch process is not suspended
 	Registers bool                     // nor is AddToLoadBalancer
 	Tags      Value[map[string]string] // that its instances get
@@ -176,8 +198,16 @@ type Template struct {
 	KeyPair        Ref[Part]
 	PublicAddress  Value[bool] // not known where it is left to the subnet
 	UserDataSize   Value[int]
+	Disks          []Disk
+	InstanceTags   map[string]string
 	HasMetadata    bool // its instances can reach the metadata service
 	TakesIMDSv1    bool
+}
+
+// Disk is an EBS volume that each instance gets.
+type Disk struct {
+	Device string
+	GiB    Value[int] // not known where it is left to the image
 }
 
 // Image is a machine image. Only AWS tells more than its ID.
@@ -187,6 +217,8 @@ type Image struct {
 	Exists       Value[bool]
 	Name         string
 	Architecture string
+	RootDevice   string
+	RootGiB      int
 }
 
 func (i Image) String() string {
@@ -238,6 +270,7 @@ type Policy struct {
 	// DefinedBy is the resource of a managed policy, if Terraform has that too.
 	DefinedBy addrs.Address
 	IsManaged bool
+	ARN       string // of a managed one that Terraform does not define
 	Document  Value[string]
 }
 

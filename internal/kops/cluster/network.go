@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -118,27 +119,34 @@ type Balancer struct {
 	Listeners      Value[[]Listener]
 }
 
+// EndsTLS reports whether the balancer has a certificate of its own on port 443, which no client certificate gets past.
+func (b *Balancer) EndsTLS() bool {
+	return slices.ContainsFunc(b.Listeners.Value, func(listener Listener) bool { return listener.Port == 443 && listener.Protocol == "tls" })
+}
+
 // ControllerPort is that of kops-controller, which nodes may reach through the API's load balancer.
 const ControllerPort = 3988
 
 // Listener is one port of a balancer.
 type Listener struct {
-	Address addrs.Address // its balancer's, if it has no resource of its own
-	Fresh   bool
-	Port    int
-	Targets Ref[TargetGroup]
+	Address  addrs.Address // its balancer's, if it has no resource of its own
+	Fresh    bool
+	Port     int
+	Protocol string // in lower case, as are those below; empty if it is not known
+	Targets  Ref[TargetGroup]
 }
 
 // TargetGroup is where a listener sends to. Each listener of a classic balancer has one of its own.
 type TargetGroup struct {
 	Part
-	Port   Value[int]
-	Health HealthCheck
+	Port     Value[int]
+	Protocol string
+	Health   HealthCheck
 }
 
 // HealthCheck is that of a target group.
 type HealthCheck struct {
-	Protocol string // in lower case; empty if it is not known
+	Protocol string
 	Port     Value[int]
 }
 

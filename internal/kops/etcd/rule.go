@@ -8,11 +8,13 @@ import (
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfstate"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Harm is something that a plan must not do to an etcd disk.
@@ -136,8 +138,18 @@ func Judge(change tfplan.Change, describe func([]tfplan.Diff) string) *diag.Find
 			Fixf("Set volumeSize of its etcd member in the cluster spec to the live size or more, and generate again.")
 	default:
 		return diag.Errorf(Update.Code, "The plan modifies etcd volume %s: %s.", id, describe(change.Diffs)).
-			Fixf("Make the cluster spec agree with the live volume.")
+			Of(t.harmOf(change)...).Fixf("Make the cluster spec agree with the live volume.")
 	}
+}
+
+// harmOf names an update by its attributes, and by the size that it leads to.
+func (t diskType) harmOf(change tfplan.Change) []string {
+	roots := list.Map(change.Diffs, func(diff tfplan.Diff) string { return string(diff.Path.Root()) })
+	harm := []string{strings.Join(words.Union(roots), "+")}
+	if change = change.Redacted(); slices.Contains(roots, t.size) {
+		harm = append(harm, change.Before.Text(t.size)+".."+change.After.Text(t.size))
+	}
+	return harm
 }
 
 // JudgeUnknown is for a disk that no source calls etcd's. If its tags are unknown until the apply, it may become

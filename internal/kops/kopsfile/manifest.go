@@ -75,16 +75,24 @@ func (m Manifest) NodeClassScript(group string) (script string, isThere bool) {
 	return "", false
 }
 
+// AdmittedRoles returns the IAM roles whose instances kops-controller lets join, from its add-on.
+func (m Manifest) AdmittedRoles() (roles []string, isThere bool) {
+	provider := document(m.Objects["ConfigMap kops-controller"].At("data", "config.yaml").Text()).At("server", "provider", "aws")
+	return provider.At("nodesRoles").Texts(), provider != nil
+}
+
 // EtcdManifest is the pod of etcd-manager for one etcd cluster.
 type EtcdManifest struct {
 	Manifest
 	// VolumeTags are those that a volume must have, each KEY or KEY=VALUE.
-	VolumeTags []string
-	PeerPorts  []int
+	VolumeTags  []string
+	PeerPorts   []int
+	BackupStore string
 }
 
 var (
 	volumeTagFlag = regexp.MustCompile(`--volume-tag=(\S+)`)
+	backupFlag    = regexp.MustCompile(`--backup-store=(\S+)`)
 	peerPortFlag  = regexp.MustCompile(`--(?:grpc-port=|peer-urls=\S*:)(\d{1,5})\b`)
 )
 
@@ -106,6 +114,9 @@ func ReadEtcdManifest(content string) (EtcdManifest, bool) {
 	for _, found := range peerPortFlag.FindAllStringSubmatch(flags, 16) {
 		port, _ := strconv.Atoi(found[1])
 		etcd.PeerPorts = append(etcd.PeerPorts, port)
+	}
+	if found := backupFlag.FindStringSubmatch(flags); found != nil {
+		etcd.BackupStore = found[1]
 	}
 	return etcd, ok && len(etcd.VolumeTags) > 0
 }

@@ -53,9 +53,13 @@ var specNames = map[string]string{
 // ReadNodeConfig reads it.
 func ReadNodeConfig(content string) (NodeConfig, bool) { return nodeConfigIn(document(content)) }
 
-// ConfigHash is the hash by which a boot script names a node configuration.
+// ConfigHash is the hash by which a boot script names a node configuration. It is of the bytes, unless a checkout has
+// converted all line ends, which is a finding of its own.
 func ConfigHash(content string) string {
-	hash := digestOf(content)
+	if IsAllCRLF(content) {
+		content = withUnixLines(content)
+	}
+	hash := sha256.Sum256([]byte(content))
 	return base64.StdEncoding.EncodeToString(hash[:])
 }
 
@@ -72,7 +76,10 @@ func nodeConfigIn(file *settings.Tree) (NodeConfig, bool) {
 			config.Kubernetes = cmp.Or(config.Kubernetes, asset.Version)
 		}
 	}
-	for _, taken := range []string{"Assets", "CAs", "KeypairIDs", "ServiceAccountPublicKeys", "KubernetesVersion"} {
+	if Version(sections["KubernetesVersion"].Text()) != "" {
+		delete(sections, "KubernetesVersion")
+	}
+	for _, taken := range []string{"Assets", "CAs", "KeypairIDs", "ServiceAccountPublicKeys"} {
 		delete(sections, taken)
 	}
 
@@ -149,6 +156,11 @@ func idsIn(bundle string) []string {
 	return ids
 }
 
+// Equal reports whether two keysets sign with the same key pair, and trust the same.
+func (k Keyset) Equal(other Keyset) bool {
+	return k.Primary == other.Primary && slices.Equal(k.Trusted, other.Trusted)
+}
+
 // WasUnknownTo reports whether the key pair that signs is surely one that an earlier keyset did not trust.
 func (k Keyset) WasUnknownTo(earlier Keyset) bool {
 	if k.Primary == earlier.Primary || len(earlier.Trusted) == 0 {
@@ -159,4 +171,13 @@ func (k Keyset) WasUnknownTo(earlier Keyset) bool {
 	}
 	// Bare public keys have no IDs. But if only one was trusted, that was the old primary's.
 	return len(earlier.Trusted) == 1
+}
+
+// Distrusts reports whether the key pair that signs in an earlier keyset is surely not among those that are trusted.
+func (k Keyset) Distrusts(earlier Keyset) bool {
+	if slices.Contains(earlier.Trusted, earlier.Primary) {
+		return !slices.Contains(k.Trusted, earlier.Primary)
+	}
+	_, lost := words.Compare(earlier.Trusted, k.Trusted)
+	return len(lost) > 0 && len(lost) == len(earlier.Trusted)
 }

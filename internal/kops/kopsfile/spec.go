@@ -16,6 +16,11 @@ func ReadSpec(content string) (*settings.Tree, bool) {
 	return spec, cluster.At("kind").Text() == "Cluster" && spec.IsMapping()
 }
 
+// ReadCreation reads when the cluster's spec was first stored, from cluster-completed.spec.
+func ReadCreation(content string) (string, bool) {
+	return document(content).At("metadata", "creationTimestamp").Text(), true
+}
+
 var generationLine = regexp.MustCompile(`(?m)^  generation: \d+\r?\n`)
 
 // DifferOnlyInGeneration reports whether two texts of cluster-completed.spec are the same but for metadata.generation.

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"fmt"
 	"net/netip"
 	"path"
 	"regexp"
@@ -24,7 +25,9 @@ var (
 	// An image has a repository and a tag or a digest, so that neither a word nor user:password passes for one.
 	image = regexp.MustCompile(`^([a-z0-9][a-z0-9.-]{0,100}(?::\d{1,5})?(?:/[a-z0-9][a-z0-9._-]{0,100}){1,6})` +
 		`(?::(\w[\w.-]{0,60}))?(?:@sha256:([0-9a-f]{64}))?$`)
-	plainText = regexp.MustCompile(`^[\w.,:/=<>%+-]{1,200}$`)
+	imagePlace = regexp.MustCompile(`(?i)image(s|name)?$`)
+	pathOfURL  = regexp.MustCompile(`(://[^/]*)/.+`) // which may hold a token
+	plainText  = regexp.MustCompile(`^[\w.,:/=<>%+-]{1,200}$`)
 )
 
 // plainSettings are the ends of the paths whose text is no secret.
@@ -43,13 +46,21 @@ func Show(value string, path ...string) (string, bool) {
 	if slices.ContainsFunc(path, privatePlace.MatchString) || slices.ContainsFunc(path, secretName.MatchString) {
 		return "", false
 	}
-	if parsed, isImage := ParseImage(value); isImage {
+	if len(path) > 0 && path[0] == "data" && value != "true" && value != "false" { // of a ConfigMap, which holds anything
+		return "", false
+	}
+
+	parsed, isImage := ParseImage(value)
+	switch {
+	case isImage && imagePlace.MatchString(strings.Join(path, ".")):
 		return parsed.String(), true
-	}
-	if hasPlainShape(value) || isPlainSetting(path) && plainText.MatchString(value) {
+	case hasPlainShape(value):
 		return value, true
+	case isPlainSetting(path) && plainText.MatchString(value):
+		return pathOfURL.ReplaceAllString(value, "$1/…"), true
+	default:
+		return "", false
 	}
-	return "", false
 }
 
 func hasPlainShape(value string) bool {
@@ -61,6 +72,12 @@ func hasPlainShape(value string) bool {
 func isPlainSetting(path []string) bool {
 	joined := "." + strings.Join(path, ".")
 	return slices.ContainsFunc(plainSettings, func(end string) bool { return strings.HasSuffix(joined, "."+end) })
+}
+
+// Fingerprint names values that may not be shown. The whole file that they change is its salt, so that nobody who
+// lacks that can try guesses against it.
+func Fingerprint(file *Tree, values ...*Tree) string {
+	return fmt.Sprintf("%.6x", List(append([]*Tree{file}, values...)...).Digest())
 }
 
 // IsVersion reports whether a text is a version and nothing else.

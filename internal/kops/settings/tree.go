@@ -1,92 +1,31 @@
-// Package settings reads the YAML that kOps writes, and says how two documents differ without telling a secret.
+// Package settings reads the YAML of kOps, and says how two documents differ without telling a secret.
 package settings
 
 import (
-	"errors"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-)
-
-// The bounds on a file. cert-manager's manifest, the largest that kOps writes, is within a quarter of each.
-const (
-	MaxSize  = 4 << 20
-	maxNodes = 200_000
-	maxDepth = 128
+	"github.com/kops-adopt/kops-adopt/internal/list"
 )
 
 // Tree is a YAML value. A nil Tree is one that is not set, and every method takes it.
 type Tree struct {
-	text    string
-	members map[string]*Tree // nil unless it is a mapping
-	items   []*Tree
+	text     string
+	isQuoted bool
+	members  map[string]*Tree // nil unless it is a mapping
+	items    []*Tree
 }
 
-// Parse reads the documents of a file. It reports false for anything but mappings within the bounds.
-func Parse(text string) ([]*Tree, bool) {
-	if len(text) > MaxSize || mostNodes(text) > maxNodes {
-		return nil, false
-	}
-	var documents []*Tree
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for {
-		var node yaml.Node
-		if err := decoder.Decode(&node); err != nil {
-			return documents, errors.Is(err, io.EOF) && len(documents) > 0
-		}
-		document, ok := convert(node.Content[0], 0)
-		switch {
-		case !ok || document != nil && !document.IsMapping():
-			return nil, false
-		case document != nil:
-			documents = append(documents, document)
-		}
-	}
-}
+// Scalar makes a tree of one text.
+func Scalar(text string) *Tree { return &Tree{text: text} }
 
-// mostNodes counts what can start an entry, since the parser takes some hundred bytes for each.
-func mostNodes(text string) int {
-	count := 0
-	for _, mark := range []string{"\n", "\r", "\u0085", "\u2028", "\u2029", ",", "[", "{", "- ", "? "} {
-		count += strings.Count(text, mark)
-	}
-	return count - strings.Count(text, "\r\n")
-}
-
-// convert refuses aliases: kOps writes none, and a few can stand for gigabytes.
-func convert(node *yaml.Node, depth int) (*Tree, bool) {
-	switch {
-	case depth > maxDepth || node.Kind == yaml.AliasNode:
-		return nil, false
-	case node.Kind == yaml.ScalarNode && node.Tag == "!!null":
-		return nil, true
-	case node.Kind == yaml.ScalarNode:
-		return &Tree{text: node.Value}, true
-	}
-
-	children := make([]*Tree, len(node.Content))
-	for i, child := range node.Content {
-		var ok bool
-		if children[i], ok = convert(child, depth+1); !ok {
-			return nil, false
-		}
-	}
-	if node.Kind == yaml.SequenceNode {
-		return list(children), true
-	}
-	members := map[string]*Tree{}
-	for i := 0; i+1 < len(children); i += 2 {
-		members[children[i].Text()] = children[i+1]
-	}
-	return Mapping(members), true
-}
-
-// list is nil for one that holds nothing. kOps writes a group with no hooks as a list of nulls.
-func list(items []*Tree) *Tree {
-	if items = slices.DeleteFunc(items, func(item *Tree) bool { return item == nil }); len(items) == 0 {
+// List makes a tree of the items that are set. It is nil if none is: kOps writes a group with no hooks as a list of nulls.
+func List(items ...*Tree) *Tree {
+	if items = list.Where(items, func(item *Tree) bool { return item != nil }); len(items) == 0 {
 		return nil
 	}
 	return &Tree{items: items}
@@ -114,6 +53,30 @@ func (t *Tree) At(path ...string) *Tree {
 	return t
 }
 
+// Get is At for a path with dots between its keys.
+func (t *Tree) Get(path string) *Tree { return t.At(strings.Split(path, ".")...) }
+
+// With returns a mapping with one member more, or with nil, one less.
+func (t *Tree) With(key string, member *Tree) *Tree {
+	members := t.Members()
+	members[key] = member
+	return Mapping(members)
+}
+
+// WithText returns a scalar with another text.
+func (t *Tree) WithText(text string) *Tree { return &Tree{text: text, isQuoted: t.isQuoted} }
+
+// ByName returns a list as a mapping from each item's name to the rest of it, and whether each has a name of its own.
+func (t *Tree) ByName() (*Tree, bool) {
+	named := map[string]*Tree{}
+	for _, item := range t.Items() {
+		if name := item.At("name").Text(); IsName(name) {
+			named[name] = item.With("name", nil)
+		}
+	}
+	return Mapping(named), len(named) == len(t.Items())
+}
+
 // Text is empty for anything but a scalar. It may be a secret: see Show.
 func (t *Tree) Text() string {
 	if t == nil {
@@ -134,7 +97,7 @@ func (t *Tree) Items() []*Tree {
 func (t *Tree) Texts() []string {
 	var texts []string
 	for _, item := range t.Items() {
-		if item.isScalar() {
+		if item.IsScalar() {
 			texts = append(texts, item.text)
 		}
 	}
@@ -156,7 +119,8 @@ func (t *Tree) Keys() []string { return slices.Sorted(maps.Keys(t.Members())) }
 // IsMapping reports whether the tree is one, be that empty.
 func (t *Tree) IsMapping() bool { return t != nil && t.members != nil }
 
-func (t *Tree) isScalar() bool { return t != nil && t.members == nil && t.items == nil }
+// IsScalar reports whether the tree is one text, be that empty.
+func (t *Tree) IsScalar() bool { return t != nil && t.members == nil && t.items == nil }
 
 // Equal reports whether two trees say the same.
 func (t *Tree) Equal(other *Tree) bool {
@@ -165,4 +129,23 @@ func (t *Tree) Equal(other *Tree) bool {
 	}
 	return t.text == other.text && t.IsMapping() == other.IsMapping() &&
 		maps.EqualFunc(t.members, other.members, (*Tree).Equal) && slices.EqualFunc(t.items, other.items, (*Tree).Equal)
+}
+
+// Digest stands for all that a tree says, whatever its layout.
+func (t *Tree) Digest() [sha256.Size]byte {
+	hash := sha256.New()
+	t.spell(hash)
+	return [sha256.Size]byte(hash.Sum(nil))
+}
+
+func (t *Tree) spell(out io.Writer) {
+	_, _ = fmt.Fprintf(out, "(%t %t %q", t == nil, t.IsMapping(), t.Text())
+	for _, key := range t.Keys() {
+		_, _ = fmt.Fprintf(out, "%q", key)
+		t.At(key).spell(out)
+	}
+	for _, item := range t.Items() {
+		item.spell(out)
+	}
+	_, _ = fmt.Fprint(out, ")")
 }

@@ -3,8 +3,8 @@ package compare
 import (
 	"slices"
 
-	"github.com/kops-adopt/kops-adopt/internal/aws/iampolicy"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/review"
 )
 
@@ -39,7 +39,7 @@ func (c *comparison) firewall() []Difference {
 	first, second := named(c.first), named(c.second)
 
 	var differences []Difference
-	for _, name := range keysOf(first, second) {
+	for _, name := range list.Keys(first, second) {
 		a, b := first[name], second[name]
 		if a == nil || b == nil {
 			differences = append(differences, under(review.Firewall, name, c.onlyIn(a != nil))...)
@@ -82,7 +82,7 @@ func (c *comparison) roles() []Difference {
 	first, second := byName(c.first, c.first.Roles, nameOf), byName(c.second, c.second.Roles, nameOf)
 
 	var differences []Difference
-	for _, name := range keysOf(first, second) {
+	for _, name := range list.Keys(first, second) {
 		a, b := first[name], second[name]
 		if a == nil || b == nil {
 			differences = append(differences, under(review.IAM, name, c.onlyIn(a != nil))...)
@@ -94,21 +94,6 @@ func (c *comparison) roles() []Difference {
 	return differences
 }
 
-// actions names those of a role's policies, and the managed policies that Terraform does not define.
 func (s *side) actions(role *cluster.Role) []string {
-	var actions []string
-	for _, policy := range role.Policies {
-		grants, isPolicy := iampolicy.Parse(policy.Document.Value)
-		switch {
-		case policy.IsManaged && policy.DefinedBy.IsZero():
-			actions = append(actions, s.anonymous(policy.Name))
-		case !isPolicy || !policy.Document.IsKnown:
-			actions = append(actions, "a policy that cannot be read")
-		default:
-			for _, grant := range grants {
-				actions = append(actions, iampolicy.Grant{Denies: grant.Denies, Action: grant.Action}.String())
-			}
-		}
-	}
-	return actions
+	return list.Map(review.Actions(role.Policies), s.anonymous)
 }

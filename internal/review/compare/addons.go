@@ -8,6 +8,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
@@ -15,7 +16,7 @@ import (
 func (c *comparison) addons() []Difference {
 	first, second := c.first.manifests(), c.second.manifests()
 	var differences []Difference
-	for _, name := range keysOf(first, second) {
+	for _, name := range list.Keys(first, second) {
 		a, b := first[name], second[name]
 		if a == nil || b == nil {
 			differences = append(differences, under(review.Addons, name, c.onlyIn(a != nil))...)
@@ -64,7 +65,7 @@ func (c *comparison) images(first, second []settings.Image) []Difference {
 	ofFirst, ofSecond := named(c.first, first), named(c.second, second)
 
 	var differences []Difference
-	for _, name := range keysOf(ofFirst, ofSecond) {
+	for _, name := range list.Keys(ofFirst, ofSecond) {
 		a, isInFirst := ofFirst[name]
 		b, isInSecond := ofSecond[name]
 		d := Difference{Name: name, marks: []mark{markOf(name, "image", strconv.FormatBool(isInFirst))}}
@@ -89,10 +90,10 @@ func (c *comparison) images(first, second []settings.Image) []Difference {
 
 func (c *comparison) objects(first, second map[string]*settings.Tree) []Difference {
 	asIs := func(title string) string { return title }
-	firstTitles, secondTitles := byName(c.first, keysOf(first, nil), asIs), byName(c.second, keysOf(second, nil), asIs)
+	firstTitles, secondTitles := byName(c.first, list.Keys(first), asIs), byName(c.second, list.Keys(second), asIs)
 
 	var differences []Difference
-	for _, title := range keysOf(firstTitles, secondTitles) {
+	for _, title := range list.Keys(firstTitles, secondTitles) {
 		a, b := first[firstTitles[title]], second[secondTitles[title]]
 		if a == nil || b == nil {
 			lone := c.onlyIn(a != nil)

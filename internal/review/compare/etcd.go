@@ -6,6 +6,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/review"
 )
 
@@ -15,7 +16,7 @@ func (c *comparison) etcd() []Difference {
 
 	var lone []Difference
 	var ofEach [][]Difference
-	for _, name := range keysOf(first, second) {
+	for _, name := range list.Keys(first, second) {
 		a, b := first[name], second[name]
 		if a == nil || b == nil {
 			lone = append(lone, under(review.Etcd, name, c.onlyIn(a != nil))...)

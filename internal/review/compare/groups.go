@@ -9,6 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
@@ -28,7 +29,7 @@ func (c *comparison) groups(ofSpec []Difference) []Difference {
 	}
 	first, second := others(c.first), others(c.second)
 	lone := loneGroups{c, map[kindOfGroup]map[mark]bool{}}
-	for _, name := range keysOf(first, second) {
+	for _, name := range list.Keys(first, second) {
 		a, b := first[name], second[name]
 		if a == nil || b == nil {
 			differences = append(differences, under(review.Groups, name, lone.difference(cmp.Or(a, b), a != nil))...)
@@ -75,7 +76,7 @@ func (c *comparison) extent(first, second *cluster.Group) []Difference {
 
 func (c *comparison) machines(first, second *cluster.Group) []Difference {
 	return slices.Concat(
-		c.set("type", typesOf(first), typesOf(second)),
+		c.set("type", first.TypeNames(), second.TypeNames()),
 		c.value("image", imageOf(first), imageOf(second)),
 		c.value("market", marketOf(first), marketOf(second)),
 		c.value("IMDSv2", metadataOf(first), metadataOf(second)),
@@ -161,16 +162,6 @@ func boundsOf(g *cluster.Group) []string {
 	return []string{"at least " + least, "at most " + most}
 }
 
-func typesOf(g *cluster.Group) []string {
-	var names []string
-	for _, instanceType := range g.Types() {
-		if instanceType.Name != "" {
-			names = append(names, instanceType.Name)
-		}
-	}
-	return names
-}
-
 func imageOf(g *cluster.Group) string {
 	if g.Template.To == nil {
 		return ""
@@ -182,7 +173,7 @@ func marketOf(g *cluster.Group) string {
 	switch {
 	case g.Template.To == nil:
 		return ""
-	case g.Template.To.Spot || g.Scaling != nil && g.Scaling.Spot:
+	case g.IsSpot():
 		return "spot"
 	default:
 		return "on demand"

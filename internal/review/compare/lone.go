@@ -86,7 +86,7 @@ func summaryOf(g *cluster.Group) string {
 	if g.Scaling == nil {
 		return ""
 	}
-	facts := []string{sizeOf(g) + " × " + cmp.Or(words.List(typesOf(g), mostEntries), "any type")}
+	facts := []string{sizeOf(g) + " × " + cmp.Or(words.List(g.TypeNames(), mostEntries), "any type")}
 	if marketOf(g) == "spot" {
 		facts = append(facts, "spot")
 	}

@@ -12,7 +12,6 @@ import (
 )
 
 var (
-	ofAPI      = regexp.MustCompile(`^(api|kubeAPIServer|kubernetesApiAccess|authentication|authorization)\b`)
 	subnetCIDR = regexp.MustCompile(`^subnets\[.*\]\.cidr$`)
 )
 
@@ -25,7 +24,7 @@ func (c *comparison) spec() []Difference {
 		return under(review.Settings, "", c.unreadable("the spec", c.first.spec != nil, c.second.spec != nil)...)
 	}
 	differences := c.settings(c.saidHere(c.first.spec), c.saidHere(c.second.spec))
-	api, differences := split(differences, func(d Difference) bool { return ofAPI.MatchString(d.Name) })
+	api, differences := split(differences, func(d Difference) bool { return review.IsOfAPI(d.Name) })
 	cni, differences := c.cni(differences)
 	return slices.Concat(
 		under(review.API, "", api...),

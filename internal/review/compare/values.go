@@ -2,8 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
@@ -111,9 +109,4 @@ func (c *comparison) phrase(name, first, second string) string {
 	default:
 		return name + " " + cmp.Or(first, "unset") + " vs " + cmp.Or(second, "unset")
 	}
-}
-
-// keysOf returns those of both maps, sorted.
-func keysOf[T any](first, second map[string]T) []string {
-	return words.Union(slices.Collect(maps.Keys(first)), slices.Collect(maps.Keys(second)))
 }

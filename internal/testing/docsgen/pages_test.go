@@ -53,7 +53,8 @@ func TestWeightsAreWhatTheSourceDoes(t *testing.T) {
 		isMadeBy := func(function string) bool {
 			return strings.Contains(source.String(), function+"(diag."+constant[1]+",")
 		}
-		onlyWarns := (isMadeBy("Warnf") || isMadeBy("Notef")) && !isMadeBy("Errorf")
+		isMildNeed := constant[2] == string(diag.CodeExposure) // whose findings the needs make, by its code
+		onlyWarns := (isMadeBy("Warnf") || isMadeBy("Notef") || isMildNeed) && !isMadeBy("Errorf")
 		if code := diag.Code(constant[2]); onlyWarns == (code.Weight() == diag.Decisive) {
 			t.Errorf("%s has the wrong weight", code)
 		}

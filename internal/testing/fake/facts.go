@@ -18,7 +18,7 @@ func (a Account) Give(cluster string, facts cloud.Facts) {
 		a.remove(catalog.MachineImages, id)
 		if image.Exists {
 			a.putNamed(catalog.MachineImages, id, attrs.OfStrings(map[string]string{
-				"name": image.Name, "architecture": image.Architecture,
+				"name": image.Name, "architecture": image.Architecture, "root_device": image.RootDevice, "root_size": strconv.Itoa(image.RootGiB),
 			}))
 		}
 	}

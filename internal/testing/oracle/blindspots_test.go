@@ -2,7 +2,12 @@ package oracle
 
 import (
 	"maps"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -10,145 +15,173 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/list"
+	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// mayPass lists what can be deleted or blanked with no finding, by "TYPE" or "TYPE.ATTRIBUTE", and why.
-// A delete or a replacement is an error by itself, so here it counts only if the gate also sees what follows from it.
-var mayPass = map[string]string{
-	"aws_autoscaling_group":                     "another group has workers",
-	"aws_autoscaling_group.min_size":            "a lower minimum stops no instance",
-	"aws_autoscaling_group.enabled_metrics":     forWatching,
-	"aws_autoscaling_group.metrics_granularity": forWatching,
-	"aws_launch_template.monitoring":            forWatching,
-	"aws_launch_template.block_device_mappings": "the image's own disk is used",
-	"aws_launch_template.instance_type":         "the group has a list of types",
-	"aws_launch_template.key_name":              forSSH,
-	"aws_launch_template.metadata_options":      keptByTheProvider,
-	"aws_launch_template.tag_specifications":    "the group tags its instances too",
-	"aws_key_pair.tags":                         forSSH,
-	"aws_elb":                                   forSSH,
-
-	"aws_autoscaling_lifecycle_hook":                        forDraining,
-	"aws_autoscaling_lifecycle_hook.autoscaling_group_name": forDraining,
-	"aws_autoscaling_lifecycle_hook.default_result":         forDraining,
-	"aws_autoscaling_lifecycle_hook.heartbeat_timeout":      forDraining,
-	"aws_autoscaling_lifecycle_hook.lifecycle_transition":   forDraining,
-	"aws_cloudwatch_event_rule":                             forDraining,
-	"aws_cloudwatch_event_rule.event_pattern":               forDraining,
-	"aws_cloudwatch_event_rule.tags":                        forDraining,
-	"aws_cloudwatch_event_target":                           forDraining,
-	"aws_sqs_queue":                                         forDraining,
-	"aws_sqs_queue.message_retention_seconds":               forDraining,
-	"aws_sqs_queue.policy":                                  forDraining,
-	"aws_sqs_queue.tags":                                    forDraining,
-
-	"aws_lb_target_group.connection_termination": "it is about connections to an instance that leaves",
-	"aws_lb_target_group.deregistration_delay":   "it is about connections to an instance that leaves",
-	"aws_lb_target_group.health_check":           keptByTheProvider,
-
-	"aws_eip.domain":                           keptByTheProvider,
-	"aws_route":                                forIPv6,
-	"aws_route53_record":                       forIPv6,
-	"aws_egress_only_internet_gateway":         forIPv6,
-	"aws_vpc.assign_generated_ipv6_cidr_block": forIPv6,
-	"aws_vpc_dhcp_options_association":         "without options, instances still ask Amazon's DNS",
-	"aws_vpc_ipv4_cidr_block_association":      "AWS refuses it while a subnet lies in the range",
-	"aws_security_group_rule":                  "the rule is for SSH, ICMP, IPv6 or ports that no need uses",
-
-	"aws_subnet.enable_resource_name_dns_a_record_on_launch": "nodes are reached by address",
-	"aws_subnet.private_dns_hostname_type_on_launch":         keptByTheProvider,
-
-	"aws_s3_object":                        "no need reads the file, and what it has installed stays",
-	"aws_s3_object.content":                "kOps itself empties the manifest of an add-on, whose pods stay",
-	"aws_s3_object.acl":                    forServiceAccounts,
-	"aws_s3_object.server_side_encryption": keptByTheProvider,
-
-	"aws_iam_role_policy_attachment":                  "the policy is the user's own",
-	"aws_iam_openid_connect_provider":                 forServiceAccounts,
-	"aws_iam_openid_connect_provider.client_id_list":  forServiceAccounts,
-	"aws_iam_openid_connect_provider.thumbprint_list": forServiceAccounts,
-	"aws_iam_openid_connect_provider.tags":            forServiceAccounts,
+// The second oracle. Each resource is deleted, and each attribute and setting is blanked and given a wrong value.
+// testdata/may-pass.txt lists what may then pass with no finding, and why.
+func TestNoBlindSpot(t *testing.T) {
+	t.Parallel()
+	requireNoBlindSpot(t, fixture().dir)
 }
 
-const (
-	forWatching        = "it is only for monitoring"
-	forSSH             = "it is only for SSH"
-	forDraining        = "without it, a node is only not drained before AWS takes it"
-	forIPv6            = "the cluster runs on IPv4"
-	forServiceAccounts = "the roles of service accounts are not modelled"
-	keptByTheProvider  = "the provider keeps the value where it is not set"
-)
+// mutation is a plan with one thing wrong.
+type mutation struct {
+	path    string // as the list has it
+	changes []tfplan.Change
+}
 
-// The second oracle: delete each resource in turn, and blank each of its attributes.
-func TestNoBlindSpot(t *testing.T) { requireNoBlindSpot(t, fixture(), false) }
+func requireNoBlindSpot(t *testing.T, dir string) {
+	base := planOf(t, dir, dir)
+	var mutations []mutation
+	for _, change := range oneOfEachKind(base.Changes) {
+		if strings.Contains(change.Address.Name, "bastion") {
+			continue // which is only for SSH, so no need rests on it
+		}
+		deleted := tfplan.Change{Address: change.Address, Action: tfplan.Delete, Before: change.Before}
+		mutations = append(mutations, mutation{"delete " + kindOf(change), []tfplan.Change{deleted}})
+		mutations = slices.Concat(mutations, ofAttributes(change), ofSettings(change, base))
+	}
 
-// requireNoBlindSpot also requires, if the list is exact, that each of its entries is needed.
-func requireNoBlindSpot(t *testing.T, s subject, isExact bool) {
-	base := planOf(t, s.dir, s.dir)
-	passed, mutations := map[string][]string{}, 0
-	try := func(i int, what string, change tfplan.Change) {
-		mutations++
+	var passed []string
+	for _, m := range mutations {
 		plan := &tfplan.Plan{Changes: slices.Clone(base.Changes)}
-		plan.Changes[i] = change
+		for _, change := range m.changes {
+			plan.Changes[slices.IndexFunc(plan.Changes, func(c tfplan.Change) bool { return c.Address == change.Address })] = change
+		}
+		// A delete is an error by itself, so it counts only if the gate also sees what follows from it.
 		isNoticed := slices.ContainsFunc(assess(plan, liveFacts()).Findings, func(f *diag.Finding) bool {
-			return f.Code != diag.CodeDestroy && f.Code != diag.CodeRollingUpdate
+			return !slices.Contains([]diag.Code{diag.CodeDestroy, diag.CodeRollingUpdate, diag.CodeAtRisk}, f.Code) ||
+				f.Code == diag.CodeAtRisk && strings.Contains(f.Message, "would")
 		})
 		if !isNoticed {
-			passed[what] = append(passed[what], change.Address.Name)
+			passed = append(passed, m.path)
 		}
 	}
-
-	for i, change := range base.Changes {
-		try(i, change.Address.Type, tfplan.Change{Address: change.Address, Action: tfplan.Delete, Before: change.Before})
-		for _, name := range slices.Sorted(maps.Keys(change.Before)) {
-			if slices.Contains([]string{"id", "arn", "dns_name", "zone_id", "latest_version", "desired_capacity"}, name) {
-				continue // AWS gives these
-			}
-			blanked := change
-			blanked.Action, blanked.After = tfplan.Update, maps.Clone(change.Before)
-			blanked.After[name] = blankOf(change.Before[name])
-			if blanked.Diffs = tfplan.Between(blanked.Before, blanked.After); len(blanked.Diffs) == 0 {
-				continue
-			}
-			if blanked.Diffs[0].Replaces = catalog.Replaces(blanked, blanked.Diffs[0]); blanked.Diffs[0].Replaces {
-				blanked.Action = tfplan.Replace
-			}
-			try(i, change.Address.Type+"."+name, blanked)
-		}
-	}
-
-	t.Logf("%d mutations", mutations)
-	for _, what := range slices.Sorted(maps.Keys(passed)) {
-		if mayPass[what] == "" {
-			t.Errorf("%s passes with no finding: %s", what, words.List(passed[what], 30))
-		}
-	}
-	for what := range mayPass {
-		if isExact && passed[what] == nil && !slices.Contains(onlyInTheFixture, what) {
-			t.Errorf("%s is noticed, and can leave the list", what)
-		}
+	t.Logf("%d mutations, of which %d pass, at %d paths", len(mutations), len(passed), len(words.Union(passed)))
+	if unlisted, _ := words.Compare(mayPass(t), words.Union(passed)); len(unlisted) > 0 {
+		t.Errorf("these pass with no finding:\n%s", strings.Join(unlisted, "\n"))
 	}
 }
 
-// onlyInTheFixture are the entries for what the real cluster does not have.
-var onlyInTheFixture = strings.Fields(`aws_launch_template.instance_type aws_elb aws_egress_only_internet_gateway
-	aws_vpc_ipv4_cidr_block_association aws_s3_object.acl aws_iam_role_policy_attachment aws_iam_openid_connect_provider
-	aws_iam_openid_connect_provider.client_id_list aws_iam_openid_connect_provider.thumbprint_list aws_iam_openid_connect_provider.tags`)
+// mayPass reads lines of a path and the ways in which it may be mutated.
+func mayPass(t *testing.T) []string {
+	listed, err := os.ReadFile(filepath.Join(lab.Root(), "testdata", "may-pass.txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var allowed []string
+	for line := range strings.Lines(string(listed)) {
+		if fields := strings.Fields(line); len(fields) > 1 && fields[0] != "#" {
+			allowed = append(allowed, list.Map(fields[1:], func(way string) string { return way + " " + fields[0] })...)
+		}
+	}
+	return allowed
+}
 
-func blankOf(value cty.Value) cty.Value {
+var particular = regexp.MustCompile(`-?(demo|prod|privatecalico)-example-com|(us|eu)-(east|west|test)-1[a-c]|^[abc]-|-[ab]\b|-[a-z0-9]{6}$|-[0-9a-f]{32}|-k8s-1-\d+`)
+
+// kindOf is a resource's address without its cluster and its zone.
+func kindOf(change tfplan.Change) string {
+	return change.Address.Type + "." + strings.Trim(particular.ReplaceAllString(change.Address.Name, ""), "-")
+}
+
+func oneOfEachKind(changes []tfplan.Change) []tfplan.Change {
+	isSeen := map[string]bool{}
+	return list.Where(changes, func(change tfplan.Change) bool {
+		wasSeen := isSeen[kindOf(change)]
+		isSeen[kindOf(change)] = true
+		return !wasSeen
+	})
+}
+
+// updated is a change to another object, as Terraform would plan it.
+func updated(change tfplan.Change, after attrs.Attributes) tfplan.Change {
+	change.Action, change.After = tfplan.Update, after
+	change.Diffs = tfplan.Between(change.Before, after)
+	for i, diff := range change.Diffs {
+		change.Diffs[i].Replaces = catalog.Replaces(change, diff)
+	}
+	if slices.ContainsFunc(change.Diffs, func(diff tfplan.Diff) bool { return diff.Replaces }) {
+		change.Action = tfplan.Replace
+	}
+	return change
+}
+
+var givenByAWS = strings.Fields("id arn dns_name zone_id latest_version desired_capacity")
+
+func ofAttributes(change tfplan.Change) []mutation {
+	var mutations []mutation
+	subject := change.Address.Type
+	if catalog.IsObject(subject) { // whose meaning lies in which one it is
+		subject = kindOf(change)
+	}
+	for _, name := range slices.Sorted(maps.Keys(change.Before)) {
+		if slices.Contains(givenByAWS, name) {
+			continue
+		}
+		for _, v := range variantsOf(name, change.Before[name]) {
+			after := maps.Clone(change.Before)
+			after[name] = v.value
+			if mutated := updated(change, after); len(mutated.Diffs) > 0 {
+				mutations = append(mutations, mutation{v.way + " " + subject + "." + v.path, []tfplan.Change{mutated}})
+			}
+		}
+	}
+	return mutations
+}
+
+type variant struct {
+	way, path string
+	value     cty.Value
+}
+
+// variantsOf returns a value with each of its parts blank, and with each wrong. Tags count as one part.
+func variantsOf(path string, value cty.Value) []variant {
+	var variants []variant
 	switch {
-	case attrs.IsList(value):
-		return cty.EmptyTupleVal
+	case !value.IsKnown() || value.IsNull() || value.IsMarked():
+	case strings.HasSuffix(path, "tags"):
+		variants = []variant{{"blank", path, cty.EmptyObjectVal}}
 	case attrs.IsMap(value):
-		return cty.EmptyObjectVal
+		for _, key := range slices.Sorted(maps.Keys(value.AsValueMap())) {
+			for _, v := range variantsOf(path+"."+key, value.AsValueMap()[key]) {
+				members := value.AsValueMap()
+				members[key] = v.value
+				variants = append(variants, variant{v.way, v.path, cty.ObjectVal(members)})
+			}
+		}
+	case attrs.IsList(value) && value.LengthInt() > 0:
+		variants = []variant{{"blank", path, cty.EmptyTupleVal}}
+		for _, v := range variantsOf(path, value.AsValueSlice()[0]) {
+			variants = append(variants, variant{v.way, v.path, cty.TupleVal(append([]cty.Value{v.value}, value.AsValueSlice()[1:]...))})
+		}
 	case value.Type() == cty.Bool:
-		return cty.False
+		variants = []variant{{"wrong", path, value.Not()}}
 	case value.Type() == cty.Number:
-		return cty.Zero
+		variants = []variant{{"blank", path, cty.Zero}, {"wrong", path, cty.NumberIntVal(7)}}
+	case value.Type() == cty.String:
+		variants = []variant{{"blank", path, cty.StringVal("")}, {"wrong", path, cty.StringVal(wrongText(value.AsString()))}}
+	}
+	return variants
+}
+
+// wrongText keeps the shape of a text, so that it can still be read.
+func wrongText(text string) string {
+	_, notRange := netip.ParsePrefix(text)
+	_, notNumber := strconv.Atoi(text)
+	switch {
+	case text == "true" || text == "false":
+		return strconv.FormatBool(text == "false")
+	case notRange == nil:
+		return "203.0.113.0/28"
+	case notNumber == nil:
+		return "7"
 	default:
-		return cty.StringVal("")
+		return "wrong"
 	}
 }

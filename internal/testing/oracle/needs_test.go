@@ -35,6 +35,8 @@ const (
 	outage     = "error outage"
 	skew       = "error version-skew"
 	unreviewed = "warning unreviewed"
+	exposure   = "warning exposure"
+	altered    = "error altered-data"
 	quiet      = ""
 
 	scaling  = "aws_autoscaling_group"
@@ -113,7 +115,7 @@ var harms = map[string]harm{
 		d.rewrite("data/*etcd*", `(?s)^apiVersion: v1\nkind: Pod.*`, "")
 	}},
 	"its manifests ask for another tag": {want: outage, says: "without the tags", edit: func(d draft) { d.rewrite("data/*etcd*", "=owned", "=shared") }},
-	"its manifests cannot be read":      {want: unreviewed, edit: func(d draft) { d.rewrite("data/*etcd*", `kind: Pod`, "[") }},
+	"its manifests cannot be read":      {want: altered, says: "not valid YAML", edit: func(d draft) { d.rewrite("data/*etcd*", `kind: Pod`, "[") }},
 
 	// The role
 	"without AttachVolume": {want: outage, says: "may not call ec2:AttachVolume", edit: func(d draft) {
@@ -170,6 +172,7 @@ var harms = map[string]harm{
 	"no worker but Karpenter's": {
 		first: func(d draft) {
 			d.add("aws_s3_object.karpenter", `bucket = "b"; key = "$NAME/addons/karpenter.sh/k8s-1.19.yaml"; content = "kind: Deployment"`)
+			d.rewrite("data/*bootstrap*", `\z`, "  - {manifest: karpenter.sh/k8s-1.19.yaml}\n")
 			d.add("aws_s3_object.script", `bucket = "b"; key = "$NAME/igconfig/node/burst/nodeupscript.sh"; content = "#!/bin/bash"`)
 		},
 		want: quiet, edit: func(d draft) { d.overrideGroups(d.nodes, "min_size = 0; max_size = 0") },

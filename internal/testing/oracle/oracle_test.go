@@ -87,7 +87,7 @@ func goldenText(assessment gate.Assessment) string {
 	return text
 }
 
-var ofNeeds = []diag.Code{diag.CodeOutage, diag.CodeVersionSkew, diag.CodeUnreviewed, diag.CodeAtRisk}
+var ofNeeds = []diag.Code{diag.CodeOutage, diag.CodeVersionSkew, diag.CodeUnreviewed, diag.CodeAtRisk, diag.CodeExposure, diag.CodeAlteredData, diag.CodeNotApplied}
 
 // verdictOfNeeds lists the severity and the code of each kind of finding that the needs give.
 func verdictOfNeeds(assessment gate.Assessment) string {

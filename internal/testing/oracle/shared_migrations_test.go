@@ -68,7 +68,7 @@ func TestSharedStepsAllowNothingElse(t *testing.T) {
 	edited := legacyCluster(t, "tf-nlb").detached()
 	edited.override("aws_launch_template.nodes-a-$C", `image_id = "ami-gone"`)
 	reviewed := review.Of(edited.assess(legacyCluster(t, "tf")))
-	if steps := reviewed.Steps.String(); strings.Contains(steps, "outage:aws_launch_template.nodes-a") || reviewed.PastTheErrors() != nil {
+	if steps := reviewed.Steps.String(); strings.Contains(steps, "@boot/image") || reviewed.PastTheErrors() != nil {
 		t.Errorf("the steps are:\n%s", steps)
 	}
 }

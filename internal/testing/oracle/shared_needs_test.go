@@ -55,12 +55,25 @@ var trueFindings = map[string]string{
 	// The groups go on naming the deleted ELB, and the workers lack the new balancer's addresses.
 	"legacy-1.36/tf-nlb":      outage,
 	"legacy-1.36/tf-dns-none": outage,
+	// Without a bastion, kOps gives sshAccess to the nodes themselves.
+	"legacy-1.36/tf-no-bastion": exposure,
+
 	// kOps's tests leap over Kubernetes versions.
-	"history/apiservernodes-v1.36.2": skew,
-	"history/complex-v1.24.5":        skew,
-	"history/complex-v1.30.4":        skew,
-	"history/privatecilium-v1.32.4":  skew,
-	"history/complex-v1.36.2":        "warning version-skew",
+	"history/privatecilium-v1.32.4": skew,
+
+	// Those of 1.36 also turn RBAC on, under the same number of kOps as those of 1.35.
+	"history/apiservernodes-v1.36.2": skew + ", " + unreviewed,
+	"history/complex-v1.36.2":        unreviewed + ", warning version-skew",
+	"history/compress-v1.36.2":       unreviewed,
+	"history/karpenter-v1.36.2":      unreviewed,
+	"history/many-addons-v1.36.2":    unreviewed,
+	"history/privatecilium-v1.36.2":  unreviewed,
+
+	// This test's own spec gains authentication, files and limits over time.
+	"history/complex-v1.24.5": skew + ", " + unreviewed,
+	"history/complex-v1.26.6": unreviewed,
+	"history/complex-v1.28.7": unreviewed,
+	"history/complex-v1.30.4": skew + ", " + unreviewed,
 }
 
 // The first oracle: no false alarm on what kOps itself writes.
@@ -99,5 +112,5 @@ func TestSharedNoFalseAlarm(t *testing.T) {
 
 func TestSharedNoBlindSpot(t *testing.T) {
 	t.Parallel()
-	requireNoBlindSpot(t, fullCluster(), true)
+	requireNoBlindSpot(t, fullCluster().dir)
 }

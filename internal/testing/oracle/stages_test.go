@@ -85,7 +85,7 @@ func TestWorkersWaitForTheControlPlanesRoll(t *testing.T) {
 		"the group has not got its version": {before: half, after: whole, facts: launchedFrom(old, false), want: skew},
 		"only the template is newer":        {before: half, after: whole, facts: launchedFrom(retyped, true)},
 		"workers take a patch":              {before: half, after: at(t, "1.35.5", "1.34.8"), facts: launchedFrom(old, true)},
-		"it rises again before its roll":    {before: half, after: next, facts: launchedFrom(old, true), want: "warning version-skew"},
+		"it rises again before its roll":    {before: half, after: next, facts: launchedFrom(old, true), want: skew},
 		"AWS was not read":                  {before: half, after: whole, facts: liveFacts(), isUnchecked: true},
 		"the user data was denied":          {before: half, after: whole, facts: denied, isUnchecked: true},
 	} {

@@ -78,6 +78,9 @@ func AsText(value cty.Value) (string, bool) {
 	if !value.IsKnown() || value.IsNull() || !value.Type().IsPrimitiveType() {
 		return "", false
 	}
+	if value.Type() == cty.String {
+		return value.AsString(), true
+	}
 	text, err := convert.Convert(value, cty.String)
 	if err != nil {
 		return "", false

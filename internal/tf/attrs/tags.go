@@ -21,6 +21,9 @@ type Tags map[string]string
 // OwnerTag is the key of the tag that reads "owned" on the objects of a cluster.
 func OwnerTag(cluster string) string { return OwnerTagPrefix + cluster }
 
+// Cluster names the cluster whose resource this is. It is empty for any other resource.
+func (t Tags) Cluster() string { return t[ClusterTag] }
+
 // InCluster reports whether either cluster tag names cluster. It does not prove that kOps made the object.
 func (t Tags) InCluster(cluster string) bool {
 	return t[ClusterTag] == cluster || t[OwnerTag(cluster)] == "owned"

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
@@ -57,6 +58,23 @@ func (b body) blocks(blockType string) []body {
 		}
 		if len(bodies) > 0 {
 			return bodies
+		}
+	}
+	return nil
+}
+
+// nested returns the blocks of a type in the native syntax, with their labels, and the dynamic ones that make such blocks.
+func (b body) nested(blockType string) []*hclsyntax.Block {
+	for _, layer := range slices.Backward(b) {
+		native, isNative := layer.(*hclsyntax.Body)
+		if !isNative {
+			continue
+		}
+		found := list.Where(native.Blocks, func(nested *hclsyntax.Block) bool {
+			return nested.Type == blockType || nested.Type == "dynamic" && slices.Equal(nested.Labels, []string{blockType})
+		})
+		if len(found) > 0 {
+			return found
 		}
 	}
 	return nil

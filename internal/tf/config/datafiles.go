@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -9,11 +8,11 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
-	"github.com/kops-adopt/kops-adopt/internal/textfile"
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // RequireFiles names a missing data/ file, before Terraform spends its time on finding it.
@@ -42,39 +41,23 @@ func (c *Config) RequireFiles() error {
 
 // AlteredFiles finds the files under data/ that are no longer as kOps wrote them. Terraform takes them byte for byte.
 func (c *Config) AlteredFiles() diag.Findings {
-	var withCRLF, withMark []tfconfig.Declared
+	damaged := map[string][]tfconfig.Declared{}
 	for _, declared := range c.Resources {
 		kind := catalog.Lookup(declared.Address.Type)
 		if kind == nil {
 			continue
 		}
 		for _, argument := range kind.Files {
-			content := c.dataFileAt(declared.Address, argument)
-			// kOps's own multipart user data has some CRLF. A checkout converts every line, or none.
-			lines := bytes.Count(content, []byte("\n"))
-			isAllCRLF := lines > 0 && lines == bytes.Count(content, []byte("\r\n"))
-			if kind.UploadsFiles && isAllCRLF {
-				withCRLF = append(withCRLF, declared)
-			} else if !bytes.Equal(content, textfile.Decode(content)) {
-				withMark = append(withMark, declared)
+			if damage := kopsfile.Damage(string(c.dataFileAt(declared.Address, argument)), kind.UploadsFiles); damage != "" {
+				damaged[damage] = append(damaged[damage], declared)
 			}
 		}
 	}
 
 	var findings diag.Findings
-	if len(withCRLF) > 0 {
-		findings = append(findings, diag.Errorf(diag.CodeAlteredData,
-			"Every line of its file under data/ ends in CRLF, as after a checkout on Windows (%s in all). "+
-				"An apply would write that into boot scripts and objects.", words.Count(len(withCRLF), "file")).
-			At(withCRLF[0].Address).In(withCRLF[0].Source).
-			Advising(diag.Advise("Put this line into .gitattributes, and have kOps generate the files again:").Quoting("**/data/** -text")))
-	}
-	if len(withMark) > 0 {
-		findings = append(findings, diag.Errorf(diag.CodeAlteredData,
-			"Its file under data/ starts with a byte order mark, as some editors save one (%s in all). "+
-				"Terraform would take that for part of the content.", words.Count(len(withMark), "file")).
-			At(withMark[0].Address).In(withMark[0].Source).
-			Fixf("Have kOps generate the files again, and leave them as it wrote them."))
+	for _, damage := range list.Keys(damaged) {
+		first := damaged[damage][0]
+		findings = append(findings, kopsfile.Altered(damage, len(damaged[damage])).At(first.Address).In(first.Source))
 	}
 	return findings
 }

@@ -18,10 +18,11 @@ import (
 
 // evaluator implements tfconfig.Evaluator. What it cannot compute is an unknown value, with the first reason for it.
 type evaluator struct {
-	config  *Config
-	resolve tfconfig.Resolver
-	memo    map[memoKey]*outcome
-	depth   int
+	config   *Config
+	resolve  tfconfig.Resolver
+	memo     map[memoKey]*outcome
+	meanings map[memoKey]string
+	depth    int
 }
 
 // scope is where an expression stands.
@@ -46,7 +47,7 @@ func (c *Config) Evaluator(resolve tfconfig.Resolver) tfconfig.Evaluator {
 }
 
 func (c *Config) newEvaluator(resolve tfconfig.Resolver) *evaluator {
-	return &evaluator{config: c, resolve: resolve, memo: map[memoKey]*outcome{}}
+	return &evaluator{config: c, resolve: resolve, memo: map[memoKey]*outcome{}, meanings: map[memoKey]string{}}
 }
 
 func (e *evaluator) locate(address addrs.Address, path addrs.Path) (*instance, hcl.Expression, hcl.Traversal) {
@@ -92,7 +93,7 @@ func (e *evaluator) Expression(address addrs.Address, path addrs.Path) (string, 
 	if expr == nil {
 		return "null", true
 	}
-	return resource.call.text(expr), len(expr.Variables()) == 0
+	return resource.call.text(expr.Range()), len(expr.Variables()) == 0
 }
 
 func (e *evaluator) References(address addrs.Address, path addrs.Path) []addrs.Address {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
 
@@ -223,6 +224,26 @@ func unevaluable(argument string, cause error) error {
 	return fmt.Errorf("only Terraform can evaluate its %s: %w", argument, cause)
 }
 
+func (c *Config) triggers(resource *instance) []tfconfig.Trigger {
+	expr := resource.block.body.lifecycle().attribute("replace_triggered_by")
+	if expr == nil {
+		return nil
+	}
+	var triggers []tfconfig.Trigger
+	references, _ := hcl.ExprList(expr)
+	for _, reference := range references {
+		steps := c.static.traversal(reference, scope{resource.call, resource.each})
+		target, rest := addrs.Address{Module: resource.call.address, Type: nameAt(steps, 0), Name: nameAt(steps, 1)}, 2
+		if len(steps) > 2 {
+			if index, isIndex := steps[2].(hcl.TraverseIndex); isIndex {
+				target.Key, rest = addrs.Index(index.Key), 3
+			}
+		}
+		triggers = append(triggers, tfconfig.Trigger{Address: target, Attribute: nameAt(steps, rest)})
+	}
+	return triggers
+}
+
 func (c *Config) declare(resource *instance) tfconfig.Declared {
 	lifecycle := resource.block.body.lifecycle()
 	preventsDestroy, _ := c.static.text(lifecycle.attribute("prevent_destroy"), scope{resource.call, resource.each})
@@ -233,6 +254,7 @@ func (c *Config) declare(resource *instance) tfconfig.Declared {
 		Vendored:        resource.call.vendored,
 		Ignored:         lifecycle.ignoreChanges(),
 		PreventsDestroy: preventsDestroy == "true",
+		ReplacedBy:      c.triggers(resource),
 		SetAfterPins:    resource.block.body.setAfterPins(),
 	}
 	if strings.HasPrefix(resource.address.Type, "aws_") {
@@ -248,7 +270,7 @@ func (c *Config) declare(resource *instance) tfconfig.Declared {
 		value, err := e.evaluate(expr, at)
 		declared.Tags = attrs.KnownMembers(value)
 		// Where a variable has no value, the source still shows whose resource this is.
-		declared.Kops = err != nil && strings.Contains(resource.call.text(expr), attrs.ClusterTag)
+		declared.Kops = err != nil && strings.Contains(resource.call.text(expr.Range()), attrs.ClusterTag)
 	}
 	for _, tag := range resource.block.body.blocks("tag") {
 		key, hasKey := e.text(tag.attribute("key"), at)

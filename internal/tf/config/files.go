@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
@@ -95,6 +96,11 @@ func ReadFileIn(disk FileSystem, path, name string) ([]byte, error) {
 	content, err := disk.ReadFile(path)
 	if err != nil {
 		return nil, unreadable(err)
+	}
+	if standIn := kopsfile.StandIn(string(content[:min(len(content), 64)])); standIn != "" {
+		return nil, diag.Errorf(diag.CodeMissingFile, "%s is %s, and not the file itself.", name, standIn).
+			Fixf("Check the files out with that program. Since diff and log read commits as they are stored, " +
+				"give diff two such checkouts, or keep these files out of it.")
 	}
 	return content, nil
 }

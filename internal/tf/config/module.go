@@ -228,11 +228,11 @@ func nameAt(traversal hcl.Traversal, i int) string {
 	return ""
 }
 
-// text returns the source of an expression.
-func (m *module) text(expr hcl.Expression) string {
+// text returns a piece of the module's source.
+func (m *module) text(piece hcl.Range) string {
 	for _, f := range m.files {
-		if f.name == expr.Range().Filename {
-			return string(expr.Range().SliceBytes(f.content))
+		if f.name == piece.Filename {
+			return string(piece.SliceBytes(f.content))
 		}
 	}
 	return ""

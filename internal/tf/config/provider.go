@@ -94,6 +94,12 @@ func (c *Config) ProviderSite(name string) (dir, localName string, vendored bool
 	return c.rel(in.dir), strings.TrimPrefix(strings.TrimPrefix(name, in.address), "."), in.vendored
 }
 
+// Region returns that of a provider block. It is empty if the files do not tell it.
+func (c *Config) Region(name string) string {
+	reader, b := c.providerReader(name)
+	return reader.text(b, "region")
+}
+
 // Provider evaluates the settings of a provider block that decide whom it acts as, and where.
 func (c *Config) Provider(name string) (cloud.Provider, error) {
 	r, b := c.providerReader(name)

@@ -13,11 +13,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
-	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 // Files is one configuration.
@@ -25,6 +26,7 @@ type Files struct {
 	tfconfig.Configuration
 	Evaluator func(tfconfig.Resolver) tfconfig.Evaluator
 	TagRules  func(provider string) tfconfig.TagRules
+	Region    func(provider string) string
 	Pins      map[addrs.BlockID]Pins
 }
 
@@ -37,7 +39,6 @@ type Pins struct {
 // Between returns the plan. Each object's ID is its first address.
 func Between(before, after Files) *tfplan.Plan {
 	p := &planner{before: newSide(before), after: newSide(after), changes: map[addrs.Address]*tfplan.Change{}, origins: origins(before, after)}
-	p.before.values = before.Evaluator(func(address addrs.Address) (attrs.Attributes, error) { return p.before.computed(address), nil })
 	p.after.values = after.Evaluator(p.computedAfter)
 
 	plan := &tfplan.Plan{}
@@ -57,6 +58,17 @@ func Between(before, after Files) *tfplan.Plan {
 		plan.Changes = append(plan.Changes, change)
 	}
 	slices.SortStableFunc(plan.Changes, func(a, b tfplan.Change) int { return a.Address.Compare(b.Address) })
+	plan.Edits, plan.ChangedOutputs = p.edits()
+	return plan
+}
+
+// Unchanged is the plan that changes nothing of some files.
+func Unchanged(files Files) *tfplan.Plan {
+	s, plan := newSide(files), &tfplan.Plan{}
+	for _, declared := range files.Resources {
+		object := s.object(declared.Address)
+		plan.Changes = append(plan.Changes, tfplan.Change{Address: declared.Address, Action: tfplan.NoOp, Before: object, After: object})
+	}
 	return plan
 }
 
@@ -110,12 +122,13 @@ func (p *planner) change(address addrs.Address) *tfplan.Change {
 	}
 	change.Before = p.before.object(origin)
 	kept := p.keeping(address, change.Before, wanted)
-	change.Diffs = p.differences(*change, origin, kept)
+	change.Diffs = append(p.differences(*change, origin, kept), p.movedRegion(origin, address)...)
+	change.IsTriggered = p.isTriggered(address)
 
 	switch {
-	case len(change.Diffs) == 0:
+	case len(change.Diffs) == 0 && !change.IsTriggered:
 		change.Action, change.After = tfplan.NoOp, change.Before
-	case slices.ContainsFunc(change.Diffs, func(diff tfplan.Diff) bool { return diff.Replaces }):
+	case change.IsTriggered || slices.ContainsFunc(change.Diffs, func(diff tfplan.Diff) bool { return diff.Replaces }):
 		change.Action, change.After = tfplan.Replace, withUnknowns(address, wanted)
 	default:
 		change.Action, change.After = tfplan.Update, kept
@@ -131,7 +144,7 @@ func (p *planner) keeping(address addrs.Address, before, wanted attrs.Attributes
 	kept := maps.Clone(wanted)
 	for name, value := range before {
 		isComputed := catalog.KeepsUnset(address.Type, name) || slices.Contains(identifiers, name)
-		if isComputed && wanted.Get(name).IsNull() || isSameContent(address.Type, before.Get(name), wanted.Get(name)) {
+		if isComputed && wanted.Get(name).IsNull() || isSameText(address.Type, name, before.Get(name), wanted.Get(name)) {
 			kept[name] = value
 		}
 	}
@@ -144,14 +157,17 @@ func (p *planner) keeping(address addrs.Address, before, wanted attrs.Attributes
 	return kept
 }
 
-// differences leaves out a value that only Terraform can tell on both sides, if the same expression gives it.
+// differences leaves out a value that only Terraform can tell on both sides, if it is made of the same.
 func (p *planner) differences(change tfplan.Change, origin addrs.Address, after attrs.Attributes) []tfplan.Diff {
 	var diffs []tfplan.Diff
 	change.Action, change.After = tfplan.Update, after
 	for _, diff := range tfplan.Between(change.Before, after) {
-		was, _ := p.before.values.Expression(origin, diff.Path.Root())
-		is, _ := p.after.values.Expression(change.Address, diff.Path.Root())
-		if diff.Before.IsWhollyKnown() || !slices.Equal(strings.Fields(was), strings.Fields(is)) {
+		root := diff.Path.Root()
+		if root == "tags_all" {
+			root = "tags"
+		}
+		isKnown := diff.Before.IsWhollyKnown()
+		if (root != "region" || !catalog.IsRegional(origin.Type) || !diff.After.IsKnown()) && (isKnown || p.before.values.Meaning(origin, root) != p.after.values.Meaning(change.Address, root)) {
 			diff.Replaces = catalog.Replaces(change, diff) || catalog.ReplacesAtApply(change, diff) // as check plans it
 			diffs = append(diffs, diff)
 		}
@@ -162,12 +178,21 @@ func (p *planner) differences(change tfplan.Change, origin addrs.Address, after 
 	return diffs
 }
 
+// movedRegion compares where a resource lies, be that by its own argument or by its provider block.
+func (p *planner) movedRegion(origin, address addrs.Address) []tfplan.Diff {
+	from, to := p.before.region(origin), p.after.region(address)
+	if from == to || from == "" || to == "" {
+		return nil
+	}
+	return []tfplan.Diff{{Path: "region", Before: cty.StringVal(from), After: cty.StringVal(to), Replaces: true}}
+}
+
 // setToZero finds the arguments that go between being unset and false or 0. In a plan those are the same, as the
 // provider has filled in its defaults. In files they may differ: a key is enabled unless they say otherwise.
 func setToZero(before, after attrs.Attributes) []tfplan.Diff {
 	isZero := func(value cty.Value) bool { return value.RawEquals(cty.False) || value.RawEquals(cty.Zero) }
 	var diffs []tfplan.Diff
-	for _, name := range words.Union(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
+	for _, name := range list.Keys(before, after) {
 		if was, is := before.Get(name), after.Get(name); was.IsNull() && isZero(is) || isZero(was) && is.IsNull() {
 			diffs = append(diffs, tfplan.Diff{Path: addrs.Path(name), Before: was, After: is})
 		}
@@ -188,25 +213,30 @@ func withUnknowns(address addrs.Address, wanted attrs.Attributes) attrs.Attribut
 	return object
 }
 
-// isSameContent takes documents by their meaning, as the provider does, and files whatever a checkout has done to
-// their line endings, which is a finding of its own.
-func isSameContent(resourceType string, before, after cty.Value) bool {
+// isSameText takes a text as the provider does, and documents by their meaning. A checkout that has converted all of
+// a file's line ends is a finding of its own, and so no difference.
+func isSameText(resourceType, argument string, before, after cty.Value) bool {
 	was, wasText := attrs.AsText(before)
 	is, isText := attrs.AsText(after)
 	kind := catalog.Lookup(resourceType)
-	if !wasText || !isText || was == is || kind == nil {
+	switch {
+	case !wasText || !isText || was == is || kind == nil:
 		return false
-	}
-	if !kind.UploadsFiles && strings.HasPrefix(strings.TrimSpace(was), "{") {
+	case catalog.Canonical(resourceType, argument, was) == catalog.Canonical(resourceType, argument, is):
+		return true
+	case !kind.UploadsFiles && strings.HasPrefix(strings.TrimSpace(was), "{"):
 		return catalog.IsSameJSON(was, is)
 	}
-	plain := func(text string) string {
-		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && resourceType == catalog.TemplateType {
-			text = string(decoded)
+
+	decoded := func(text string) string {
+		if plain, err := base64.StdEncoding.DecodeString(text); err == nil && resourceType == catalog.TemplateType {
+			return string(plain)
 		}
-		return strings.ReplaceAll(text, "\r", "")
+		return text
 	}
-	return plain(was) == plain(is)
+	was, is = decoded(was), decoded(is)
+	isConverted := kopsfile.IsAllCRLF(was) || kopsfile.IsAllCRLF(is)
+	return isConverted && strings.ReplaceAll(was, "\r", "") == strings.ReplaceAll(is, "\r", "")
 }
 
 // withValue returns an object with another value at a path.

@@ -19,13 +19,15 @@ type side struct {
 	values   tfconfig.Evaluator
 	declared map[addrs.Address]tfconfig.Declared
 	objects  map[addrs.Address]attrs.Attributes
+	regions  map[string]string // by provider block
 }
 
 func newSide(files Files) *side {
-	s := &side{Files: files, declared: map[addrs.Address]tfconfig.Declared{}, objects: map[addrs.Address]attrs.Attributes{}}
+	s := &side{Files: files, declared: map[addrs.Address]tfconfig.Declared{}, objects: map[addrs.Address]attrs.Attributes{}, regions: map[string]string{}}
 	for _, declared := range files.Resources {
 		s.declared[declared.Address] = declared
 	}
+	s.values = files.Evaluator(func(address addrs.Address) (attrs.Attributes, error) { return s.computed(address), nil })
 	return s
 }
 
@@ -35,6 +37,9 @@ func (s *side) arguments(address addrs.Address) attrs.Attributes {
 	arguments := attrs.Attributes{}
 	for name, value := range s.values.Arguments(address) {
 		arguments[name] = asPlanned(value, catalog.IsSet(address.Type, addrs.Path(name)))
+		if !catalog.MayShow(address.Type, addrs.Path(name)) {
+			arguments[name] = withoutNumbers(arguments[name])
+		}
 	}
 	maps.Copy(arguments, s.Pins[declared.BlockID()].Values)
 
@@ -76,6 +81,35 @@ func asPlanned(value cty.Value, isSet bool) cty.Value {
 	return value.WithMarks(marks)
 }
 
+// withoutNumbers turns those of a value into texts. A report shows any number, as a provider's schema keeps no secret
+// in one. But HCL lets a number stand for a text, such as the PIN in a SecureString.
+func withoutNumbers(value cty.Value) cty.Value {
+	converted, _ := cty.Transform(value, func(_ cty.Path, part cty.Value) (cty.Value, error) {
+		plain, marks := part.Unmark()
+		if text, isKnown := attrs.AsText(plain); isKnown && plain.Type() == cty.Number && text != "0" {
+			return cty.StringVal(text).WithMarks(marks), nil
+		}
+		return part, nil
+	})
+	return converted
+}
+
+// region is empty for a global resource, and where the files do not tell it.
+func (s *side) region(address addrs.Address) string {
+	if !catalog.IsRegional(address.Type) {
+		return ""
+	}
+	own, _ := s.values.Value(address, "region")
+	if text, _ := attrs.AsText(own); !own.IsNull() {
+		return text
+	}
+	provider := s.declared[address].Provider
+	if _, isAsked := s.regions[provider]; !isAsked {
+		s.regions[provider] = s.Region(provider)
+	}
+	return s.regions[provider]
+}
+
 // object returns a resource as it would be in a state.
 func (s *side) object(address addrs.Address) attrs.Attributes {
 	if s.objects[address] == nil {
@@ -109,13 +143,18 @@ func computedOf(address addrs.Address, id string) attrs.Attributes {
 	computed := map[string]string{"id": id, "arn": address.String()}
 	switch catalog.Family(address.Type) {
 	case "aws_lb", "aws_elb":
-		computed["dns_name"], computed["zone_id"] = address.String(), "the zone of "+address.Type
+		computed["dns_name"], computed["zone_id"] = address.String(), standIn(addrs.Address{Type: address.Type, Name: "*"}, "zone_id")
 	case "aws_eip":
 		computed["domain"] = "vpc" // there is no other any more
 	case catalog.TemplateType:
-		computed["latest_version"] = "1"
+		computed["latest_version"] = standIn(address, "latest_version")
 	}
 	return attrs.OfStrings(computed)
+}
+
+// standIn is a value that only AWS knows, spelt as the reference to it.
+func standIn(address addrs.Address, attribute string) string {
+	return address.String() + "." + attribute
 }
 
 func (s *side) references(address addrs.Address, arguments attrs.Attributes) map[string][]addrs.Address {

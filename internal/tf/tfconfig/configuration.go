@@ -48,8 +48,15 @@ type Declared struct {
 
 	Ignored         IgnoreChanges
 	PreventsDestroy bool
+	ReplacedBy      []Trigger // its replace_triggered_by
 	// SetAfterPins says where an override file that Terraform reads after ours sets an argument, or one of lifecycle.
 	SetAfterPins map[string]diag.Source
+}
+
+// Trigger is a resource whose change replaces another. With no key, it is every instance of its block.
+type Trigger struct {
+	Address   addrs.Address
+	Attribute string // empty for any change
 }
 
 // BlockID returns the block that declares d.
@@ -74,7 +81,7 @@ type Cluster struct{ Name, Provider string }
 func (c Configuration) Clusters() []Cluster {
 	providers := map[string]string{}
 	for _, resource := range c.Resources {
-		name := resource.Tags[attrs.ClusterTag]
+		name := resource.Tags.Cluster()
 		_, seen := providers[name]
 		if name != "" && (!seen || etcd.IsDisk(resource.Address, resource.Tags)) {
 			providers[name] = resource.Provider
@@ -102,7 +109,7 @@ func (c Configuration) OutputDirs() map[string]string {
 	dirs := map[string]string{}
 	for _, resource := range c.Resources {
 		if resource.Kops && !resource.Vendored && etcd.IsDisk(resource.Address, resource.Tags) {
-			dirs[resource.Tags[attrs.ClusterTag]] = resource.Dir
+			dirs[resource.Tags.Cluster()] = resource.Dir
 		}
 	}
 	return dirs

@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 )
@@ -18,11 +19,40 @@ type Evaluator interface {
 	IsSensitive(addrs.Address, addrs.Path) bool
 	// Expression returns the source of the value at path, and whether it is a constant.
 	Expression(addrs.Address, addrs.Path) (source string, constant bool)
+	// Meaning is a digest of an argument's value, or where only Terraform can tell that, of all that it is made of.
+	Meaning(addrs.Address, addrs.Path) string
+	// Parts returns all that the configuration says outside the arguments of its resources.
+	Parts() []Part
 	// Arguments returns all that the block of a resource sets, with the marks of what is sensitive.
 	Arguments(addrs.Address) attrs.Attributes
 	// References lists the resources that the value at path names directly.
 	References(addrs.Address, addrs.Path) []addrs.Address
 }
+
+// Part is something that a configuration says, with a digest of its meaning.
+type Part struct {
+	Kind PartKind
+	// Name is that of its block, and Argument that of its argument, where each is a part of its own.
+	Name, Argument string
+	Resource       addrs.Address // whose block it is in
+	Source         diag.Source
+	Meaning        string
+}
+
+// PartKind words a kind of part.
+type PartKind string
+
+// The kinds.
+const (
+	ProviderPart    PartKind = "provider"
+	BackendPart     PartKind = "backend"
+	OutputPart      PartKind = "output"
+	ProvisionerPart PartKind = "provisioner"
+	// MetaPart is another meta-argument of a resource.
+	MetaPart PartKind = "meta-argument"
+	// OtherPart is any other block, such as a data source, or a module that is not at hand.
+	OtherPart PartKind = "block"
+)
 
 // Resolver tells an Evaluator the attributes of a resource that the configuration does not spell out, such as its ID.
 type Resolver func(addrs.Address) (attrs.Attributes, error)

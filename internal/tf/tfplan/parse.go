@@ -227,15 +227,16 @@ func convertChange(decoded tfjson.ResourceChange) (Change, error) {
 	before, beforeErr := attrs.Decoded{Value: details.Before, Sensitive: details.BeforeSensitive}.Attributes()
 	movedFrom, _ := addrs.Parse(decoded.PreviousAddress)
 	change := Change{
-		Address:   address,
-		MovedFrom: movedFrom,
-		KeepsOld:  slices.Contains(details.Actions, tfjson.ActionForget),
-		Action:    actionOf(details.Actions),
-		Importing: details.Importing != nil,
-		Deposed:   decoded.DeposedKey != "",
-		Tainted:   decoded.ActionReason == tfjson.ActionReasonReplaceBecauseTainted,
-		Before:    before,
-		After:     before,
+		Address:     address,
+		MovedFrom:   movedFrom,
+		KeepsOld:    slices.Contains(details.Actions, tfjson.ActionForget),
+		Action:      actionOf(details.Actions),
+		Importing:   details.Importing != nil,
+		Deposed:     decoded.DeposedKey != "",
+		Tainted:     decoded.ActionReason == tfjson.ActionReasonReplaceBecauseTainted,
+		IsTriggered: decoded.ActionReason == tfjson.ActionReasonReplaceByTriggers,
+		Before:      before,
+		After:       before,
 	}
 	var afterErr error
 	if change.Action != NoOp {

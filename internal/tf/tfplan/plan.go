@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/secret"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
@@ -21,6 +22,7 @@ type Plan struct {
 
 	Invocations    []Invocation
 	ChangedOutputs []string // sorted
+	Edits          []Edit   // only of a plan between two sets of files
 	Unread         []string // the members of the JSON that this version does not know, sorted
 
 	// Secrets are the plan's sensitive variables and tags. A provider repeats them unmarked, as in tags_all.
@@ -31,6 +33,16 @@ type Plan struct {
 type Invocation struct {
 	Address addrs.Address
 	Trigger string // the resource whose change sets it off; empty for `plan -invoke`
+}
+
+// Edit is a difference of two configurations that is in no resource's arguments: a provider block, a provisioner.
+type Edit struct {
+	Name    string        // the same for the same edit, in any report
+	Text    string        // a sentence without its stop, which shows no value
+	Address addrs.Address // of the resource whose block it is in, if any
+	Source  diag.Source
+	// MayDoAnything is set where an apply may then act on other things than the plan shows, or run a program.
+	MayDoAnything bool
 }
 
 // Action is what a plan does to a resource.
@@ -53,13 +65,14 @@ func (a Action) IsKnown() bool {
 
 // Change is the plan for one resource instance.
 type Change struct {
-	Address   addrs.Address
-	MovedFrom addrs.Address // zero unless a `moved` block applies
-	Action    Action
-	Importing bool
-	Deposed   bool
-	Tainted   bool
-	KeepsOld  bool // the replaced object is forgotten, and keeps running
+	Address     addrs.Address
+	MovedFrom   addrs.Address // zero unless a `moved` block applies
+	Action      Action
+	Importing   bool
+	Deposed     bool
+	Tainted     bool
+	IsTriggered bool // its replace_triggered_by replaces it
+	KeepsOld    bool // the replaced object is forgotten, and keeps running
 
 	Stored attrs.Attributes // the state before the refresh, where that found drift
 	Before attrs.Attributes
@@ -84,6 +97,8 @@ func (c Change) WhyReplaced(describe func([]Diff) string) string {
 	switch {
 	case c.Tainted:
 		return ", because it is tainted"
+	case c.IsTriggered && len(forcing) == 0:
+		return ", because of its replace_triggered_by"
 	case len(forcing) == 0:
 		return ""
 	default:

@@ -63,7 +63,10 @@ func agreed[Fact comparable](objects []cloud.Object, factOf func(cloud.Object) F
 
 func imageOf(objects []cloud.Object) (cloud.Image, error) {
 	return agreed(objects, func(image cloud.Object) cloud.Image {
+		rootGiB, _ := image.Attributes.Int("root_size")
 		return cloud.Image{
+			RootDevice:   image.Attributes.Text("root_device"),
+			RootGiB:      rootGiB,
 			Exists:       image.ID != "",
 			Name:         image.Attributes.Text("name"),
 			Architecture: image.Attributes.Text("architecture"),

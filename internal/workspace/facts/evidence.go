@@ -3,23 +3,32 @@ package facts
 import (
 	"context"
 
+	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
 
-// AddTo returns evidence with what Read gives. A read that fails only leaves a check out, since a role with an earlier
-// version's IAM policy is denied some of them. But a policy that fails on pending-roll has to see the instances.
+// couldShow has the findings that rest on each source. Those on the others are about what a cluster needs.
+var couldShow = map[string][]diag.Code{
+	instancesSource:           {diag.CodePendingRoll, diag.CodeVersionSkew},
+	catalog.WarmPools:         {diag.CodePendingRoll},
+	catalog.DetachedInstances: {diag.CodePendingRoll},
+	catalog.TemplateUserData:  {diag.CodeVersionSkew},
+}
+
+// AddTo returns evidence with what Read gives, and with what it could not read. A read that AWS denies only leaves a
+// check out, unless the gate cannot do without it. Any other failure may pass, and so is an error.
 func AddTo(ctx context.Context, evidence gate.Evidence, w workspace.Workspace, plan *tfplan.Plan) gate.Evidence {
 	var failures []Failure
 	evidence.Facts, failures = Read(ctx, w, plan)
 	for _, failure := range failures {
-		if failure.Source == instancesSource {
-			evidence.Unread = append(evidence.Unread, gate.Unread{Codes: []diag.Code{diag.CodePendingRoll}, Why: failure.Why})
-		} else {
-			evidence.NotChecked = append(evidence.NotChecked, failure.Source+": "+failure.Why)
+		codes, isListed := couldShow[failure.Source]
+		if !isListed {
+			codes = []diag.Code{diag.CodeAtRisk, diag.CodeOutage}
 		}
+		evidence.Unread = append(evidence.Unread, gate.Unread{Codes: codes, Why: failure.Why})
 	}
-	return evidence
+	return evidence.WithFailures(w.AWS.Failures())
 }

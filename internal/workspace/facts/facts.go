@@ -8,6 +8,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/tf/fileplan"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/workspace"
 )
@@ -21,14 +22,14 @@ type Failure struct {
 // Prefetch asks, while Terraform plans, what the configuration alone shows will be needed.
 // AWS's answers are kept by workspace.AWS, which nothing else may use meanwhile.
 func Prefetch(ctx context.Context, w workspace.Workspace) {
-	w.AWS.List(ctx, listingsFor(declaredResources(w)))
+	w.AWS.List(ctx, listingsFor(w, fileplan.Unchanged(w.AsFiles())))
 	readInstances(ctx, w, &failures{})
 }
 
 // Read asks what the plan's two sides use, and says what could not be read.
 // It never fails: a denied or failed read is only missing from the facts.
 func Read(ctx context.Context, w workspace.Workspace, plan *tfplan.Plan) (cloud.Facts, []Failure) {
-	answers := w.AWS.List(ctx, listingsFor(plannedResources(w, plan)))
+	answers := w.AWS.List(ctx, listingsFor(w, plan))
 	failed := &failures{}
 	facts := cloud.Facts{
 		Images:    gather(answers, catalog.MachineImages, imageOf, failed),

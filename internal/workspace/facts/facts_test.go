@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
@@ -17,33 +18,31 @@ func TestOnlyWhatTheClusterUsesIsAsked(t *testing.T) {
 		want          []string
 	}{
 		"both sides of a template": {
-			changes: []tfplan.Change{
-				change("aws_launch_template.a", tagged+`, "image_id": "ami-1"`, `"image_id": "ami-2"`),
-				unchanged("aws_launch_template.b", tagged+`, "image_id": "resolve:ssm:/x", "instance_type": "t"`),
-				unchanged("aws_launch_template.foreign", `"image_id": "ami-3", "instance_type": "u"`),
-			},
+			changes: append(usingRoleA(`"image_id": "ami-1"`, `"image_id": "ami-2", "instance_type": "t"`),
+				unchanged("aws_launch_template.foreign", `"image_id": "ami-3", "instance_type": "u"`)),
 			want: []string{"aws instance types: t", "aws machine images: ami-1", "aws machine images: ami-2"},
 		},
-		"what a group uses without the tag": {
+		"no image that EC2 resolves": {changes: usingRoleA(`"image_id": "resolve:ssm:/x"`, `"image_id": "resolve:ssm:/y"`)},
+		"a launch configuration": {
 			changes: []tfplan.Change{
-				unchanged("aws_autoscaling_group.a", taggedGroup+`, "launch_configuration": "old"`),
-				unchanged("aws_launch_configuration.a", `"name": "old", "image_id": "ami-1"`),
-				unchanged("aws_autoscaling_group.b", taggedGroup+`, "mixed_instances_policy": [{"launch_template": [{
-					"override": [{}, {"instance_type": "t", "launch_template_specification": [{"launch_template_id": "lt-2"}]}]
+				groupOn(`"launch_configuration": "old"`), unchanged("aws_launch_configuration.a", `"name": "old", "image_id": "ami-1"`),
+			},
+			want: []string{"aws machine images: ami-1"},
+		},
+		"a mix of types": {
+			changes: []tfplan.Change{
+				groupOn(`"mixed_instances_policy": [{"launch_template": [{
+					"launch_template_specification": [{"launch_template_id": "lt-2"}], "override": [{"instance_type": "t"}]
 				}]}]`),
 				unchanged("aws_launch_template.b", `"id": "lt-2", "image_id": "ami-2"`),
 			},
-			want: []string{"aws instance types: t", "aws machine images: ami-1", "aws machine images: ami-2"},
+			want: []string{"aws instance types: t", "aws machine images: ami-2"},
 		},
-		"a template that has no ID yet, as its own provider block": {
-			configuration: `
-				resource "aws_autoscaling_group" "a" {
-				  launch_template { id = aws_launch_template.a.id }
-				}
-				resource "aws_launch_template" "a" { provider = aws.other }`,
+		"a template, as its own provider block": {
+			configuration: `resource "aws_launch_template" "a" { provider = aws.other }`,
 			changes: []tfplan.Change{
-				unchanged("aws_autoscaling_group.a", taggedGroup),
-				change("aws_launch_template.a", "", `"image_id": "ami-1"`),
+				groupOn(`"launch_template": [{"name": "a.c"}]`),
+				change("aws_launch_template.a", `"name": "a.c"`, `"name": "a.c", "image_id": "ami-1"`),
 			},
 			want: []string{"aws.other machine images: ami-1"},
 		},
@@ -57,15 +56,13 @@ func TestOnlyWhatTheClusterUsesIsAsked(t *testing.T) {
 			want: []string{"aws KMS keys: key"},
 		},
 		"the policies of the cluster's roles": {
-			changes: []tfplan.Change{
-				unchanged("aws_iam_role.a", tagged+`, "name": "a", "permissions_boundary": "p1",
-					"managed_policy_arns": ["p2", "own", "arn:aws:iam::1:policy/new"]`),
+			changes: append(usingRoleA(tagged, tagged),
+				unchanged("aws_iam_role.a", `"name": "a", "permissions_boundary": "p1", "managed_policy_arns": ["p2", "own"]`),
 				unchanged("aws_iam_role_policy_attachment.a", `"role": "a", "policy_arn": "p3"`),
 				unchanged("aws_iam_policy.own", `"arn": "own"`),
-				change("aws_iam_policy.new", "", `"name": "new"`),
 				unchanged("aws_iam_role.foreign", `"name": "b", "permissions_boundary": "p4"`),
 				unchanged("aws_iam_role_policy_attachment.foreign", `"role": "b", "policy_arn": "p5"`),
-			},
+			),
 			want: []string{"aws managed IAM policies: p1", "aws managed IAM policies: p2", "aws managed IAM policies: p3"},
 		},
 	} {
@@ -75,16 +72,15 @@ func TestOnlyWhatTheClusterUsesIsAsked(t *testing.T) {
 	}
 }
 
-var usingEverything = []tfplan.Change{
-	change("aws_launch_template.a",
-		tagged+`, "image_id": "ami-1", "instance_type": "t"`, tagged+`, "image_id": "ami-2", "instance_type": "typo"`),
+var usingEverything = append(
+	usingRoleA(`"image_id": "ami-1", "instance_type": "t"`, `"image_id": "ami-2", "instance_type": "typo"`),
 	change("aws_ebs_volume.a", etcdTags+`, "kms_key_id": "on"`, etcdTags+`, "kms_key_id": "off"`),
-	unchanged("aws_iam_role.a", tagged+`, "permissions_boundary": "p"`),
-}
+	unchanged("aws_iam_role.a", `"name": "a", "permissions_boundary": "p"`),
+)
 
 func everything() cloud.Facts {
 	return cloud.Facts{
-		Images:   map[string]cloud.Image{"ami-1": {Exists: true, Name: "n", Architecture: "arm64"}, "ami-2": {}},
+		Images:   map[string]cloud.Image{"ami-1": {Exists: true, Name: "n", Architecture: "arm64", RootDevice: "/dev/xvda", RootGiB: 8}, "ami-2": {}},
 		Types:    map[string]cloud.InstanceType{"t": {Architectures: []string{"arm64"}, Zones: []string{"a"}}, "typo": {}},
 		Keys:     map[string]bool{"on": true, "off": false},
 		Policies: map[string]string{"p": "{}"},
@@ -145,8 +141,9 @@ func TestTypeIsUnreadIfAnyRegionIs(t *testing.T) {
 	w := newWorld(t, `resource "aws_launch_template" "b" { provider = aws.other }`)
 	w.Live.Give("c", everything())
 	w.deniedTo = "aws.other"
-	const members = tagged + `, "instance_type": "t"`
-	facts, failures := w.read(t, unchanged("aws_launch_template.a", members), unchanged("aws_launch_template.b", members))
+	const members = `"tags": {"KubernetesCluster": "c", "kops.k8s.io/instancegroup": "%s"}, "instance_type": "t"`
+	facts, failures := w.read(t,
+		unchanged("aws_launch_template.a", fmt.Sprintf(members, "a")), unchanged("aws_launch_template.b", fmt.Sprintf(members, "b")))
 	equal(t, "types", facts.Types, nil)
 	equal(t, "failures", failures, []Failure{{catalog.InstanceTypes, "denied"}})
 }
@@ -154,9 +151,14 @@ func TestTypeIsUnreadIfAnyRegionIs(t *testing.T) {
 func TestPrefetchAsksWhatTheConfigurationShows(t *testing.T) {
 	w := newWorld(t, `
 		locals { tags = { KubernetesCluster = "c" } }
-		resource "aws_launch_template" "a" { image_id = "ami-1" }
+		resource "aws_launch_template" "a" {
+		  image_id = "ami-1"
+		  iam_instance_profile { name = aws_iam_instance_profile.a.id }
+		}
+		resource "aws_iam_instance_profile" "a" { role = aws_iam_role.a.name }
 		resource "aws_launch_template" "foreign" { image_id = "ami-2" }
 		resource "aws_autoscaling_group" "a" {
+		  name = "a.c"
 		  mixed_instances_policy {
 		    launch_template {
 		      launch_template_specification { launch_template_id = aws_launch_template.a.id }
@@ -169,7 +171,7 @@ func TestPrefetchAsksWhatTheConfigurationShows(t *testing.T) {
 		    value = "c"
 		  }
 		}
-		resource "aws_iam_role" "a" { tags = local.tags }
+		resource "aws_iam_role" "a" { name = "a" }
 		resource "aws_iam_role_policy_attachment" "a" {
 		  role       = aws_iam_role.a.name
 		  policy_arn = "p"
@@ -185,6 +187,6 @@ func TestPrefetchAsksWhatTheConfigurationShows(t *testing.T) {
 	Prefetch(t.Context(), w.opened)
 	equal(t, "asked ahead", w.asked, want)
 
-	w.read(t, unchanged("aws_launch_template.a", tagged+`, "image_id": "ami-1"`))
+	w.read(t, usingRoleA(`"image_id": "ami-1"`, `"image_id": "ami-1"`)...)
 	equal(t, "asked in all", w.asked, want)
 }

@@ -29,11 +29,23 @@ provider "aws" {
 resource "aws_vpc" "v" { tags = { KubernetesCluster = "c" } }
 `
 
-// The cluster's tag in a plan, as most types have it and as a group does.
-const (
-	tagged      = `"tags": {"KubernetesCluster": "c"}`
-	taggedGroup = `"tag": [{"key": "KubernetesCluster", "value": "c"}]`
-)
+// tagged is the cluster's tag in a plan.
+const tagged = `"tags": {"KubernetesCluster": "c"}`
+
+// groupOn is an instance group of the cluster, with some members more.
+func groupOn(members string) tfplan.Change {
+	return unchanged("aws_autoscaling_group.a", `"name": "a.c", "tag": [{"key": "KubernetesCluster", "value": "c"}], `+members)
+}
+
+// usingRoleA is a group whose template is aws_launch_template.a, with the members of each side, and the role a.
+func usingRoleA(before, after string) []tfplan.Change {
+	const template = `"id": "lt-1", "iam_instance_profile": [{"name": "a"}], `
+	return []tfplan.Change{
+		groupOn(`"launch_template": [{"id": "lt-1"}]`),
+		change("aws_launch_template.a", template+before, template+after),
+		unchanged("aws_iam_instance_profile.a", `"name": "a", "role": "a"`),
+	}
+}
 
 // world is a workspace on the fakes, which notes what AWS is asked.
 type world struct {

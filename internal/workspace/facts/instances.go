@@ -73,7 +73,7 @@ func withWarmPools(ctx context.Context, aws *workspace.AWS, groups []group, fail
 	for i, g := range groups {
 		pool := pools[g.warmPoolListing()]
 		if pool.Err != nil {
-			failed.add(instancesSource, pool.Err.Error())
+			failed.add(catalog.WarmPools, pool.Err.Error())
 		}
 		all := map[string]cloud.Origin{}
 		maps.Copy(all, g.Launches.Running)
