@@ -54,7 +54,17 @@ func judgeClusters(plan *tfplan.Plan, evidence Evidence, strict, inStages bool) 
 			staleoutput.Findings(evidence.Specs, pair.After),
 		)
 	}
+	j.Findings = withoutDoubtsOfDamage(j.Findings)
 	return j
+}
+
+// withoutDoubtsOfDamage says of a damaged file only that, and not what can no longer be told from it.
+func withoutDoubtsOfDamage(findings diag.Findings) diag.Findings {
+	isDamaged := map[addrs.Address]bool{}
+	for _, finding := range findings {
+		isDamaged[finding.Address] = isDamaged[finding.Address] || finding.Code == diag.CodeAlteredData
+	}
+	return findings.Where(func(f *diag.Finding) bool { return f.Code != diag.CodeUnreviewed || !isDamaged[f.Address] })
 }
 
 // explainDroppedPolicies takes back the advice to rebind a policy that kOps has no more use for.

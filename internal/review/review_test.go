@@ -35,7 +35,7 @@ func TestLines(t *testing.T) {
 	}{
 		"Settings: kubelet.maxPods 110 -> 60":          {"spec", func(c *cluster.Cluster) { SetSpec(c, "110", "60") }},
 		"Pod network: cilium -> calico":                {"spec", func(c *cluster.Cluster) { SetSpec(c, "cilium", "calico") }},
-		"Instance groups nodes: size 1 to 5 (was 1)":   {"nodes", func(c *cluster.Cluster) { c.Group("nodes").Scaling.Max.Value = 5 }},
+		"Instance groups nodes: size 1 to 5 (was 1)":   {"nodes-template", func(c *cluster.Cluster) { c.Group("nodes").Scaling.Max.Value = 5 }},
 		"Instance groups nodes: t3.medium -> m5.large": {"nodes-template", func(c *cluster.Cluster) { c.Group("nodes").Template.To.Type.Name = "m5.large" }},
 		"etcd: 3.6.12 -> 3.6.13":                       {"spec", func(c *cluster.Cluster) { c.Etcd[0].Version = "3.6.13" }},
 		"IAM role: loses ec2:*":                        {"policy", func(c *cluster.Cluster) { c.Roles[0].Policies = nil }},

@@ -13,7 +13,7 @@ another backup store:
   {cluster: {etcdClusters: {main: {backups: {backupStore: "s3://kops-state/elsewhere"}}}}, want: outage, says: empty cluster}
 another domain: {cluster: {clusterDNSDomain: k8s.internal}, want: outage, says: cluster domain}
 another etcd port: {cluster: {kubeAPIServer: {etcdServers: ["https://127.0.0.1:4999"]}}, want: unreviewed, says: etcdServers}
-a wrong DNS server for pods: {cluster: {kubelet: {clusterDNS: 100.64.0.11}}, want: unreviewed, says: clusterDNS}
+a resolver that is not there: {cluster: {kubelet: {resolvConf: /etc/none}}, want: unreviewed, says: resolvConf}
 no controllers: {cluster: {kubeControllerManager: {controllers: [bootstrapsigner]}}, want: unreviewed, says: controllers}
 all memory reserved: {nodes: {kubelet: {kubeReserved: {memory: 64Gi}}}, want: unreviewed, says: kubeReserved}
 a proxy that is not there: {cluster: {egressProxy: {httpProxy: {host: proxy.invalid, port: 3128}}}, want: unreviewed, says: egressProxy}

@@ -34,7 +34,7 @@ more watches: {cluster: {sysctlParameters: [fs.inotify.max_user_watches=524288]}
 a feature gate: {cluster: {kubelet: {featureGates: {GracefulNodeShutdown: "true"}}}}
 more memory for CoreDNS: {cluster: {kubeDNS: {memoryRequest: 128Mi, memoryLimit: 512Mi}}}
 the snapshot controller: {cluster: {certManager: {enabled: true}, snapshotController: {enabled: true}}}
-the cluster's tags: {cluster: {cloudLabels: {cost-centre: "4711"}}}
+more requests at once: {cluster: {kubeAPIServer: {maxRequestsInflight: 800}}}
 another office: {cluster: {kubernetesApiAccess: [198.51.100.0/24, 203.0.113.0/24]}}
 Hubble: {cluster: {certManager: {enabled: true}, networking: {cilium: {hubble: {enabled: true}}}}}
 a slower roll: {cluster: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}}

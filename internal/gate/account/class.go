@@ -15,9 +15,9 @@ type pattern struct {
 // patterns have the longest first, and of two as long, the one that names its keys.
 var patterns = sync.OnceValue(func() []pattern {
 	var all []pattern
-	for i := range classes {
-		for path := range strings.FieldsSeq(classes[i].paths) {
-			all = append(all, pattern{strings.Split(path, "."), &classes[i]})
+	for _, class := range slices.Concat(classes, classesOfNodes) {
+		for path := range strings.FieldsSeq(class.paths) {
+			all = append(all, pattern{strings.Split(path, "."), &class})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b pattern) int {

@@ -43,7 +43,7 @@ var classes = []class{
 		cloudConfig.awsEBSCSIDriver cloudConfig.manageStorageClasses externalDns.watchIngress
 		containerd.nvidiaGPU containerd.gvisor containerd.installCriCtl containerd.installNerdCtl
 		networking.cilium.hubble networking.cilium.ingress networking.cilium.gatewayAPI`},
-	{reason: "it says how kOps goes about its work", paths: "channel rollingUpdate updatePolicy UpdatePolicy packages Packages ntp"},
+	{reason: "it says how kOps goes about its work", paths: "channel rollingUpdate updatePolicy packages ntp"},
 	{reason: "it only adds to what is accepted", onlyIf: onlyAddsEntries, paths: "additionalSans serviceAccountIssuerDiscovery.additionalAudiences"},
 	{reason: "it says where pods go", paths: `nodeLabels taints kubelet.nodeLabels kubelet.taints kubeDNS.tolerations externalDns.priorityClassName
 		*.podAnnotations kubeDNS.nodeLocalDNS.podAnnotations networking.cilium.agentPodAnnotations networking.cilium.operatorPodAnnotations`},
@@ -99,9 +99,14 @@ var classes = []class{
 	{reason: "it is the login for a registry", onlyIf: hasKey(`\.registry\.configs\..*\.auth\.\w+$`), paths: "containerd.configAdditions"},
 	{reason: "kOps sets it by the kind of DNS", follows: "topology.dns", paths: "externalDns.provider"},
 
+	{reason: "it turns a cache of DNS on or off, whose old pods stay", paths: "kubeDNS.nodeLocalDNS.enabled kubeDNS.nodeLocalDNS.forwardToKubeDNS"},
+	{reason: "kOps sets it for that cache", follows: "kubeDNS.nodeLocalDNS.enabled", paths: "kubeDNS.nodeLocalDNS.localIP kubelet.clusterDNS"},
 	{reason: "kOps sets it for metrics-server", follows: "metricsServer", paths: "kubeAPIServer.enableAggregatorRouting"},
+}
 
-	// What only a node is told.
+// classesOfNodes are for what only a node is told, and kOps's schema lacks.
+var classesOfNodes = []class{
+	{reason: "it says how the node's own system is kept up", paths: "UpdatePolicy Packages"},
 	{follows: "api topology", paths: "configStore.keypairs configStore.secrets"},
 	{reason: "it says where the API is, as kOps finds that in AWS", paths: "ApiserverAdditionalIPs APIServerIPs"},
 	{reason: "it only saves a new node a download", paths: "images warmPoolImages EnableLifecycleHook DefaultMachineType NvidiaGPU GVisor"},

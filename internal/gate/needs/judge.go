@@ -51,6 +51,10 @@ func Judge(change Change) Outcome {
 	if mayNotBoot {
 		outcome.doubtTheControlPlane()
 	}
+	// The API serves what etcd holds.
+	if outcome.Quorum.IsLost || outcome.Data.IsLost || len(volumesOf(change.After)) < len(volumesOf(change.Before)) {
+		outcome.API.IsInDoubt = true
+	}
 	return outcome
 }
 
@@ -88,13 +92,24 @@ func (o *Outcome) add(j *judgement) {
 	}
 }
 
+// volumesOf returns those of etcd that hold data.
+func volumesOf(c *cluster.Cluster) []*cluster.Volume {
+	var volumes []*cluster.Volume
+	for _, e := range c.Etcd {
+		for _, member := range e.Members {
+			if member.Volume != nil && !member.Volume.Fresh {
+				volumes = append(volumes, member.Volume)
+			}
+		}
+	}
+	return volumes
+}
+
 func touched(change Change) map[addrs.Address]bool {
 	addresses := map[addrs.Address]bool{}
-	for _, e := range change.After.Etcd {
-		for _, member := range e.Members {
-			if volume := member.Volume; volume != nil && slices.ContainsFunc(volume.TaggedBy, change.isChanged) {
-				addresses[volume.Address] = true
-			}
+	for _, volume := range volumesOf(change.After) {
+		if slices.ContainsFunc(volume.TaggedBy, change.isChanged) {
+			addresses[volume.Address] = true
 		}
 	}
 	return addresses

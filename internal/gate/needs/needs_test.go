@@ -82,7 +82,7 @@ var edits = map[*Need][]edit{
 	},
 	pods: {
 		inSpec("outage pods/network-plugin/cilium..calico", "cilium", "calico"),
-		inSpec("outage pods/service-range/100.64.0.0/13..100.72.0.0/13", "100.64", "100.72"),
+		inSpec("outage pods/service-range/100.64.0.0-13..100.72.0.0-13", "100.64", "100.72"),
 		inSpec("outage pods/kube-proxy", "enabled: true", "enabled: false"),
 		inSpec("", "enabled: true", "enabled: false", "tunnel: vxlan", "enableNodePort: true"),
 	},

@@ -222,7 +222,7 @@ func (p Pair) Told(before, after *Group, changesKops bool) (was, is *settings.Tr
 		return nil, nil
 	}
 	own := func(g *Group, config kopsfile.NodeConfig) []string {
-		return append(config.Settings.Keys(), g.Boot.Content.Spec.Keys()...)
+		return append(config.Settings.Keys(), g.Boot.Content.Spec.With("etcdClusters", nil).Keys()...)
 	}
 	wasTold, isTold := own(before, earlier), own(after, later)
 	if changesKops && p.Before.Spec.State == p.After.Spec.State { // kOps moves sections between its files, so that the spec has to stand in for them

@@ -85,7 +85,7 @@ func Small() *cluster.Cluster {
 		}
 	}
 	volume := &cluster.Volume{Part: part("volume"), Zone: "a", Seat: "main/a", Tags: cluster.Known(map[string]string{
-		"k8s.io/etcd/main": "a/a", "k8s.io/role/control-plane": "1", attrs.OwnerTag("c"): "owned",
+		"k8s.io/etcd/main": "a/a", "k8s.io/role/control-plane": "1", attrs.ClusterTag: "c", attrs.OwnerTag("c"): "owned",
 	})}
 
 	c := &cluster.Cluster{

@@ -29,9 +29,6 @@ func fieldsOf(schema *settings.Tree, path []string) [][]string {
 	return fields
 }
 
-// onlyToldToNodes are in the table for the sake of node configurations, or of an older kOps.
-var onlyToldToNodes = strings.Fields(``)
-
 func TestKopsSchemaIsClassified(t *testing.T) {
 	var fields [][]string
 	for _, kind := range []string{"clusters", "instancegroups"} {
@@ -57,7 +54,7 @@ func TestKopsSchemaIsClassified(t *testing.T) {
 			common := min(len(field), len(keys))
 			return slices.EqualFunc(keys[:common], field[:common], func(key, name string) bool { return key == name || key == "*" })
 		}
-		if !slices.ContainsFunc(fields, fits) && !slices.Contains(onlyToldToNodes, path) {
+		if !slices.ContainsFunc(fields, fits) {
 			t.Errorf("the schema has no %s", path)
 		}
 	}

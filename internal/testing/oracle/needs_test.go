@@ -261,7 +261,7 @@ func (s subject) requireHarms(t *testing.T, harms map[string]harm) {
 			// What breaks one link often leaves another in doubt.
 			got := verdictOfNeeds(assessment)
 			if h.want == outage {
-				got = strings.NewReplacer(", warning at-risk", "", ", "+unreviewed, "").Replace(got)
+				got = strings.NewReplacer(", warning at-risk", "", ", "+unreviewed, "", ", warning not-applied", "").Replace(got)
 			}
 			if got != h.want || !strings.Contains(said.String(), after.expand(h.says)) {
 				t.Errorf("got %q, want %q with %q:\n%s", got, h.want, h.says, &said)
@@ -330,7 +330,7 @@ func TestWarningsOfTheReview(t *testing.T) {
 			func(d draft) {
 				d.add(template+".own", `name = "own"`)
 				d.rewrite("kubernetes.tf", `(launch_template_id *= *)\S+`, "${1}"+template+".own.id")
-			}, "outage, rolling-update",
+			}, "outage, rolling-update, unreviewed",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

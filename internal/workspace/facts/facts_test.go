@@ -2,6 +2,7 @@ package facts
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
@@ -49,8 +50,8 @@ func TestOnlyWhatTheClusterUsesIsAsked(t *testing.T) {
 		"the keys of etcd": {
 			changes: []tfplan.Change{
 				unchanged("aws_ebs_volume.a", etcdTags+`, "kms_key_id": "key"`),
-				unchanged("aws_ebs_volume.b", etcdTags+`, "kms_key_id": "alias/aws/ebs"`),
-				unchanged("aws_ebs_volume.c", etcdTags+`, "kms_key_id": ""`),
+				unchanged("aws_ebs_volume.b", strings.Replace(etcdTags, "main", "events", 1)+`, "kms_key_id": "alias/aws/ebs"`),
+				unchanged("aws_ebs_volume.c", strings.Replace(etcdTags, "main", "cilium", 1)+`, "kms_key_id": ""`),
 				unchanged("aws_ebs_volume.data", tagged+`, "kms_key_id": "other"`),
 			},
 			want: []string{"aws KMS keys: key"},
