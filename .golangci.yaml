@@ -46,21 +46,24 @@ linters:
             - pkg: github.com/kops-adopt/kops-adopt/internal/report/render
         layer-real-ports:
           files: [*tests, *tools, *cli, *render,
-            &real-ports "!**/internal/{aws/discover,files,git,history,tf/terraform,tf/terragrunt}/*.go"]
+            &real-ports "!**/internal/{aws/discover,files,git,history,kopsrun,tf/terraform,tf/terragrunt}/*.go"]
           deny:
             - pkg: github.com/kops-adopt/kops-adopt/internal/aws/discover
             - pkg: github.com/kops-adopt/kops-adopt/internal/files
             - pkg: github.com/kops-adopt/kops-adopt/internal/git
             - pkg: github.com/kops-adopt/kops-adopt/internal/history
+            - pkg: github.com/kops-adopt/kops-adopt/internal/kopsrun
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/terraform
             - pkg: github.com/kops-adopt/kops-adopt/internal/tf/terragrunt
         layer-use-cases:
           files: [*tests, *tools, *cli, *render, *real-ports,
-            &use-cases "!**/internal/{adopt,adopt/*,check,diff,record,workspace,workspace/facts}/*.go"]
+            &use-cases "!**/internal/{adopt,adopt/*,check,diff,generate,promote,record,workspace,workspace/facts}/*.go"]
           deny:
             - pkg: github.com/kops-adopt/kops-adopt/internal/adopt
             - pkg: github.com/kops-adopt/kops-adopt/internal/check
             - pkg: github.com/kops-adopt/kops-adopt/internal/diff
+            - pkg: github.com/kops-adopt/kops-adopt/internal/generate
+            - pkg: github.com/kops-adopt/kops-adopt/internal/promote
             - pkg: github.com/kops-adopt/kops-adopt/internal/record
             - pkg: github.com/kops-adopt/kops-adopt/internal/workspace
         layer-ports:
@@ -123,10 +126,10 @@ linters:
           deny:
             - { pkg: github.com/aws/, desc: only package discover talks to AWS }
         programs:
-          files: [*tests, *tools, "!**/internal/{tf/terraform,tf/terragrunt,cli/fleet,git}/*.go"]
+          files: [*tests, *tools, "!**/internal/{tf/terraform,tf/terragrunt,cli/fleet,git,kopsrun}/*.go"]
           deny:
             - { pkg: github.com/hashicorp/terraform-exec, desc: only package terraform runs Terraform }
-            - { pkg: os/exec, desc: "only packages terraform, terragrunt, fleet and git run programs" }
+            - { pkg: os/exec, desc: "only packages terraform, terragrunt, fleet, git and kopsrun run programs" }
         product:
           files: [*tests, "!**/internal/testing/**"]
           deny:

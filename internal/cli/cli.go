@@ -140,7 +140,7 @@ only reads AWS, and writes the state once, after Terraform's own plan on a copy
 has proved it.
 
 Exit status: 0 done, or passed; 1 could not run; 2 refused.`,
-		Example: `  kops update cluster --name my.example.com --target=terraform --out=.
+		Example: `  kops-adopt generate --name my.example.com
   kops-adopt plan
   kops-adopt import
   kops-adopt check`,
@@ -151,7 +151,7 @@ Exit status: 0 done, or passed; 1 could not run; 2 refused.`,
 		PersistentPreRunE: a.prepare,
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
-	root.AddCommand(a.planCommand(), a.importCommand(), a.checkCommand(), a.diffCommand(), a.logCommand(),
+	root.AddCommand(a.generateCommand(), a.promoteCommand(), a.planCommand(), a.importCommand(), a.checkCommand(), a.diffCommand(), a.logCommand(),
 		a.pinsCommand(), a.emitCommand(), a.webhookCommand(), tellCommand())
 	return root
 }

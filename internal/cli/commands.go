@@ -29,7 +29,8 @@ type invocation struct {
 
 // carried are the flags that say what to act on and how. Those that only shape the output are left behind.
 var carried = strings.Fields(`dir terraform terragrunt var var-file backend-config expect lock-timeout parallelism
-	bind forget pin allow policy fail-on strict plan-json save-plan out mapping backup dry-run yes`)
+	bind forget pin allow policy fail-on strict plan-json save-plan out mapping backup dry-run yes
+	kops name upgrade-kops since take leave`)
 
 var choiceFlags = []string{"bind", "forget", "pin", "allow"}
 
@@ -67,6 +68,8 @@ func (in invocation) complete(advice diag.Advice) diag.Advice {
 		for _, command := range step.Commands {
 			in := in.forAdvised(command)
 			switch {
+			case command.Verb == "generate" && command.Has("--dir") && in.result.Command != "promote":
+				command = in.generateIn(command.Values("--dir")[0])
 			case command.Program == shell.KopsAdopt:
 				command = in.completeOurs(command)
 			case command.Program == shell.TerraformProgram:
@@ -93,7 +96,7 @@ func (in invocation) completeOurs(advised shell.Command) shell.Command {
 	command, _, _ := in.root.Find(strings.Fields(string(advised.Verb)))
 	hasOwnDirs := takesDirectories(command) && advised.Has("")
 	completed := shell.Ours(string(advised.Verb))
-	if advised.Verb == "diff" && !advised.Has("") {
+	if string(advised.Verb) == in.result.Command && !advised.Has("") {
 		for _, side := range in.sides {
 			completed = completed.Operand(side)
 		}
@@ -118,6 +121,12 @@ func (in invocation) stillApplies(given report.Flag, advised shell.Command) bool
 	hasOwn := func(name string) bool { return advised.Has("--" + name) }
 	ownValues := advised.Values("--" + given.Name)
 	switch given.Name {
+	case "take", "leave":
+		return true
+	case "since":
+		return string(advised.Verb) == in.result.Command && !hasOwn("since")
+	case "name", "upgrade-kops":
+		return !in.result.OK()
 	case "allow", "forget":
 		return !hasOwn("mapping") && !advised.IsOfLaterPlan && !slices.Contains(ownValues, given.Value)
 	case "bind":
@@ -177,10 +186,21 @@ func (in invocation) value(name string) string {
 // completeGenerate never guesses the directory, where kOps would overwrite another cluster's files.
 func (in invocation) completeGenerate(advised shell.Command) shell.Command {
 	dir, isKnown := in.result.OutputDirs[advised.Values("--name")[0]]
+	if isKnown && in.result.UsesGenerate {
+		return in.generateIn(dir)
+	}
 	if !isKnown || in.unit != "" {
 		return advised.With(shell.Arg{Name: "--out=", Variable: "KOPS_OUTPUT_DIR"})
 	}
 	return advised.Operand("--out=" + filepath.Join(in.value("dir"), dir))
+}
+
+// generateIn takes a directory from the root module.
+func (in invocation) generateIn(dir string) shell.Command {
+	if dir = filepath.Join(in.value("dir"), dir); dir == "." {
+		return shell.Ours("generate")
+	}
+	return shell.GenerateIn(dir)
 }
 
 func (in invocation) completeTerraform(advised shell.Command) shell.Command {

@@ -26,7 +26,7 @@ func (a *app) deliver() (bug error) {
 	defer diag.Recover(&bug)
 	a.writeReportFiles()
 	a.progress.pause()
-	if hasPhases := a.result.Command != "diff" && a.result.Command != "log"; a.flags.verbose && hasPhases {
+	if hasPhases := len(a.progress.phases) > 0; a.flags.verbose && hasPhases {
 		a.printTimings()
 	}
 

@@ -97,6 +97,13 @@ const (
 	CodeTerraform        Code = "terraform"
 	CodeTerragrunt       Code = "terragrunt"
 	CodeGit              Code = "git"
+	CodeKops             Code = "kops"
+	CodeBadSpec          Code = "bad-spec"
+	CodeMissingKey       Code = "missing-key"
+	CodeHandEdit         Code = "hand-edit"
+	CodeOtherKops        Code = "other-kops"
+	CodeUndecided        Code = "undecided"
+	CodeNotPromoted      Code = "not-promoted"
 	CodeSlowImport       Code = "slow-import"
 	CodeIgnoredArguments Code = "ignored-arguments"
 	CodeStateLocked      Code = "state-locked"
@@ -155,7 +162,7 @@ var Codes = []CodeInfo{
 	{CodeVersionSkew, ResultRefused, "The plan brings versions together that do not work together. A warning where it only raises the workers with the control plane."},
 	{CodeUnreviewed, ResultRefused, "A difference touches the cluster, and is neither read by a need nor known to be routine."},
 	{CodeAtRisk, ResultRefused, "Something that the cluster needs is broken already, or etcd loses a member and keeps its quorum."},
-	{CodeStaleOutput, ResultRefused, "The cluster's spec, kept beside its output, sets something that the output does not have."},
+	{CodeStaleOutput, ResultRefused, "The output is not that of the spec beside it. It is an error where `generate` has left a record."},
 	{CodeNotApplied, ResultRefused, "An add-on's manifest changes and its hash in the channel does not, so kOps will not apply it."},
 	{CodeScaleDown, ResultRefused, "The plan lowers a group's max_size below its desired capacity."},
 	{CodeExposure, ResultRefused, "The plan opens a port, the API or the state store to the world, makes IMDSv2 optional, or grants a role every action."},
@@ -214,6 +221,13 @@ var Codes = []CodeInfo{
 	{CodeNoTerraform, ResultError, "No usable Terraform or OpenTofu was found."},
 	{CodeTerraform, ResultError, "Terraform reported an error."},
 	{CodeTerragrunt, ResultError, "Terragrunt is missing, reported an error, used mock outputs, or would not read what kops-adopt writes."},
+	{CodeKops, ResultError, "kOps is missing, or could not render the spec."},
+	{CodeBadSpec, ResultError, "The cluster's spec cannot be read, or has a field that kOps would drop."},
+	{CodeMissingKey, ResultError, "The spec needs a key pair or a secret that the state store lacks."},
+	{CodeOtherKops, ResultRefused, "The kOps on this machine is not the version that wrote the files."},
+	{CodeHandEdit, ResultRefused, "To generate would overwrite an edit of the output that Git does not have."},
+	{CodeUndecided, ResultRefused, "A change cannot be promoted until you take it or leave it."},
+	{CodeNotPromoted, ResultRefused, "The source has a change that is in no spec: another kOps, or Terraform that is written by hand."},
 	{CodeGit, ResultError, "Git is missing or reported an error, or the clone lacks a revision or its files."},
 	{CodeSlowImport, ResultError, "One plan could not import everything, so each resource took a run of Terraform."},
 	{CodeIgnoredArguments, ResultError, "A flag in TF_CLI_ARGS or in a Terragrunt unit is not passed on, or a hook is not run."},

@@ -18,7 +18,7 @@ var (
 		CodeUnusedForget, CodeUnsupported, CodeLeftOutIncomplete, CodeSharedRule, CodeUnmanaged, CodeKopsVersion, CodeUnguarded,
 		CodeUnreviewed, CodePendingRoll, CodeAtRisk, CodeStaleOutput, CodePolicyEdited, CodeNotApplied,
 	}
-	asides = []Code{CodeIdentityDiffers, CodeNotPinned, CodeNoLock, CodeSlowImport, CodeIgnoredArguments, CodeMigrationDue}
+	asides = []Code{CodeIdentityDiffers, CodeNotPinned, CodeNoLock, CodeSlowImport, CodeIgnoredArguments, CodeMigrationDue, CodeNotPromoted}
 )
 
 // Weight returns that of c.

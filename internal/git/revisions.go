@@ -3,9 +3,11 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,4 +91,17 @@ func (r *Repository) Files(commit string) ([]string, error) {
 		_, err := os.Lstat(filepath.Join(r.top, name))
 		return err == nil
 	}), err
+}
+
+// NotInIndex returns those of some files that are untracked or changed. One in conflict is neither: Git has its sides.
+func (r *Repository) NotInIndex(names []string) ([]string, error) {
+	listed := func(options ...string) ([]string, error) {
+		listing, err := r.output(slices.Concat([]string{"--literal-pathspecs", "ls-files", "-z"}, options, []string{"--"}, names)...)
+		return fields(listing), err
+	}
+	changed, err := listed("--modified", "--others")
+	inConflict, conflictErr := listed("--unmerged")
+	return list.Where(changed, func(name string) bool {
+		return !slices.ContainsFunc(inConflict, func(entry string) bool { return strings.HasSuffix(entry, "\t"+name) })
+	}), cmp.Or(err, conflictErr)
 }

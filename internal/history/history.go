@@ -15,6 +15,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/files"
 	"github.com/kops-adopt/kops-adopt/internal/git"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
@@ -116,6 +117,16 @@ func (r *Reader) OnlyIn(version, other port.Version) ([]string, error) {
 		}
 	}
 	return words.Union(dirs), cmp.Or(ownErr, othersErr)
+}
+
+// NotInGit implements port.History.
+func (r *Reader) NotInGit(dir string, names []string) ([]string, error) {
+	at := locate(dir)
+	if !at.isRepository || len(names) == 0 {
+		return names, nil
+	}
+	changed, err := r.repositoryAt(at.top).NotInIndex(list.Map(names, func(name string) string { return path.Join(at.name, name) }))
+	return list.Where(names, func(name string) bool { return slices.Contains(changed, path.Join(at.name, name)) }), err
 }
 
 // ReadGiven implements port.History. The user has chosen the name, but within a boundary a stranger may have put a

@@ -3,13 +3,17 @@ package pinning
 import (
 	"crypto/md5"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/kops/spec"
 	"github.com/kops-adopt/kops-adopt/internal/match"
+	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 )
 
@@ -19,8 +23,14 @@ type storedFile struct {
 	content string
 }
 
-func (f storedFile) isVersion() bool {
-	return kopsfile.ParseKey(f.Object.Scope.Name).Kind == kopsfile.VersionKind
+func (f storedFile) kind() kopsfile.Kind { return kopsfile.KeyOf(f.Address, f.Object.Scope.Name).Kind }
+
+func (f storedFile) isVersion() bool { return f.kind() == kopsfile.VersionKind }
+
+// groups lists the specs of the groups that lie beside a cluster's.
+func (f storedFile) groups() cloud.Listing {
+	folder := cloud.Scope{Parent: f.Object.Scope.Parent, Name: path.Dir(f.Object.Scope.Name) + "/" + spec.GroupsFolder}
+	return cloud.Listing{Provider: f.Declared.Provider, Source: catalog.ObjectFolder, Scope: folder}
 }
 
 func (f storedFile) holds(content string, body attrs.Attributes) bool {
@@ -92,6 +102,9 @@ func (p *Pinner) StoreEvidence(mapping match.Mapping) []cloud.Listing {
 		if file.isVersion() || file.Object.Attributes.Text("etag") != fmt.Sprintf("%x", md5.Sum([]byte(file.content))) {
 			listings = append(listings, file.body())
 		}
+		if file.kind() == kopsfile.StoredClusterKind {
+			listings = append(listings, file.groups())
+		}
 	}
 	return listings
 }
@@ -101,6 +114,7 @@ func (p *Pinner) CheckStore(mapping match.Mapping, evidence cloud.Inventory) dia
 	const fix = "Somebody may have run `kops update cluster --yes`. Generate the configuration again, so that it holds what they meant."
 	var findings diag.Findings
 	for _, file := range p.storedFiles(mapping) {
+		findings = append(findings, groupsOnlyInTheStore(file, mapping, evidence)...)
 		bodies := evidence[file.body()].Objects
 		if file.Entry == nil || len(bodies) != 1 {
 			continue
@@ -112,12 +126,42 @@ func (p *Pinner) CheckStore(mapping match.Mapping, evidence cloud.Inventory) dia
 			findings = append(findings, diag.Warnf(diag.CodeKopsVersion, "Another kOps has written to the state store since Terraform did (%s).",
 				wordVersions("%s then, %s now", written, body.Text("head"))).At(file.Address).Fixf(fix))
 		case file.isVersion() || file.holds(file.content, body):
+		case file.kind().IsStoredSpec():
+			findings = append(findings, editedInTheStore(file, written != file.content))
 		case written == file.content:
 			findings = append(findings, diag.Warnf(diag.CodeUnmanaged, "The object has other bytes than Terraform wrote, which no plan shows.").
 				At(file.Address).Fixf(fix))
 		default:
 			findings = append(findings, diag.Warnf(diag.CodeDrift, "The object was rewritten outside Terraform, and the plan overwrites that.").
 				At(file.Address).Fixf(fix))
+		}
+	}
+	return findings
+}
+
+func editedInTheStore(file storedFile, isOverwritten bool) *diag.Finding {
+	finding := diag.Warnf(diag.CodeDrift, "The spec in the state store was changed outside Git, as by `kops edit`.").At(file.Address).
+		Fixf("If that edit is to stay, make it in the spec here too, and generate:").Run(shell.Ours("generate"))
+	if isOverwritten {
+		finding.Message += " The plan overwrites that."
+		return finding
+	}
+	return finding.Then("If not, store this one again:", shell.Terraform("apply").Operand("-replace="+file.Address.String()))
+}
+
+// groupsOnlyInTheStore finds those that `kops create` has put beside a cluster's spec.
+func groupsOnlyInTheStore(file storedFile, mapping match.Mapping, evidence cloud.Inventory) diag.Findings {
+	var findings diag.Findings
+	for _, object := range evidence[file.groups()].Objects {
+		isIts := func(resource match.Resource) bool {
+			return catalog.IsObject(resource.Address.Type) && resource.ID == file.Object.Scope.Parent+"/"+object.ID
+		}
+		if name := path.Base(object.ID); file.kind() == kopsfile.StoredClusterKind && !slices.ContainsFunc(mapping.Resources, isIts) {
+			findings = append(findings,
+				diag.Warnf(diag.CodeUnmanaged, "The state store has a group %s that the spec here lacks, so kOps expects its nodes.", name).
+					At(file.Address).Of("group", name).
+					Fixf("If it is to stay, add it to the spec, generate and import. If not, delete it:").
+					Run(shell.Other("kops", "delete instancegroup").With(shell.Arg{Data: name}).DataFlag("--name", path.Base(path.Dir(file.Object.Scope.Name)))))
 		}
 	}
 	return findings

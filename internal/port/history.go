@@ -13,6 +13,8 @@ type History interface {
 	Commits(tip Version, since string) iter.Seq2[Commit, error]
 	// OnlyIn returns the directories in which one version has Terraform files that another lacks.
 	OnlyIn(version, other Version) ([]string, error)
+	// NotInGit returns those of some files in a directory that Git has no copy of. Outside a repository, that is all.
+	NotInGit(dir string, names []string) ([]string, error)
 	// ReadGiven returns a file that the command line names, as it is on disk.
 	ReadGiven(name string) ([]byte, error)
 }

@@ -43,7 +43,7 @@ func Run(ctx context.Context, command string, terraform port.Terraform, useCase 
 	r.HideSecrets()
 	if r.Sources.Config != nil {
 		r.PlainVariables = r.Sources.PlainVariables()
-		r.OutputDirs = r.Sources.Config.OutputDirs()
+		r.OutputDirs, r.UsesGenerate = r.Sources.Config.OutputDirs(), r.Sources.UsesGenerate()
 	}
 	return r.Report
 }
@@ -85,7 +85,11 @@ func (r *Recorder) Conclude(assessment gate.Assessment) error {
 func (r *Recorder) interrupted() {
 	kept := report.New(r.Command)
 	kept.Target, kept.Backup, kept.Written = r.Target, r.Backup, r.Written
-	kept.Add(diag.Errorf(diag.CodeInterrupted, "Interrupted. The state is as it was.").Fixf("Run the command again."))
+	unharmed := "The state is as it was."
+	if r.Command == "generate" || r.Command == "promote" {
+		unharmed = "No file was changed."
+	}
+	kept.Add(diag.Errorf(diag.CodeInterrupted, "Interrupted. %s", unharmed).Fixf("Run the command again."))
 	r.Report = kept
 }
 

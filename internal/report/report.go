@@ -6,6 +6,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate/plansummary"
+	"github.com/kops-adopt/kops-adopt/internal/kops/promotion"
 	"github.com/kops-adopt/kops-adopt/internal/match"
 	"github.com/kops-adopt/kops-adopt/internal/pinning"
 	"github.com/kops-adopt/kops-adopt/internal/pinning/override"
@@ -24,6 +25,7 @@ type Report struct {
 	Target           Target               `json:"target"`
 	Compared         *Compared            `json:"compared,omitempty"`
 	Review           *review.Review       `json:"review,omitempty"`
+	Promotion        *Promotion           `json:"promotion,omitempty"`
 	Stage            *Stage               `json:"stage,omitempty"`
 	Resources        []match.Resource     `json:"resources"`
 	LeftOut          []match.LeftOut      `json:"left_out"`
@@ -45,7 +47,16 @@ type Report struct {
 	// These are for completing the commands in Next and in the fixes.
 	PlainVariables []string          `json:"-"` // those of --var whose values may be repeated
 	OutputDirs     map[string]string `json:"-"` // where kOps writes each cluster's files, from the root module
+	UsesGenerate   bool              `json:"-"` // and not kOps by itself
 	Answers        []Flag            `json:"-"` // what the user chose at a prompt
+}
+
+// Promotion is what promote carries from one cluster's spec into another's.
+type Promotion struct {
+	Source string           `json:"source"`
+	Target string           `json:"target"`
+	Since  string           `json:"since"`
+	Items  []promotion.Item `json:"items"`
 }
 
 // Stage is the part of the plan that check has judged.

@@ -22,6 +22,8 @@ type Detail struct {
 	NewGroup *NewGroup `json:"new_group,omitempty"`
 	// Minor is set for one of many that a line only counts, unless it is verbose.
 	Minor bool `json:"minor,omitempty"`
+	// Follows is set for one that only follows from another. A line leaves it out, unless it is verbose.
+	Follows bool `json:"follows,omitempty"`
 }
 
 // Kind says which fields of a detail are set.
@@ -94,6 +96,7 @@ func phrases(details []Detail, verbose bool) []string {
 	minor, isSummed := 0, false
 	for _, detail := range details {
 		switch {
+		case detail.Follows && !verbose:
 		case detail.Minor && !verbose:
 			minor++
 		case detail.Kind == SummaryKind && verbose:

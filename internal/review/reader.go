@@ -28,6 +28,7 @@ type reader struct {
 	allGroups   []Group
 	kept        []groupPair // the groups that are there on both sides
 	spec        []settings.Change
+	written     map[string][]settings.Change // by the author, for each group and at "" for the cluster
 	changesKops func() bool
 	lines       []Line
 
@@ -41,6 +42,7 @@ type groupPair struct{ before, after *cluster.Group }
 
 func newReader(input gate.Judged, pair cluster.Pair) *reader {
 	r := &reader{before: pair.Before, after: pair.After, outcome: input.Needs[pair.After.Name], changes: map[addrs.Address]tfplan.Change{}}
+	r.written = map[string][]settings.Change{}
 	r.changesKops = sync.OnceValue(pair.ChangesKops)
 	if len(input.Model.Names()) > 1 {
 		r.label = pair.After.Name
@@ -76,6 +78,7 @@ func newReader(input gate.Judged, pair cluster.Pair) *reader {
 
 // readAll has an order that decides which line takes a resource that could be in two.
 func (r *reader) readAll() {
+	r.readSpec()
 	r.readKubernetes()
 	r.readEtcd()
 	r.readRuntime()

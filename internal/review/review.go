@@ -50,6 +50,7 @@ type Topic string
 
 // The topics, in the order of a review.
 const (
+	Spec         Topic = "Spec"
 	Kubernetes   Topic = "Kubernetes"
 	Etcd         Topic = "etcd"
 	API          Topic = "API"
@@ -72,7 +73,7 @@ const (
 )
 
 var topics = []Topic{
-	Kubernetes, Etcd, API, Runtime, Network, Settings, Certificates, Groups, Addons, Bastion, Firewall, IAM,
+	Spec, Kubernetes, Etcd, API, Runtime, Network, Settings, Certificates, Groups, Addons, Bastion, Firewall, IAM,
 	StateStore, Other, Terraform, TagsOnly, Harmless, HeldBack, WhatStops,
 }
 
@@ -134,7 +135,9 @@ func annotated(lines []Line, findings diag.Findings) []Line {
 		if undoes {
 			line.Details = append(line.Details, note("this undoes a change made outside Terraform"))
 		}
-		line.Text = strings.Join(phrases(line.Details, false), "; ")
+		if line.Text = strings.Join(phrases(line.Details, false), "; "); line.Text == "" {
+			line.Text = strings.Join(phrases(line.Details, true), "; ")
+		}
 	}
 	return lines
 }

@@ -55,8 +55,8 @@ func (r *Review) Sections(verbose bool) []Section {
 				row := Row{topic, line.Subject, phrases(line.Details, verbose)}
 				if len(row.Phrases) > 0 {
 					row.Phrases[len(row.Phrases)-1] += allowedBy(line.Allowed)
+					section.Rows = append(section.Rows, row)
 				}
-				section.Rows = append(section.Rows, row)
 			}
 		}
 		sections = append(sections, section)
@@ -98,7 +98,7 @@ func shared(lines []Line, all []Group) []Line {
 			i, isSeen := position[keyOf(detail)]
 			if !isSeen {
 				i, position[keyOf(detail)] = len(details), len(details)
-				details = append(details, Detail{Kind: detail.Kind, Text: detail.Text, Minor: detail.Minor})
+				details = append(details, Detail{Kind: detail.Kind, Text: detail.Text, Minor: detail.Minor, Follows: detail.Follows})
 			}
 			details[i].Groups = words.Unique(append(details[i].Groups, line.Subject))
 			details[i].Nodes += detail.Nodes

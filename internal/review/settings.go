@@ -35,7 +35,9 @@ func (r *reader) specChanges(belongs func(path string) bool) []Detail {
 	var details []Detail
 	for _, change := range r.spec {
 		if belongs(change.Path) && !isSaidElsewhere(change) {
-			details = append(details, settingChange(change))
+			detail := settingChange(change)
+			detail.Follows = r.onlyFollows(change, "")
+			details = append(details, detail)
 		}
 	}
 	return details
@@ -77,6 +79,7 @@ func (r *reader) nodeSettings(pair groupPair) []Detail {
 		section := change.Section()
 		detail := settingChange(change)
 		detail.Minor = isOtherKops && (was.Settings.At(section) == nil || is.Settings.At(section) == nil) && r.isLayout(section, before, after)
+		detail.Follows = r.onlyFollows(change, pair.after.Name)
 		details = append(details, detail)
 	}
 	return details

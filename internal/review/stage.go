@@ -51,7 +51,7 @@ func (r *reader) readHeldBack() {
 			line.Details = []Detail{versionChange(string(Kubernetes), was.Kubernetes(), group.Kubernetes())}
 		}
 		for _, ofWhole := range r.whole.lines {
-			if ofWhole.Topic == Groups && ofWhole.Subject == group.Name {
+			if (ofWhole.Topic == Groups || ofWhole.Topic == Spec) && ofWhole.Subject == group.Name {
 				line.Details = append(line.Details, ofWhole.Details...)
 			}
 		}

@@ -37,6 +37,9 @@ func Generate(cluster string) Command {
 	return kops(generateVerb, cluster).Operand("--target=terraform")
 }
 
+// GenerateIn renders the spec in a directory, which is named from the root module.
+func GenerateIn(dir string) Command { return Ours("generate").Flag("--dir", dir) }
+
 const (
 	rollVerb     = "rolling-update cluster"
 	generateVerb = "update cluster"

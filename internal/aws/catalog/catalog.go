@@ -114,6 +114,7 @@ const (
 	VolumeByID    = "volume by ID"
 	AddressByID   = "address by ID"
 	ObjectBody    = "S3 object body"
+	ObjectFolder  = "S3 folder"
 	ObjectACL     = "S3 object ACL"
 	BucketACL     = "S3 bucket ACL"
 )

@@ -17,7 +17,8 @@ const objectType = "aws_s3_object"
 var (
 	// StateStoreKeys are below the cluster's folder, which also holds its CA's keys, its secrets and etcd's backups.
 	StateStoreKeys = []string{
-		"addons/*", "backups/etcd/*/control/etcd-cluster-spec", "cluster-completed.spec", "igconfig/*", "kops-version.txt", "manifests/*",
+		"addons/*", "backups/etcd/*/control/etcd-cluster-spec", "cluster-completed.spec", "clusteraddons/*", "config",
+		"igconfig/*", "instancegroup/*", "kops-version.txt", "manifests/*",
 	}
 	// DiscoveryStoreKeys are below the store that publishes the issuer of service accounts.
 	DiscoveryStoreKeys = []string{".well-known/openid-configuration", "openid/v1/jwks"}
@@ -63,7 +64,7 @@ func needsBody(_ string, object cloud.Scope) []cloud.Listing {
 }
 
 func verifyContent(declared string, live Live) (string, bool) {
-	return declared, IsBody(declared, live.Needed[ObjectBody])
+	return declared, IsBody(declared, live.Needed[ObjectBody]) || isSameSpec(declared, live.Needed[ObjectBody])
 }
 
 // IsBody reports whether content is the body that an ObjectBody listing read.

@@ -15,14 +15,19 @@ import (
 func IsObject(resourceType string) bool { return Family(resourceType) == objectType }
 
 // HoldsContent reports whether the body that an ObjectBody listing read says what content says. That is the same
-// bytes, but for etcd-cluster-spec, which etcd-manager writes again in a layout of its own.
+// bytes, but for a stored spec, and for etcd-cluster-spec, which etcd-manager writes again in a layout of its own.
 func HoldsContent(key, content string, body attrs.Attributes) bool {
-	if IsBody(content, body) {
+	if IsBody(content, body) || isSameSpec(content, body) {
 		return true
 	}
 	head := body.Text("head")
 	isWhole := IsBody(head, body)
 	return kopsfile.ParseKey(key).Kind == kopsfile.EtcdSpecKind && isWhole && IsSameJSON(content, head)
+}
+
+// isSameSpec compares them parsed. Only the body of a stored spec has a meaning.
+func isSameSpec(content string, body attrs.Attributes) bool {
+	return body.Text("meaning") != "" && body.Text("meaning") == kopsfile.MeaningOfStored(content)
 }
 
 // IsSameJSON reports whether two texts are JSON with one meaning.
@@ -33,7 +38,7 @@ func IsSameJSON(a, b string) bool {
 
 func groupOfObject(object attrs.Attributes) string {
 	key := kopsfile.ParseKey(object.Text("key"))
-	if key.Kind != kopsfile.NodeConfigKind && key.Kind != kopsfile.KarpenterScriptKind {
+	if key.Kind != kopsfile.NodeConfigKind && key.Kind != kopsfile.KarpenterScriptKind && key.Kind != kopsfile.StoredGroupKind {
 		return ""
 	}
 	return key.Name
@@ -59,7 +64,7 @@ func Damage(change tfplan.Change) string {
 	case change.Address.Type == TemplateType && InstanceGroup(TemplateType, change.After) != "":
 		decoded, _ := base64.StdEncoding.DecodeString(change.After.Text("user_data"))
 		content = string(decoded)
-	case !IsObject(change.Address.Type) || kopsfile.ParseKey(change.After.Text("key")).Kind == kopsfile.OtherKind:
+	case !IsObject(change.Address.Type) || kopsfile.KeyOf(change.Address, change.After.Text("key")).Kind == kopsfile.OtherKind:
 		return ""
 	}
 	return kopsfile.Damage(content, true)

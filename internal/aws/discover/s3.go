@@ -19,20 +19,23 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 )
 
 // kopsFolder matches a key up to a folder of the state store that holds only kOps's files.
-var kopsFolder = regexp.MustCompile(`^(.*/)?(addons|igconfig|manifests)/`)
+var kopsFolder = regexp.MustCompile(`^(.*/)?(addons|igconfig|instancegroup|manifests)/`)
 
 // headSize is enough of a body for kops-version.txt.
 const headSize = 128
 
 var objectListers = map[string]lister{
-	"aws_s3_object":    global(lister{batch: math.MaxInt32, list: (*clients).objects}),
-	catalog.ObjectBody: global(each((*clients).objectBody)),
-	catalog.ObjectACL:  global(each((*clients).objectACL)),
-	catalog.BucketACL:  global(each((*clients).bucketOwner)),
+	"aws_s3_object":      global(lister{batch: math.MaxInt32, list: (*clients).objects}),
+	catalog.ObjectBody:   global(each((*clients).objectBody)),
+	catalog.ObjectFolder: global(each((*clients).objectFolder)),
+	catalog.ObjectACL:    global(each((*clients).objectACL)),
+	catalog.BucketACL:    global(each((*clients).bucketOwner)),
 }
 
 func (c *clients) objects(ctx context.Context, scopes []cloud.Scope) ([]cloud.Object, error) {
@@ -101,10 +104,28 @@ func (c *clients) objectBody(ctx context.Context, scope cloud.Scope) ([]cloud.Ob
 		return nil, unless(err, "NoSuchKey")
 	}
 	digest := sha256.New()
-	head, headErr := io.ReadAll(io.TeeReader(io.LimitReader(object.Body, headSize), digest))
+	head, headErr := io.ReadAll(io.TeeReader(io.LimitReader(object.Body, settings.MaxSize), digest))
 	_, restErr := io.Copy(digest, object.Body)
-	attributes := texts{"sha256": hex.EncodeToString(digest.Sum(nil)), "head": string(head)}
+	attributes := texts{"sha256": hex.EncodeToString(digest.Sum(nil)), "head": string(head[:min(len(head), headSize)])}
+	if kopsfile.ParseKey(scope.Name).Kind.IsStoredSpec() {
+		attributes["meaning"] = kopsfile.MeaningOfStored(string(head))
+	}
 	return []cloud.Object{{Attributes: attrs.OfStrings(attributes)}}, errors.Join(headErr, restErr, object.Body.Close())
+}
+
+// objectFolder gives the keys below a folder.
+func (c *clients) objectFolder(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {
+	var objects []cloud.Object
+	for pages := s3.NewListObjectsV2Paginator(c.s3, &s3.ListObjectsV2Input{Bucket: &scope.Parent, Prefix: &scope.Name}); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, unless(err, "NoSuchBucket")
+		}
+		for _, object := range page.Contents {
+			objects = append(objects, cloud.Object{ID: text(object.Key)})
+		}
+	}
+	return objects, nil
 }
 
 func (c *clients) objectACL(ctx context.Context, scope cloud.Scope) ([]cloud.Object, error) {

@@ -54,10 +54,12 @@ func (l *ledger) forFiles() {
 	for _, after := range l.After.Groups {
 		if before := l.Before.Group(after.Name); before != nil {
 			l.forBootFiles(before, after)
+			l.requireReadable(after.Stored.Address, before.Stored.State, after.Stored.State)
 		}
 	}
 
 	l.requireReadable(l.After.Spec.Address, l.Before.Spec.State, l.After.Spec.State)
+	l.requireReadable(l.After.Stored.Address, l.Before.Stored.State, l.After.Stored.State)
 	l.requireReadable(l.After.Channel.Address, l.Before.Channel.State, l.After.Channel.State)
 	l.requireReadable(l.After.Kops.Address, l.Before.Kops.State, l.After.Kops.State)
 	for _, object := range l.After.Objects {

@@ -96,7 +96,7 @@ func (o owners) byItself(r *resource) string {
 		isIts := tags.InCluster(name) || tags[attrs.NameTag] == "api."+name
 		switch r.family() {
 		case objectType:
-			isOfStore := kopsfile.ParseKey(r.text("key")).Kind != kopsfile.OtherKind
+			isOfStore := kopsfile.KeyOf(r.Address, r.text("key")).Kind != kopsfile.OtherKind
 			isIts = slices.Contains(strings.Split(r.text("key"), "/"), name) || isOfStore && len(o.names) == 1
 		case recordType:
 			label, isBelow := strings.CutSuffix(canonical(r.text("name")), "."+name)

@@ -64,11 +64,19 @@ func (s *side) readStore(clusterOf func(*resource) *cluster.Cluster) {
 		objects = append(objects, object{r, false})
 	}
 	for _, o := range objects {
-		c, key := clusterOf(o.resource), kopsfile.ParseKey(o.text("key"))
+		c, key := clusterOf(o.resource), kopsfile.KeyOf(o.Address, o.text("key"))
 		if !o.isDeleted {
 			c.Objects = append(c.Objects, cluster.Object{Address: o.Address, Kind: key.Kind, Bucket: o.text("bucket"), ACL: o.text("acl")})
 		}
 		s.readFile(c, o, key)
+	}
+
+	// Only now are all groups known: some have nothing but files.
+	for _, o := range objects {
+		key := kopsfile.KeyOf(o.Address, o.text("key"))
+		if c := clusterOf(o.resource); key.Kind == kopsfile.StoredGroupKind && c.Group(key.Name) != nil {
+			group(c, key.Name, o.resource).Stored = readObject(s, o, kopsfile.ReadStored)
+		}
 	}
 }
 
@@ -79,6 +87,10 @@ func (s *side) readFile(c *cluster.Cluster, o object, key kopsfile.Key) {
 	case kopsfile.SpecKind:
 		c.Spec = readObject(s, o, kopsfile.ReadSpec)
 		c.Created = readObject(s, o, kopsfile.ReadCreation).Content
+	case kopsfile.StoredClusterKind:
+		c.Stored = readObject(s, o, kopsfile.ReadStored)
+	case kopsfile.StoredGroupKind, kopsfile.StoredOthersKind:
+		o.note("content") // all that it does shows in what kOps has made of it
 	case kopsfile.ChannelKind:
 		c.Channel = readObject(s, o, kopsfile.ReadChannel)
 	case kopsfile.AddonKind:

@@ -26,7 +26,7 @@ type Need struct {
 }
 
 // All are the needs, in the order of docs/check.md.
-var All = []*Need{quorum, data, boot, api, worker, pods, features, versions, limits, exposure}
+var All = []*Need{quorum, data, boot, api, worker, pods, features, versions, stored, limits, exposure}
 
 // State is the answer about a link.
 type State int

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 	"github.com/kops-adopt/kops-adopt/internal/list"
 	. "github.com/kops-adopt/kops-adopt/internal/testing/clustertest"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -96,6 +97,9 @@ var edits = map[*Need][]edit{
 		{"cp-config", runs("cp", "1.36.1"), "version-skew versions/control-plane/1.34.7..1.36.1"},
 		{"cp-config", runs("cp", "1.33.9"), "version-skew versions/control-plane/1.34.7..1.33.9, version-skew versions/kubelet/1.34.7..1.34.7+ahead-of-1.33.9"},
 		{"etcd-spec", func(c *cluster.Cluster) { c.Etcd[0].Version = "3.5.31" }, "version-skew versions/etcd-main/3.6.12..3.5.31"},
+	},
+	stored: {
+		{"stored", func(c *cluster.Cluster) { c.Stored.State = kopsfile.Deleted }, "outage spec/cluster"},
 	},
 	limits: {
 		{"policy", func(c *cluster.Cluster) {

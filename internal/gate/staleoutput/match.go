@@ -3,9 +3,10 @@ package staleoutput
 import (
 	"cmp"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
+
+	kopsspec "github.com/kops-adopt/kops-adopt/internal/kops/spec"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
@@ -28,13 +29,6 @@ func matcherOf(document *settings.Tree, c *cluster.Cluster) matcher {
 		movesImages:   c.Spec.Content.At("assets") != nil,
 	}
 }
-
-// legacySettings are the paths that kOps accepts, and then drops or writes under another name.
-var legacySettings = regexp.MustCompile(`\.(masterInternalName|configStore|` +
-	`topology\.(masters|nodes)|bastion\.idleTimeoutSeconds|` +
-	`kubeDNS\.(image|replicas)|externalDns\.disable|enableEtcdTLS|enableTLSAuth|disableTxChecksumOffloading|` +
-	`containerRuntime|docker|serviceOIDCProvider|awsEBSCSIDriver\.enabled|` +
-	`calico\.(majorVersion|crossSubnet)|(additional|external)Policies\.control-plane)(\.|$)`)
 
 // lacking words what a mapping sets, and the output does not have.
 func (m matcher) lacking(set, output *settings.Tree) []string {
@@ -81,7 +75,7 @@ func (m matcher) lackedPart(path string, d settings.Difference) (lacked settings
 	switch {
 	case set == nil || set.IsScalar() && set.Text() == "": // which leaves the choice to kOps
 		return d, false
-	case output == nil && (m.hasOtherNames || legacySettings.MatchString(path) || isDefault(path, set)):
+	case output == nil && (m.hasOtherNames || kopsspec.Converted.MatchString(path) || isDefault(path, set)):
 		return d, false
 	case output == nil:
 		return d, true

@@ -1,9 +1,10 @@
 package staleoutput
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	kopsspec "github.com/kops-adopt/kops-adopt/internal/kops/spec"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
 )
@@ -32,7 +33,5 @@ func isDefault(path string, value *settings.Tree) bool {
 	if value.IsScalar() {
 		return slices.Contains([]string{"", "0", "false"}, settings.Canonical(value.Text()))
 	}
-	return value.IsMapping() && len(value.Keys()) == 0 && !choice.MatchString(path)
+	return value.IsMapping() && len(value.Keys()) == 0 && !kopsspec.Choice.MatchString(path)
 }
-
-var choice = regexp.MustCompile(`^\.(networking|authorization|authentication|api)\.\w+$`)

@@ -1,10 +1,12 @@
 // Package staleoutput finds a cluster's spec that was edited after kOps last wrote the output beside it.
-// Where the output cannot tell, it says nothing. It does no I/O.
+// It is for an output with no record, so where that cannot tell, it says nothing. It does no I/O.
 package staleoutput
 
 import (
 	"slices"
 	"strings"
+
+	kopsspec "github.com/kops-adopt/kops-adopt/internal/kops/spec"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
@@ -14,10 +16,7 @@ import (
 )
 
 // SpecFile is a file that may hold a cluster's spec, or its instance groups.
-type SpecFile struct {
-	Name    string
-	Content []byte
-}
+type SpecFile = kopsspec.File
 
 // mostNamed is how many settings a finding names, before it counts the rest.
 const mostNamed = 8

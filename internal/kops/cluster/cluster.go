@@ -19,6 +19,8 @@ type Cluster struct {
 	Kops    kopsfile.File[string]
 	Spec    kopsfile.File[*settings.Tree]
 	Channel kopsfile.File[kopsfile.Channel]
+	// Stored is the spec as its owners wrote it. It is Missing unless generate has Terraform store it.
+	Stored  kopsfile.File[*settings.Tree]
 	Created string   // when its spec was first stored
 	Objects []Object // all of its files in S3
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
 	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -36,6 +37,7 @@ type Group struct {
 	// NodeClass is the copy of the boot script in Karpenter's add-on, which is what Karpenter launches with.
 	NodeClass kopsfile.File[kopsfile.BootScript]
 	Config    kopsfile.File[kopsfile.NodeConfig]
+	Stored    kopsfile.File[*settings.Tree] // its spec, as the cluster's
 	// ConfigHash is that of Config, as a boot script has to name it. It is empty if the content is not known.
 	ConfigHash string
 	// ConfigIn is where the state store has Config, as a boot script names that.

@@ -87,6 +87,17 @@ func ReadBootScript(content string) (BootScript, bool) {
 	return boot, environment != nil && nodeupLine.MatchString(script)
 }
 
+// Unpacked returns user data with all that kOps has compressed in it written out.
+func Unpacked(content string) string {
+	if strings.HasPrefix(content, "\x1f\x8b") {
+		content = gunzip(content)
+	}
+	return packedDocument.ReplaceAllStringFunc(withUnixLines(content), func(line string) string {
+		packed, _ := base64.StdEncoding.DecodeString(packedDocument.FindStringSubmatch(line)[1])
+		return gunzip(string(packed))
+	})
+}
+
 // unreadOf returns the plain settings of kube_env.yaml that no field has, so that a change of one still shows.
 func unreadOf(environment *settings.Tree) []string {
 	var unread []string

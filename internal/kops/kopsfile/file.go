@@ -64,6 +64,11 @@ const (
 	EtcdManifestKind
 	EtcdSpecKind
 	ManifestKind // of another static pod
+
+	// The spec as its owners wrote it, which generate has Terraform store.
+	StoredClusterKind
+	StoredGroupKind
+	StoredOthersKind
 )
 
 // Key is a key of the state store, taken apart.
@@ -86,7 +91,24 @@ var layout = []struct {
 	{AddonKind, regexp.MustCompile(`/addons/()([^/]+)/[^/]+$`)},
 	{EtcdManifestKind, regexp.MustCompile(`/manifests/etcd/()([^/]+)\.yaml$`)},
 	{EtcdSpecKind, regexp.MustCompile(`(?:/backups/etcd)?/()([^/]+)/control/etcd-cluster-spec$`)},
+	{StoredGroupKind, regexp.MustCompile(`/instancegroup/()([^/]+)$`)},
+	{StoredOthersKind, regexp.MustCompile(`/clusteraddons/default()()$`)},
+	{StoredClusterKind, regexp.MustCompile(`/config()()$`)},
 	{ManifestKind, regexp.MustCompile(`/manifests/[^/]+/()([^/]+)\.yaml$`)},
+}
+
+// StoredSpecName starts the names of the resources that store a spec.
+const StoredSpecName = "kops-adopt"
+
+// IsStoredSpec reports whether the kind is a part of the spec as its owners wrote it.
+func (k Kind) IsStoredSpec() bool { return k >= StoredClusterKind }
+
+// KeyOf says what the object of a resource is for. An object of the user's may well be called config.
+func KeyOf(address addrs.Address, key string) Key {
+	if parsed := ParseKey(key); !parsed.Kind.IsStoredSpec() || strings.HasPrefix(address.Name, StoredSpecName+"-") {
+		return parsed
+	}
+	return Key{}
 }
 
 // ParseKey says what a key is for.

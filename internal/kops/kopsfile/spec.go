@@ -1,12 +1,14 @@
 package kopsfile
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 )
 
 // ReadSpec reads cluster-completed.spec, and returns what is under its spec.
@@ -14,6 +16,25 @@ func ReadSpec(content string) (*settings.Tree, bool) {
 	cluster := document(content)
 	spec := cluster.At("spec")
 	return spec, cluster.At("kind").Text() == "Cluster" && spec.IsMapping()
+}
+
+// ReadStored reads a cluster or a group as the state store has it, and returns what is under its spec.
+func ReadStored(content string) (*settings.Tree, bool) {
+	spec := document(content).At("spec")
+	return spec, spec.IsMapping()
+}
+
+// MeaningOfStored is the same for two texts of a stored spec that differ only in layout, and in what kOps stamps them
+// with. It is empty for a text that cannot be read.
+func MeaningOfStored(content string) string {
+	documents, isRead := settings.Parse(content)
+	if !isRead {
+		return ""
+	}
+	unstamped := list.Map(documents, func(d *settings.Tree) *settings.Tree {
+		return d.Put(nil, "metadata", "generation").Put(nil, "metadata", "creationTimestamp")
+	})
+	return fmt.Sprintf("%x", settings.List(unstamped...).Digest())
 }
 
 // ReadCreation reads when the cluster's spec was first stored, from cluster-completed.spec.

@@ -118,3 +118,20 @@ func (d Difference) Entries() (added, removed []*Tree) {
 	}
 	return lackedBy(d.Before, d.After), lackedBy(d.After, d.Before)
 }
+
+// PutAlong is Put for a path that Diff has given.
+func (t *Tree) PutAlong(value *Tree, path Path) *Tree {
+	switch {
+	case len(path) == 0:
+		return value
+	case !path[0].IsItem:
+		return t.With(path[0].Name, t.At(path[0].Name).PutAlong(value, path[1:]))
+	}
+	items := slices.Clone(t.items)
+	for i, item := range items {
+		if item.At("name").Text() == path[0].Name || strconv.Itoa(i) == path[0].Name {
+			items[i] = item.PutAlong(value, path[1:])
+		}
+	}
+	return List(items...)
+}

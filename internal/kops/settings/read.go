@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -45,6 +46,9 @@ type Reader struct {
 	// Placeholder matches what a template has yet to fill in. Such a value is left out, and SawPlaceholder is set.
 	Placeholder    *regexp.Regexp
 	SawPlaceholder bool
+
+	// RepeatedAt is the line of the first key that a mapping has twice. Of those, the last counts.
+	RepeatedAt int
 
 	nodes int
 }
@@ -97,6 +101,14 @@ func (r *Reader) tree(node *yaml.Node, depth int) *Tree {
 	if r.nodes++; depth > maxDepth {
 		r.nodes += 2 * maxNodes
 	}
+	tree := r.value(node, depth)
+	if tree != nil && node.Anchor != "" {
+		tree.isAnchored = true
+	}
+	return tree
+}
+
+func (r *Reader) value(node *yaml.Node, depth int) *Tree {
 	switch {
 	case r.isExhausted() || node.Tag == "!!null":
 		return nil
@@ -129,6 +141,9 @@ func (r *Reader) mapping(node *yaml.Node, depth int) *Tree {
 		case node.Content[i].Tag == "!!merge":
 			merged = append(append(merged, value), value.Items()...)
 		default:
+			if _, isRepeated := members[key.Text()]; isRepeated {
+				r.RepeatedAt = cmp.Or(r.RepeatedAt, node.Content[i].Line)
+			}
 			members[key.Text()] = value
 		}
 	}

@@ -41,6 +41,19 @@ var plainSettings = strings.Fields(`
 	cilium.ipam cilium.tunnel cilium.encryptionType calico.encapsulationMode
 	subnets.type subnets.zone etcdMembers.instanceGroup etcdMembers.volumeType`)
 
+// plainOfGroups are the whole paths in a group's spec whose text is no secret.
+var plainOfGroups = strings.Fields(`machineType image role manager subnets zones taints tenancy rootVolumeType suspendProcesses
+	mixedInstancesPolicy.instances mixedInstancesPolicy.spotAllocationStrategy`)
+
+// MayBeSecret reports whether the place of a scalar, or a login in it, says that it could be one.
+func MayBeSecret(value string, path ...string) bool {
+	isSwitch := slices.Contains([]string{"true", "false", "required", "optional"}, value)
+	return slices.ContainsFunc(path, privatePlace.MatchString) || slices.ContainsFunc(path, secretName.MatchString) && !isSwitch ||
+		login.MatchString(value) || slices.ContainsFunc(path, login.MatchString)
+}
+
+var login = regexp.MustCompile(`:[^/\s@]+@[\w.-]+(:\d+)?(/|$)|://\S*\?\S*=`)
+
 // Show returns the scalar at a path of keys as a report may have it. It reports false if it must be withheld.
 func Show(value string, path ...string) (string, bool) {
 	if slices.ContainsFunc(path, privatePlace.MatchString) || slices.ContainsFunc(path, secretName.MatchString) {
@@ -56,7 +69,7 @@ func Show(value string, path ...string) (string, bool) {
 		return parsed.String(), true
 	case hasPlainShape(value):
 		return value, true
-	case isPlainSetting(path) && plainText.MatchString(value):
+	case isPlainSetting(path) && plainText.MatchString(value) && !isImage:
 		return pathOfURL.ReplaceAllString(value, "$1/…"), true
 	default:
 		return "", false
@@ -71,7 +84,7 @@ func hasPlainShape(value string) bool {
 
 func isPlainSetting(path []string) bool {
 	joined := "." + strings.Join(path, ".")
-	return slices.ContainsFunc(plainSettings, func(end string) bool { return strings.HasSuffix(joined, "."+end) })
+	return slices.Contains(plainOfGroups, joined[1:]) || slices.ContainsFunc(plainSettings, func(end string) bool { return strings.HasSuffix(joined, "."+end) })
 }
 
 // Fingerprint names values that may not be shown. The whole file that they change is its salt, so that nobody who

@@ -14,11 +14,15 @@ import (
 
 // Tree is a YAML value. A nil Tree is one that is not set, and every method takes it.
 type Tree struct {
-	text     string
-	isQuoted bool
-	members  map[string]*Tree // nil unless it is a mapping
-	items    []*Tree
+	text       string
+	isQuoted   bool
+	isAnchored bool
+	members    map[string]*Tree // nil unless it is a mapping
+	items      []*Tree
 }
+
+// Quoted makes a tree of one text that YAML takes for no number and no boolean.
+func Quoted(text string) *Tree { return &Tree{text: text, isQuoted: true} }
 
 // Scalar makes a tree of one text.
 func Scalar(text string) *Tree { return &Tree{text: text} }
@@ -62,6 +66,55 @@ func (t *Tree) With(key string, member *Tree) *Tree {
 	members[key] = member
 	return Mapping(members)
 }
+
+// Put returns a tree with another value at a path of keys, or with nil, none.
+func (t *Tree) Put(value *Tree, path ...string) *Tree {
+	switch {
+	case len(path) == 0:
+		return value
+	case value == nil && t.At(path...) == nil:
+		return t
+	default:
+		return t.With(path[0], t.At(path[0]).Put(value, path[1:]...))
+	}
+}
+
+// Rewritten returns a tree with each key and each scalar passed through a function.
+func (t *Tree) Rewritten(rewrite func(string) string) *Tree {
+	switch {
+	case t == nil:
+		return nil
+	case t.IsScalar():
+		return t.WithText(rewrite(t.text))
+	case !t.IsMapping():
+		return List(list.Map(t.items, func(item *Tree) *Tree { return item.Rewritten(rewrite) })...)
+	}
+	members := map[string]*Tree{}
+	for _, key := range t.Keys() {
+		other := rewrite(key)
+		if members[other] != nil { // so that no member is lost
+			other = key
+		}
+		members[other] = t.members[key].Rewritten(rewrite)
+	}
+	return Mapping(members)
+}
+
+// Each visits every scalar, with the keys that lead to it.
+func (t *Tree) Each(visit func(keys []string, text string), outer ...string) {
+	if t.IsScalar() {
+		visit(outer, t.text)
+	}
+	for _, key := range t.Keys() {
+		t.members[key].Each(visit, append(slices.Clip(outer), key)...)
+	}
+	for _, item := range t.Items() {
+		item.Each(visit, outer...)
+	}
+}
+
+// IsAnchored reports whether its file gives the value an anchor.
+func (t *Tree) IsAnchored() bool { return t != nil && t.isAnchored }
 
 // WithText returns a scalar with another text.
 func (t *Tree) WithText(text string) *Tree { return &Tree{text: text, isQuoted: t.isQuoted} }
@@ -114,7 +167,12 @@ func (t *Tree) Members() map[string]*Tree {
 }
 
 // Keys returns those of a mapping, sorted.
-func (t *Tree) Keys() []string { return slices.Sorted(maps.Keys(t.Members())) }
+func (t *Tree) Keys() []string {
+	if t == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(t.members))
+}
 
 // IsMapping reports whether the tree is one, be that empty.
 func (t *Tree) IsMapping() bool { return t != nil && t.members != nil }
@@ -131,7 +189,7 @@ func (t *Tree) Equal(other *Tree) bool {
 		maps.EqualFunc(t.members, other.members, (*Tree).Equal) && slices.EqualFunc(t.items, other.items, (*Tree).Equal)
 }
 
-// Digest stands for all that a tree says, whatever its layout.
+// Digest stands for all that a tree says, whatever its layout. Records hold it, so it can never be made otherwise.
 func (t *Tree) Digest() [sha256.Size]byte {
 	hash := sha256.New()
 	t.spell(hash)

@@ -19,10 +19,13 @@ const topicWidth = 20
 
 // review lays topics out in one column and what happens in another, with a topic's subjects indented below it.
 func (p *page) review(r *review.Review) {
-	if r == nil {
-		return
+	if r != nil {
+		p.sections(r.Sections(p.Verbose))
 	}
-	for _, section := range r.Sections(p.Verbose) {
+}
+
+func (p *page) sections(sections []review.Section) {
+	for _, section := range sections {
 		title := strings.Join(section.Title, "   ")
 		if len(title) > p.width() && len(section.Title) > 2 {
 			title = strings.Join(section.Title[:2], "   ") // what is left out does not change
@@ -38,7 +41,7 @@ func (p *page) review(r *review.Review) {
 				p.line(2, topic)
 			}
 			all := func(row review.Row) { p.labelled(4, row.Subject, row.Paragraphs()) }
-			if rows != nil && topic == string(review.Addons) { // each may hide a version
+			if topic != string(review.Other) && topic != string(review.Firewall) && topic != string(review.IAM) { // each may be the one that matters
 				for _, row := range rows {
 					all(row)
 				}

@@ -1,131 +1,201 @@
 // Package compare says how two different clusters differ, such as production and staging. It judges nothing, and sets
-// aside what any two clusters differ in: names, IDs, keys and hashes. It does no I/O.
+// aside only what any two clusters differ in: names, IDs, keys and hashes. It does no I/O.
+//
+// Each cluster is taken apart into parts, each a tree of values. Parts with the same name are compared by the one differ.
 package compare
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
-	"github.com/kops-adopt/kops-adopt/internal/review"
+	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
+	"github.com/kops-adopt/kops-adopt/internal/list"
+	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
-// Difference is one thing that two clusters do not share. Its exported fields may be shown.
-type Difference struct {
-	Topic   string `json:"topic"`
-	Subject string `json:"subject,omitempty"` // a group, an add-on or the like
-	Name    string `json:"name,omitempty"`    // of the setting; empty if only one cluster has the subject
-	// First and Second are empty where the value is absent, and settings.Withheld where it may not be shown.
-	// Of a list, each has the entries that the other lacks.
-	First  string `json:"first,omitempty"`
-	Second string `json:"second,omitempty"`
-	Text   string `json:"text"`
-
-	// marks tell its smallest parts from those of any other revision.
-	marks []mark
-	// covers are the differences that it stands for, so that a cause is said once.
-	covers []Difference
-	// isInManifest is set on a setting of an add-on's object.
-	isInManifest bool
-	// isShared is set on a value of a group that only one cluster has, if the other has that value in another group.
-	isShared bool
+// Input is one of the two clusters.
+type Input struct {
+	Cluster   *cluster.Cluster
+	Resources []tfplan.Change // all that its files declare
+	// Generated are those that are just as generate wrote them. If both sides have some, the specs stand for those.
+	Generated map[addrs.Address]bool
 }
 
-var topics = []review.Topic{
-	review.Kubernetes, review.Etcd, review.API, review.Runtime, review.Network, review.Settings,
-	review.Groups, review.Addons, review.Firewall, review.IAM,
-}
-
-// Clusters returns the differences, in the order of a review's topics.
-func Clusters(first, second *cluster.Cluster) []Difference {
-	c := &comparison{first: newSide(first), second: newSide(second), said: map[versions]bool{}}
-	if first.Name == second.Name {
-		c.first.label, c.second.label = "the first", "the second"
-	}
-
-	// Versions come first, since all that follows from them is left out afterwards.
-	ofVersions := c.versions()
-	ofSpec := c.spec()
-	ofVersions, ofAddons := c.withEffectsOnAddons(ofVersions, c.addons())
-	differences := slices.Concat(ofVersions, c.etcd(), c.api(), ofSpec, c.groups(ofSpec), ofAddons, c.firewall(), c.roles())
-
-	slices.SortStableFunc(differences, func(a, b Difference) int {
-		if a.Topic != b.Topic {
-			return slices.Index(topics, review.Topic(a.Topic)) - slices.Index(topics, review.Topic(b.Topic))
-		}
-		return min(len(a.Subject), 1) - min(len(b.Subject), 1)
-	})
-	return differences
-}
-
-// comparison is two clusters.
-type comparison struct {
+// Comparison is all that two clusters differ in.
+type Comparison struct {
 	first, second *side
-	// said are the versions that a difference names already. An image or a setting that follows them is none of its own.
-	said map[versions]bool
+	leaves        []leaf
 }
 
-// versions are those that the two clusters have of one program, without a v.
-type versions struct{ first, second string }
+// leaf is one of the smallest differences.
+type leaf struct {
+	*part
+	settings.Difference
+	// marks tell it from what differed at another revision. There is one for each entry or line that one side lacks, so a
+	// change which both clusters got leaves them as they were.
+	marks []mark
+	// isOfLone is set for a value of a part that only one cluster has, and isInFirst says which.
+	isOfLone, isInFirst bool
+}
 
-// under gives differences, and all that they cover, their place.
-func under(topic review.Topic, subject string, differences ...Difference) []Difference {
-	differences = slices.Clone(differences)
-	for i := range differences {
-		differences[i].Topic, differences[i].Subject = string(topic), subject
-		differences[i].covers = under(topic, subject, differences[i].covers...)
+// mark is a digest, as the values may be secret.
+type mark [sha256.Size]byte
+
+func markOf(texts ...any) mark { return sha256.Sum256(fmt.Append(nil, texts...)) }
+
+// Clusters compares two.
+func Clusters(first, second Input) Comparison {
+	a, b := newSides(first.Cluster, second.Cluster)
+	if len(first.Generated) == 0 || len(second.Generated) == 0 {
+		first.Generated, second.Generated = nil, nil
 	}
-	return differences
+	c := Comparison{first: a, second: b}
+	ofFirst, ofSecond := a.parts(first), b.parts(second)
+	for _, key := range list.Keys(ofFirst, ofSecond) {
+		if ofFirst[key] != nil && ofSecond[key] != nil {
+			c.leaves = append(c.leaves, leavesOf(ofFirst[key], ofFirst[key].tree, ofSecond[key].tree)...)
+		} else if ofFirst[key] != nil {
+			c.leaves = append(c.leaves, leavesOfLone(ofFirst[key], true, ofSecond)...)
+		} else {
+			c.leaves = append(c.leaves, leavesOfLone(ofSecond[key], false, ofFirst)...)
+		}
+	}
+	c.leaves = withoutRepeats(c.leaves)
+	return c
 }
 
-// saidOnce takes the differences of several subjects. What all of them have, it says once, of the whole.
-func saidOnce(whole string, ofEach [][]Difference) []Difference {
-	if len(ofEach) == 0 {
+func leavesOf(p *part, first, second *settings.Tree) []leaf {
+	return list.Map(settings.Diff(first, second), func(d settings.Difference) leaf {
+		return leaf{part: p, Difference: d, marks: marksOf(d)}
+	})
+}
+
+// leavesOfLone has one leaf for the part, and one for each value that no part of its kind has in the other cluster.
+func leavesOfLone(p *part, isInFirst bool, others map[string]*part) []leaf {
+	isShared := map[mark]bool{}
+	for _, other := range others {
+		if other.kind == p.kind {
+			addMarks(isShared, leavesOf(other, other.tree, nil))
+		}
+	}
+	leaves := []leaf{{part: p, marks: []mark{markOf("only in", isInFirst, p.subject)}, isInFirst: isInFirst}}
+	for _, l := range leavesOf(p, p.tree, nil) {
+		if l.marks = list.Where(l.marks, func(m mark) bool { return !isShared[m] }); len(l.marks) > 0 {
+			l.isOfLone, l.isInFirst = true, isInFirst
+			leaves = append(leaves, l)
+		}
+	}
+	return leaves
+}
+
+func addMarks(marks map[mark]bool, leaves []leaf) {
+	for _, l := range leaves {
+		for _, m := range l.marks {
+			marks[m] = true
+		}
+	}
+}
+
+func marksOf(d settings.Difference) []mark {
+	path := strings.Replace(fmt.Sprint([]settings.Step(d.Path)), "masterKubelet", "kubelet", 1)
+	onlySecond, onlyFirst := words.Compare(piecesOf(d.Before), piecesOf(d.After))
+	if len(onlyFirst)+len(onlySecond) == 0 { // they are in another order
+		return []mark{markOf(path, d.Before.Digest(), d.After.Digest())}
+	}
+	return append(
+		list.Map(onlyFirst, func(piece string) mark { return markOf(path, " first ", piece) }),
+		list.Map(onlySecond, func(piece string) mark { return markOf(path, " second ", piece) })...)
+}
+
+// piecesOf cuts a value into what can change alone: the entries of a list, the lines of a text, the parts of an image.
+func piecesOf(value *settings.Tree) []string {
+	switch {
+	case value == nil:
+		return nil
+	case value.IsScalar() && strings.Contains(value.Text(), "/"):
+		return strings.FieldsFunc(value.Text(), func(r rune) bool { return strings.ContainsRune("\n,:@", r) })
+	case value.IsScalar():
+		return strings.Split(strings.ReplaceAll(value.Text(), "\n", ","), ",")
+	case value.Items() != nil:
+		return list.Map(value.Items(), func(item *settings.Tree) string { return fmt.Sprint(item.Digest()) })
+	default:
+		return []string{"a mapping"}
+	}
+}
+
+// withoutRepeats leaves out what a node is told otherwise only because the specs differ in just that.
+func withoutRepeats(leaves []leaf) []leaf {
+	inSpec := map[mark]bool{}
+	addMarks(inSpec, list.Where(leaves, func(l leaf) bool { return l.kind == specKind }))
+	return list.Where(leaves, func(l leaf) bool {
+		return l.kind == specKind || slices.ContainsFunc(l.marks, func(m mark) bool { return !inSpec[m] })
+	})
+}
+
+// Between compares two clusters now, and leaves out what differed then already. Nothing is left if both got the same change.
+func Between(now, then []Input) Comparison {
+	all := slices.Concat(now, then)
+	if slices.ContainsFunc(all, func(input Input) bool { return len(input.Generated) == 0 }) { // so that both are compared alike
+		for i := range all {
+			all[i].Generated = nil
+		}
+	}
+	return Clusters(all[0], all[1]).since(Clusters(all[2], all[3]))
+}
+
+// since keeps the leaves that have a mark which is new.
+// A part that is new to both may differ as others of its kind did: a new group inherits its cluster's DNS and zones.
+func (c Comparison) since(then Comparison) Comparison {
+	known := map[string]map[mark]bool{} // by a part's key, and by its kind
+	for _, l := range then.leaves {
+		for _, name := range []string{l.key, l.kind} {
+			if known[name] == nil {
+				known[name] = map[mark]bool{}
+			}
+			addMarks(known[name], []leaf{l})
+		}
+	}
+	hadOtherZones := !slices.Equal(then.first.zones(), then.second.zones())
+
+	c.leaves = list.Where(c.leaves, func(l leaf) bool {
+		name := l.key
+		if isNew := !then.first.keys[l.key] && !then.second.keys[l.key] && l.Path != nil; isNew && hadOtherZones && isPlacement(l.Path) {
+			return false
+		} else if isNew {
+			name = l.kind
+		}
+		return slices.ContainsFunc(l.marks, func(m mark) bool { return !known[name][m] })
+	})
+	return c
+}
+
+func isPlacement(path settings.Path) bool {
+	return slices.Contains([]string{"zones", "subnets", "vpc_zone_identifier"}, path.Section())
+}
+
+// Gaps says what Clusters does not compare, each as "WHAT: why".
+func Gaps(first, second *cluster.Cluster) []string {
+	var opaque []string
+	add := func(name string, state kopsfile.State) {
+		if state == kopsfile.Opaque {
+			opaque = append(opaque, name)
+		}
+	}
+	for _, c := range []*cluster.Cluster{first, second} {
+		add("the cluster spec", c.Spec.State)
+		for _, g := range c.Groups {
+			add("node configurations", g.Config.State)
+			add("boot scripts", g.Boot.State)
+		}
+	}
+	if len(opaque) == 0 {
 		return nil
 	}
-	all := slices.Concat(ofEach...)
-	var common []Difference
-	for _, candidate := range ofEach[0] {
-		lacksIt := func(differences []Difference) bool { return !slices.ContainsFunc(differences, candidate.readsAs) }
-		if slices.ContainsFunc(ofEach, lacksIt) {
-			continue
-		}
-		var alike []Difference
-		alike, all = split(all, candidate.readsAs)
-		candidate.Subject, candidate.marks, candidate.covers = whole, nil, alike
-		common = append(common, candidate)
-	}
-	return append(common, all...)
-}
-
-func (d Difference) readsAs(other Difference) bool {
-	return d.Name == other.Name && d.First == other.First && d.Second == other.Second && d.Text == other.Text
-}
-
-func split(differences []Difference, matches func(Difference) bool) (matching, rest []Difference) {
-	for _, difference := range differences {
-		if matches(difference) {
-			matching = append(matching, difference)
-		} else {
-			rest = append(rest, difference)
-		}
-	}
-	return matching, rest
-}
-
-// merged makes one of those that read the same, as do all under a place whose keys may not be shown.
-func merged(differences []Difference) []Difference {
-	var unique []Difference
-	position := map[[4]string]int{}
-	for _, d := range differences {
-		reading := [4]string{d.Name, d.First, d.Second, d.Text}
-		if i, isSeen := position[reading]; isSeen {
-			unique[i].marks = append(unique[i].marks, d.marks...)
-			unique[i].covers = append(unique[i].covers, d.covers...)
-			continue
-		}
-		position[reading] = len(unique)
-		d.marks, d.covers = slices.Clip(d.marks), slices.Clip(d.covers)
-		unique = append(unique, d)
-	}
-	return unique
+	return []string{words.List(words.Unique(opaque), 4) + ": some cannot be read, and are compared only as text"}
 }

@@ -1,33 +1,67 @@
 package compare
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/kops/etcd"
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 )
 
 // side is one of the two clusters.
 type side struct {
 	*cluster.Cluster
-	label string // what a text calls it
-	spec  *settings.Tree
+	other *side
+	label string   // what a text calls it
 	names []string // its name, dotted and dashed
-	// issuer is that of its service accounts, if that is a path in a bucket.
-	issuer string
+	// follows puts a word in place of its region and its versions, where the other has others. That is said once.
+	follows *strings.Replacer
+
+	all  map[string]*part
+	keys map[string]bool
 }
 
-func newSide(c *cluster.Cluster) *side {
-	s := &side{Cluster: c, label: c.Name, spec: c.Spec.Content}
-	if c.Name != "" {
-		s.names = []string{c.Name, strings.ReplaceAll(c.Name, ".", "-")}
+func newSides(first, second *cluster.Cluster) (a, b *side) {
+	a, b = &side{Cluster: first, label: first.Name}, &side{Cluster: second, label: second.Name}
+	a.other, b.other = b, a
+	if first.Name == second.Name {
+		a.label, b.label = "the first", "the second"
 	}
-	if s.spec.At("serviceAccountIssuerDiscovery", "discoveryStore") != nil {
-		s.issuer = s.spec.At("kubeAPIServer", "serviceAccountIssuer").Text()
+	for _, s := range []*side{a, b} {
+		s.names = list.Where([]string{s.Name, strings.ReplaceAll(s.Name, ".", "-")}, func(name string) bool { return name != "" })
+		var pairs []string
+		for _, cause := range []struct {
+			word string
+			of   func(*side) string
+		}{
+			{"<issuer>", (*side).issuer}, {"<region>", (*side).region}, {"<Kubernetes>", func(s *side) string { return s.Kubernetes() }},
+			{"<kOps>", func(s *side) string { return s.Kops.Content }}, {"<etcd>", (*side).etcdVersion},
+		} {
+			if own, others := cause.of(s), cause.of(s.other); own != others && own != "" && others != "" {
+				pairs = append(pairs, own, cause.word)
+			}
+		}
+		s.follows = strings.NewReplacer(pairs...)
 	}
-	return s
+	return a, b
 }
+
+// issuer is that of its service accounts, if that is a path in a bucket.
+func (s *side) issuer() string {
+	if s.Spec.Content.Get("serviceAccountIssuerDiscovery.discoveryStore") == nil {
+		return ""
+	}
+	return strings.TrimPrefix(s.Spec.Content.Get("kubeAPIServer.serviceAccountIssuer").Text(), "https://")
+}
+
+func (s *side) zones() []string { return zonesOf(s.Groups) }
+
+func (s *side) region() string { return etcd.RegionOf(cmp.Or(s.zones()...)) }
+
+func (s *side) etcdVersion() string { return cmp.Or(s.EtcdCluster("main"), &cluster.Etcd{}).Version }
 
 // anyCluster takes the place of a cluster's name.
 const anyCluster = "<cluster>"
@@ -35,7 +69,7 @@ const anyCluster = "<cluster>"
 // ownSetting matches the keys that only say which cluster this is. Hashes go by their key, and never by their shape,
 // which a password may have too.
 var ownSetting = regexp.MustCompile(`^(configBase|configStore|(key|secret|backup)Store|channelsManifest|etcdManifests|` +
-	`dnsZone|sshKeyName|ApiserverAdditionalIPs|APIServerIPs|creationTimestamp|generation|kops\.k8s\.io/instancegroup|` +
+	`dnsZone|sshKeyName|ApiserverAdditionalIPs|APIServerIPs|manifestHash|creationTimestamp|generation|` +
 	`checksum/.*|.*/.*-(checksum|hash))$`)
 
 // ownTexts are the IDs and addresses that AWS or kOps gives each cluster. A machine image's ID is not among them.
@@ -52,15 +86,15 @@ var ownTexts = []struct {
 	{regexp.MustCompile(`\b\d{12}(\.dkr\.ecr\.)`), "<account>${1}"},
 	{regexp.MustCompile(`(hostedzone/|--zone=|:certificate/|:key/)[\w.*/<>-]+`), "${1}<id>"},
 	{regexp.MustCompile(`(:targetgroup/[^/\s]+/)[0-9a-f]+`), "${1}<id>"},
+	{regexp.MustCompile(`(-[0-9a-f]{32}|-([0-9a-f]{2}:){15}[0-9a-f]{2})$`), "-<fingerprint>"},
 	{regexp.MustCompile(`\b(vpc|subnet|sg|nat|igw|tgw|rtb|eipalloc|pl)-[0-9a-f]{8,17}\b`), "${1}-<id>"},
 }
 
+var followingDigest = regexp.MustCompile(`>@sha256:[0-9a-f]{64}`)
+
 // anonymous returns a text as it would be in any cluster.
 func (s *side) anonymous(text string) string {
-	if s.issuer != "" {
-		text = strings.ReplaceAll(text, strings.TrimPrefix(s.issuer, "https://"), "<issuer>")
-	}
-	text = s.unnamed(text)
+	text = followingDigest.ReplaceAllString(s.unnamed(s.follows.Replace(text)), ">")
 	for _, own := range ownTexts {
 		text = own.pattern.ReplaceAllString(text, own.becomes)
 	}
@@ -98,15 +132,26 @@ func (s *side) unnamed(text string) string {
 	return text
 }
 
-// byName indexes a cluster's parts by their names, less the cluster's.
-func byName[T any](s *side, parts []T, name func(T) string) map[string]T {
-	named := map[string]T{}
-	for _, part := range parts {
-		short := strings.TrimSuffix(s.unnamed(name(part)), "."+anyCluster)
-		for _, isTaken := named[short]; isTaken; _, isTaken = named[short] {
-			short += "'"
-		}
-		named[short] = part
+// short is the name of something of the cluster's, without the cluster's.
+func (s *side) short(name string) string {
+	name = s.anonymous(name)
+	return cmp.Or(strings.NewReplacer("."+anyCluster, "", "-"+anyCluster, "", anyCluster+"-", "").Replace(name), anyCluster)
+}
+
+// neutral returns a tree as it would be in any cluster: without what only says which one it is.
+func (s *side) neutral(tree *settings.Tree) *settings.Tree {
+	return withoutOwn(tree).Rewritten(s.anonymous)
+}
+
+func withoutOwn(tree *settings.Tree) *settings.Tree {
+	if !tree.IsMapping() {
+		return cmp.Or(settings.List(list.Map(tree.Items(), withoutOwn)...), tree)
 	}
-	return named
+	members := map[string]*settings.Tree{}
+	for key, member := range tree.Members() {
+		if !ownSetting.MatchString(key) {
+			members[key] = withoutOwn(member)
+		}
+	}
+	return settings.Mapping(members)
 }

@@ -7,12 +7,13 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
+	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
 	"github.com/kops-adopt/kops-adopt/internal/tf/attrs"
 )
 
-// Spec is that of Small.
-const Spec = `
+// smallSpec is that of Small.
+const smallSpec = `
 kind: Cluster
 spec:
   configBase: s3://state/c
@@ -34,9 +35,9 @@ func to[T any](name string, target *T) cluster.Ref[T] {
 	return cluster.Ref[T]{State: cluster.Found, To: target, Name: name, Address: At(name)}
 }
 
-// SetSpec gives a cluster Spec, with pairs of an old text and a new one.
+// SetSpec gives a cluster the spec of Small, with pairs of an old text and a new one.
 func SetSpec(c *cluster.Cluster, pairs ...string) {
-	c.Spec = kopsfile.Of(strings.NewReplacer(pairs...).Replace(Spec), kopsfile.ReadSpec)
+	c.Spec = kopsfile.Of(strings.NewReplacer(pairs...).Replace(smallSpec), kopsfile.ReadSpec)
 	c.Spec.Address = At("spec")
 }
 
@@ -90,6 +91,7 @@ func Small() *cluster.Cluster {
 
 	c := &cluster.Cluster{
 		Name: "c", Groups: []*cluster.Group{group("cp", cluster.ControlPlane), group("nodes", cluster.Worker)},
+		Stored:         kopsfile.File[*settings.Tree]{State: kopsfile.Read, Address: At("stored")},
 		SecurityGroups: []*cluster.SecurityGroup{firewall}, Roles: []*cluster.Role{role},
 		Etcd: []*cluster.Etcd{{
 			Name: "main", Version: "3.6.12", Members: []*cluster.Member{{Name: "a", Volume: volume}},

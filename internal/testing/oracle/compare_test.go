@@ -12,8 +12,9 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/review/compare"
 )
 
-func requireDifferences(t *testing.T, differences []compare.Difference, want ...string) {
+func requireDifferences(t *testing.T, comparison compare.Comparison, want ...string) {
 	t.Helper()
+	differences := comparison.Differences()
 	var got []string
 	for _, d := range differences {
 		got = append(got, strings.TrimSpace(d.Topic+" "+d.Subject)+": "+d.Text)
@@ -178,17 +179,17 @@ func TestCompareSince(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			after := func(change [2]rewrites) []compare.Difference {
-				return compare.Clusters(
+			after := func(change [2]rewrites) []compare.Input {
+				return []compare.Input{
 					twinOfFixture(t, "prod", slices.Concat(test.earlier[0], change[0])...),
 					twinOfFixture(t, "staging", slices.Concat(test.earlier[1], change[1])...),
-				)
+				}
 			}
 			then := after([2]rewrites{})
-			if len(then) == 0 {
+			if len(compare.Clusters(then[0], then[1]).Differences()) == 0 {
 				t.Fatal("the clusters did not differ before")
 			}
-			requireDifferences(t, compare.Since(after(test.change), then), test.want...)
+			requireDifferences(t, compare.Between(after(test.change), then), test.want...)
 		})
 	}
 }

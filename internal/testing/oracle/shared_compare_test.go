@@ -10,14 +10,15 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/review/compare"
 )
 
-func differencesOf(t *testing.T, prod, staging string) []compare.Difference {
+func clustersOf(t *testing.T, prod, staging string) []compare.Input {
 	t.Helper()
-	return compare.Clusters(clusterIn(t, shared("clusters", "full-1.36", prod)), clusterIn(t, shared("clusters", "full-1.36", staging)))
+	return []compare.Input{clusterIn(t, shared("clusters", "full-1.36", prod)), clusterIn(t, shared("clusters", "full-1.36", staging))}
 }
 
 func TestSharedGoldenComparison(t *testing.T) {
 	var text strings.Builder
-	for _, d := range differencesOf(t, "tf", "staging") {
+	both := clustersOf(t, "tf", "staging")
+	for _, d := range compare.Clusters(both[0], both[1]).Differences() {
 		fmt.Fprintf(&text, "%-16s %-25s %s\n", d.Topic, d.Subject, d.Text)
 	}
 	requireGolden(t, "full-1.36/prod-vs-staging", text.String())
@@ -30,7 +31,7 @@ func TestSharedSameChange(t *testing.T) {
 		podsOfA = "Instance groups nodes-a: kubelet.maxPods unset vs 60"
 		podsOfB = "Instance groups nodes-b: kubelet.maxPods unset vs 60"
 	)
-	then := differencesOf(t, "tf", "staging")
+	then := clustersOf(t, "tf", "staging")
 	for prod, missing := range map[string][]string{
 		"tf-promoted":  nil,
 		"tf-k8s-minor": {image, podsOfA, podsOfB},
@@ -38,14 +39,14 @@ func TestSharedSameChange(t *testing.T) {
 		"tf-kubelet":   {version, image},
 	} {
 		t.Run(prod, func(t *testing.T) {
-			requireDifferences(t, compare.Since(differencesOf(t, prod, "staging-next"), then), missing...)
+			requireDifferences(t, compare.Between(clustersOf(t, prod, "staging-next"), then), missing...)
 		})
 	}
 	t.Run("new key pairs", func(t *testing.T) {
-		requireDifferences(t, compare.Since(differencesOf(t, "tf-rotate-ca-promote", "staging"), then))
+		requireDifferences(t, compare.Between(clustersOf(t, "tf-rotate-ca-promote", "staging"), then))
 	})
 	t.Run("a password", func(t *testing.T) {
-		requireDifferences(t, compare.Since(differencesOf(t, "tf-containerd-secret", "staging"), then),
+		requireDifferences(t, compare.Between(clustersOf(t, "tf-containerd-secret", "staging"), then),
 			"Settings: containerd.configAdditions is set only in prod.example.com")
 	})
 }

@@ -8,23 +8,27 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/gate/model"
-	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
+	"github.com/kops-adopt/kops-adopt/internal/review/compare"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/tf/fileplan"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 // clusterIn reads the one cluster of a directory.
-func clusterIn(t testing.TB, dir string) *cluster.Cluster {
+func clusterIn(t testing.TB, dir string) compare.Input {
 	t.Helper()
-	files := load(t, dir).AsFiles()
-	return model.Of(fileplan.Between(files, files), cloud.Facts{}).Clusters[0].After
+	return inputOf(fileplan.Unchanged(load(t, dir).AsFiles()))
+}
+
+func inputOf(plan *tfplan.Plan) compare.Input {
+	return compare.Input{Cluster: model.Of(plan, cloud.Facts{}).Clusters[0].After, Resources: plan.Changes}
 }
 
 // rewrite replaces a text in the files of the fixture whose names match a pattern. With no old text, it appends.
 type rewrite struct{ files, old, new string }
 
 // twinOfFixture is the fixture after some rewrites, with another name in place of demo.
-func twinOfFixture(t testing.TB, name string, rewrites ...rewrite) *cluster.Cluster {
+func twinOfFixture(t testing.TB, name string, rewrites ...rewrite) compare.Input {
 	t.Helper()
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join(lab.Root(), "testdata", "cluster"))); err != nil {
