@@ -20,6 +20,16 @@ func howToApply(backend port.BackendInfo, planned livePlan, reviewed *review.Rev
 	}
 }
 
+// aroundTheApply is all that is left to do once a plan is saved.
+func aroundTheApply(path string, reviewed *review.Review) diag.Advice {
+	apply := shell.Terraform("apply").Operand(path)
+	if reviewed.AwaitsStages() {
+		return reviewed.BeginInStages().
+			Then("Only if no worker can start until the control plane is rolled, apply it whole and roll:", append([]shell.Command{apply}, reviewed.RollingUpdate...)...)
+	}
+	return append(reviewed.StepsBeforeTheApply().Then("Apply that very plan:", apply), reviewed.StepsAfterTheApply()...)
+}
+
 // howToRun is for HCP Terraform, which takes no saved plan.
 func howToRun(planned livePlan, reviewed *review.Review) diag.Advice {
 	if reviewed.FirstStage != "" && planned.Stage == nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/record"
 	"github.com/kops-adopt/kops-adopt/internal/report"
-	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 	"github.com/kops-adopt/kops-adopt/internal/workspace"
@@ -73,7 +72,7 @@ func Run(ctx context.Context, env Env, options Options) *report.Report {
 		}
 
 		if options.PlanFile != "" {
-			return savePlan(r, env.Plans, planned.File, assessment, options.PlanFile)
+			return savePlan(r, env.Plans, planned, assessment, options.PlanFile)
 		}
 		if len(assessment.Plan.Changes)+len(assessment.Held) > 0 {
 			r.Next = howToApply(w.Backend.Info(), planned, r.Review)
@@ -82,17 +81,16 @@ func Run(ctx context.Context, env Env, options Options) *report.Report {
 	})
 }
 
-func savePlan(r *record.Recorder, writer PlanWriter, plan []byte, assessment gate.Assessment, path string) error {
-	if plan == nil {
+func savePlan(r *record.Recorder, writer PlanWriter, planned livePlan, assessment gate.Assessment, path string) error {
+	if planned.File == nil {
 		return diag.Errorf(diag.CodeUsage, "The plan was made on a copy of the state, so it cannot be saved for an apply.").
 			Fixf("Leave --save-plan out. In HCP Terraform, let a run make the plan; elsewhere, create the workspace first.")
 	}
-	if err := writer.Plan(path, plan, assessment); err != nil {
+	if err := writer.Plan(path, planned.File, assessment); err != nil {
 		return err
 	}
 	r.Written = []string{path}
-	r.Next = diag.Advise("Apply that very plan:", shell.Terraform("apply").Operand(path))
-	r.Next = append(r.Next, r.Review.StepsAfterTheApply()...)
+	r.Next = aroundTheApply(path, r.Review)
 	return nil
 }
 
@@ -106,8 +104,8 @@ func Plan(ctx context.Context, env Env, options workspace.Options, plan *tfplan.
 		}
 
 		evidence := gate.Evidence{Etcd: sources.Etcd, NotChecked: []string{
-			"duplicate: AWS was not read, so what the plan creates may exist already",
-			"unmanaged, kops-version, etcd-rival, pending-roll: AWS was not read, so what Terraform cannot see was not looked for",
+			"duplicate: " + diag.NoAWS + ", so what the plan creates may exist already",
+			"unmanaged, kops-version, etcd-rival, pending-roll: " + diag.NoAWS + ", so what Terraform cannot see was not looked for",
 		}}
 		switch {
 		case diag.HasCode(err, diag.CodeLimit) || ctx.Err() != nil:

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diff"
 	"github.com/kops-adopt/kops-adopt/internal/history"
 	"github.com/kops-adopt/kops-adopt/internal/port"
+	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/report/render"
 )
 
@@ -21,7 +23,8 @@ func (a *app) diffCommand() *cobra.Command {
 directory, or a Git revision of --dir; the defaults are HEAD and the working
 tree. A...B starts from the merge base, as in Git. It runs nothing of the
 repository's and reads nothing outside it, so it is safe on a fork's pull
-request. What only a plan or AWS can tell is listed as not checked.
+request. With --verbose, it lists what only a plan or AWS can tell. Above
+several clusters, as at a repository's root, it reviews each of them.
 
 Two different clusters, such as production and staging, are compared and not
 judged. With --strict, any difference between them exits 2.`,
@@ -63,10 +66,35 @@ func (a *app) runDiff(command *cobra.Command, operands []string) error {
 	policy := a.flags.policy
 	policy.Now = time.Now()
 	policy.Standing.FailOn = a.flags.policyFlags.failOn
-	a.result = diff.Run(command.Context(), reader, diff.Options{
+	options := diff.Options{
 		Old: before, New: after, Since: since, Arguments: a.flags.arguments, Policy: policy, PolicyFiles: a.flags.policyFlags.files,
-	})
-	return nil
+	}
+	a.result = diff.Run(command.Context(), reader, options)
+	if before.Dir != after.Dir || !diag.HasCode(a.result.Findings.Err(), diag.CodeNoCluster) {
+		return nil
+	}
+	dirs, err := diff.ClustersBelow(command.Context(), reader, a.flags.arguments, before, after)
+	if len(dirs) > 0 {
+		a.result = a.diffEach(command, reader, options, dirs)
+	}
+	return err
+}
+
+// diffEach judges the clusters below a directory, each as if --dir had named it.
+func (a *app) diffEach(command *cobra.Command, history port.History, options diff.Options, dirs []string) *report.Report {
+	var clusters []report.Cluster
+	given := slices.DeleteFunc(givenFlags(command, a.args), func(flag report.Flag) bool { return flag.Name == "dir" })
+	for _, dir := range dirs {
+		options.Old.Dir, options.New.Dir = dir, dir
+		result := diff.Run(command.Context(), history, options)
+		if sides := result.Compared; sides != nil && sides.New.Dir != dir {
+			continue // it has moved, and is judged where it is now
+		}
+		own := append(slices.Clone(given), report.Flag{Name: "dir", Value: dir})
+		invocation{root: command.Root(), given: own, terraform: a.terraformCommand(), result: result, sides: a.sides}.completeReport()
+		clusters = append(clusters, report.Cluster{Dir: dir, Report: result})
+	}
+	return report.OfFleet("diff", clusters)
 }
 
 // readsHistory reports whether a command may be run on a stranger's files, and so reads only through package history.

@@ -20,31 +20,35 @@ import (
 
 func (a *app) logCommand() *cobra.Command {
 	var grep string
+	var oneLine bool
 	command := &cobra.Command{
 		Use:   "log [REVISIONS]",
 		Short: "List the commits that changed the cluster, each with its review",
 		Long: `Lists each commit that changed the cluster in --dir, newest first, with its
 review in brief. REVISIONS is a revision or a range, and HEAD by default. It
-follows first parents, and a directory that was moved. Like diff, it needs only
-Git.`,
+follows first parents, and a directory that was moved, and marks a commit that
+the gate would have refused. Above several clusters, it lists all of them. Like
+diff, it needs only Git.`,
 		Example: `  kops-adopt log
   kops-adopt log v41.. --dir clusters/prod
+  kops-adopt log --oneline
   kops-adopt log --grep kube-proxy
   kops-adopt log --format json`,
 		Args: atMostOperands(1),
 		RunE: func(command *cobra.Command, operands []string) error {
-			return a.runLog(command, append(operands, "HEAD")[0], grep)
+			return a.runLog(command, append(operands, "HEAD")[0], grep, oneLine)
 		},
 	}
 	a.flags.addSources(command)
 	command.Flags().StringVar(&grep, "grep", "", "keep the commits whose review says `TEXT`, in either case")
+	command.Flags().BoolVar(&oneLine, "oneline", false, "one line for each commit")
 	oneOf(command, &a.flags.format, "format", "the log's format", render.Text, render.JSON)
 	command.Flags().BoolVarP(&a.flags.verbose, "verbose", "v", false, "list the smaller changes too")
 	return command
 }
 
-func (a *app) runLog(command *cobra.Command, revisions, grep string) error {
-	a.log = &render.Log{Out: a.Out, Format: a.flags.format, Style: a.style(a.Out)}
+func (a *app) runLog(command *cobra.Command, revisions, grep string, oneLine bool) error {
+	a.log = &render.Log{Out: a.Out, Format: a.flags.format, Style: a.style(a.Out), OneLine: oneLine}
 	reader := history.NewReader(command.Context())
 	defer reader.Close()
 	tip, since, err := reader.Span(a.flags.dir, revisions)
@@ -52,6 +56,10 @@ func (a *app) runLog(command *cobra.Command, revisions, grep string) error {
 		return err
 	}
 
+	dirs, err := diff.ClustersBelow(command.Context(), reader, a.flags.arguments, tip)
+	if err != nil {
+		return err
+	}
 	count := &counter{out: io.Discard}
 	// A pager shares the terminal, and would have its screen written over.
 	if isRichTerminal(a.Err) && !isPipe(a.Out) {
@@ -69,7 +77,7 @@ func (a *app) runLog(command *cobra.Command, revisions, grep string) error {
 		return nil
 	}
 	a.result = diff.Log(command.Context(), reader, diff.LogOptions{
-		Tip: tip, Since: since, Arguments: a.flags.arguments, Grep: grep, Write: write, Progress: count.show,
+		Tip: tip, Dirs: dirs, Since: since, Arguments: a.flags.arguments, Grep: grep, Write: write, Progress: count.show,
 	})
 	return nil
 }

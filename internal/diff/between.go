@@ -2,11 +2,13 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/catalog"
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
+	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 	"github.com/kops-adopt/kops-adopt/internal/tf/fileplan"
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
@@ -15,14 +17,15 @@ import (
 
 // fileChange is what leads from one version of the files to another, and all that the files tell beside it.
 type fileChange struct {
-	plan     *tfplan.Plan
-	evidence gate.Evidence
+	plan      *tfplan.Plan
+	lacksData bool
+	evidence  gate.Evidence
 }
 
 // beyondFiles is what no two sets of files can tell.
 var beyondFiles = []string{
-	"drift: no plan was made, so the old side is taken to be what runs",
-	"duplicate, unmanaged, kops-version, etcd-rival, pending-roll: AWS was not read",
+	"drift: " + diag.NoPlan + ", so the old side is taken to be what runs",
+	"duplicate, unmanaged, kops-version, etcd-rival, pending-roll: " + diag.NoAWS,
 }
 
 func between(before, after *workspace.Loaded) (fileChange, error) {
@@ -31,15 +34,28 @@ func between(before, after *workspace.Loaded) (fileChange, error) {
 	if !before.HasCluster() || !after.HasCluster() {
 		plan.Edits = nil // all of them would only say so again
 	}
+	gaps := fileplan.Gaps(plan)
+	if after.LacksData {
+		gaps = []string{"the files under data/: Git does not have them"}
+	}
 	evidence := gate.Evidence{
 		IsOnlyFiles: true,
 		Etcd:        after.Etcd,
-		NotChecked:  slices.Concat(beyondFiles, before.NotChecked, after.NotChecked, fileplan.Gaps(plan)),
+		NotChecked:  slices.Concat(beyondFiles, before.NotChecked, after.NotChecked, gaps),
 	}
 	// A volume stays etcd's though the change takes its guard away.
 	evidence.Etcd.Guarded = slices.Concat(before.Etcd.Guarded, after.Etcd.Guarded)
 	if after.Config != nil {
-		evidence.Findings = append(after.Sources.Faults(), after.Pinner.Unguarded(plan, after.Etcd, after.Overrides)...)
+		evidence.Findings = after.Sources.Faults()
+	}
+	if isAdopted := len(before.Overrides.Blocks)+len(after.Overrides.Blocks) > 0; isAdopted && after.Config != nil {
+		evidence.Findings = append(evidence.Findings, after.Pinner.Unguarded(plan, after.Etcd, after.Overrides)...)
+	}
+	if after.LacksData {
+		evidence.Findings = append(evidence.Findings,
+			diag.Warnf(diag.CodeUnreviewed, "Git does not have data/, so only the Terraform files were compared. "+
+				"A change of Kubernetes, of a setting, of an add-on or of an IAM policy would not show.").
+				Fixf("Take data/ out of .gitignore, and commit it."))
 	}
 	for _, part := range fileplan.LostSightOf(earlier, later) {
 		evidence.Doubts = append(evidence.Doubts,
@@ -51,7 +67,7 @@ func between(before, after *workspace.Loaded) (fileChange, error) {
 			evidence.Secrets.AddAll(side.Config.Secrets)
 		}
 	}
-	return fileChange{plan, evidence}, cmp.Or(before.Err(), after.Err())
+	return fileChange{plan, after.LacksData, evidence}, cmp.Or(before.Err(), after.Err())
 }
 
 func (c fileChange) differs() bool {
@@ -61,5 +77,29 @@ func (c fileChange) differs() bool {
 }
 
 func (c fileChange) assess(policy gate.Policy) gate.Assessment {
+	if c.lacksData && policy.Strict {
+		c.evidence.Doubts = append(c.evidence.Doubts, diag.Errorf(diag.CodeMissingFile, "Without data/, --strict cannot show that nothing differs.").
+			Fixf("Take data/ out of .gitignore, and commit it."))
+	}
 	return gate.Assess(gate.Change{Plan: c.plan}, c.evidence, policy)
+}
+
+// withoutAssurances takes out of a review that anything is as before, where the files that would tell are missing.
+func (c fileChange) withoutAssurances(reviewed *review.Review) {
+	if c.lacksData && reviewed != nil {
+		reviewed.DropAssurances()
+	}
+}
+
+// alike returns two versions that can be compared: where the earlier lacks data/, the later is read without it too.
+// A version that loses data/ cannot be applied, and is an error.
+func alike(ctx context.Context, before, after *workspace.Loaded) (*workspace.Loaded, error) {
+	switch {
+	case !before.HasCluster() || !after.HasCluster() || before.LacksData == after.LacksData:
+		return after, nil
+	case after.LacksData:
+		return after, after.RequireData()
+	default:
+		return after.WithoutData(ctx)
+	}
 }

@@ -56,6 +56,9 @@ func Run(ctx context.Context, history port.History, options Options) *report.Rep
 				Fixf("Name the directories of two clusters, or leave --since out.")
 		}
 
+		if after, err = alike(ctx, before, after); err != nil {
+			return err
+		}
 		policy, edits, err := policyOfChange(history, options, before, after)
 		if err != nil {
 			return err
@@ -74,7 +77,8 @@ func Run(ctx context.Context, history port.History, options Options) *report.Rep
 		if another := anotherCluster(before, after, assessment.Clusters); another != nil {
 			return another
 		}
-		if err := r.Conclude(assessment); err != nil {
+		err = r.Conclude(assessment)
+		if change.withoutAssurances(r.Review); err != nil {
 			return err
 		}
 		if !change.differs() {
@@ -115,6 +119,9 @@ func noteSecrets(r *record.Recorder, side *workspace.Loaded) {
 
 func nothingDiffers(r *report.Report, change fileChange) string {
 	line := "Nothing differs"
+	if change.lacksData {
+		line += " outside data/"
+	}
 	if slices.ContainsFunc(change.plan.Changes, catalog.OnlyCountsAnEdit) {
 		line += " but kOps's count of edits"
 	}
@@ -144,7 +151,7 @@ func requireSomeCluster(before, after *workspace.Loaded) error {
 	}
 	return diag.Errorf(diag.CodeNoCluster, "%s", message).
 		Fixf("Point --dir at kOps's output, or at the root module that calls it. To generate it:").
-		Run(shell.Other("kops", "update cluster --target=terraform --out=."))
+		Run(shell.Ours("generate").Flag("--name", "NAME"))
 }
 
 // absence says which side has no cluster, if one has none.

@@ -1,11 +1,13 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/record"
 	"github.com/kops-adopt/kops-adopt/internal/report"
@@ -17,7 +19,8 @@ import (
 // LogOptions say which commits to read, and where their entries go.
 type LogOptions struct {
 	Tip       port.Version
-	Since     string // a commit that is left out, with all that it reaches; may be empty
+	Dirs      []string // of the clusters below the tip's directory, if that has none itself
+	Since     string   // a commit that is left out, with all that it reaches; may be empty
 	Arguments []config.Argument
 	Grep      string
 
@@ -32,14 +35,23 @@ var ErrEnough = errors.New("no more entries are wanted")
 // on as soon as it is known, so the report has only the outcome.
 func Log(ctx context.Context, history port.History, options LogOptions) *report.Report {
 	return record.Run(ctx, "log", nil, func(r *record.Recorder) error {
-		w := &walk{ctx: ctx, history: history, options: options}
-		read, err := w.all()
+		walks := []*walk{{ctx: ctx, history: history, options: options, dir: options.Tip.Dir}}
+		if len(options.Dirs) > 0 {
+			walks = list.Map(options.Dirs, func(dir string) *walk {
+				return &walk{ctx: ctx, history: history, options: options, dir: dir, label: dir}
+			})
+		}
+		read, err := walkAll(ctx, history, options, walks)
 		if errors.Is(err, ErrEnough) {
 			return nil
 		} else if err != nil {
 			return err
 		}
 
+		w := walks[0]
+		for _, other := range walks[1:] {
+			w.cluster, w.written = w.cluster+", "+other.cluster, w.written+other.written
+		}
 		if w.isCut {
 			r.Add(diag.Warnf(diag.CodeGit, "The clone is shallow, so the log ends before the history does.").
 				Fixf("Fetch the rest:").Run(shell.Other("git", "fetch --unshallow")))
@@ -50,6 +62,34 @@ func Log(ctx context.Context, history port.History, options LogOptions) *report.
 		}
 		r.Target.Cluster = w.cluster
 		r.Summary = "Listed " + words.Count(w.written, "commit") + " of " + strconv.Itoa(read) + "."
+		if len(walks) > 1 {
+			r.Summary = "Listed " + words.Count(w.written, "change") + " in " + words.Count(read, "commit") + "."
+		}
 		return nil
 	})
+}
+
+// walkAll takes the clusters through the commits side by side, so that their entries come in the order of time.
+func walkAll(ctx context.Context, history port.History, options LogOptions, walks []*walk) (read int, err error) {
+	for _, w := range walks {
+		if w.current, err = w.load(w.dir, options.Tip.Commit); err != nil {
+			return 0, err
+		}
+	}
+	for commit, err := range history.Commits(options.Tip, options.Since) {
+		for _, w := range walks {
+			if err = cmp.Or(ctx.Err(), err); err == nil {
+				err = w.step(commit)
+			}
+		}
+		if err != nil {
+			return read, err
+		}
+		read++
+		options.Progress(read)
+	}
+	for _, w := range walks {
+		err = cmp.Or(err, w.release())
+	}
+	return read, err
 }

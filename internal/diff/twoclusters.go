@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -79,7 +80,7 @@ func inputsOf(r *record.Recorder, sides [2]*workspace.Loaded) ([]compare.Input, 
 		plan := fileplan.Unchanged(side.AsFiles())
 		built := model.Of(plan, cloud.Facts{})
 		noteSecrets(r, side)
-		if err := side.Err(); err != nil {
+		if err := cmp.Or(side.Err(), side.RequireData()); err != nil {
 			return nil, err
 		}
 		if len(built.Names()) != 1 {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
+	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/report"
 	"github.com/kops-adopt/kops-adopt/internal/review"
@@ -23,6 +25,8 @@ type walk struct {
 	ctx     context.Context
 	history port.History
 	options LogOptions
+	dir     string
+	label   string // its directory, in a log of several clusters
 
 	current *version // that of the commit at hand
 	// A commit that mends an unreadable version is compared with the last readable one, or its changes would be in
@@ -40,23 +44,6 @@ type version struct {
 	*workspace.Loaded
 	problem     string // why it cannot be read
 	isEvaluated bool   // only then has it read every file that it depends on
-}
-
-func (w *walk) all() (read int, err error) {
-	if w.current, err = w.load(w.options.Tip.Dir, w.options.Tip.Commit); err != nil {
-		return 0, err
-	}
-	for commit, err := range w.history.Commits(w.options.Tip, w.options.Since) {
-		if err = cmp.Or(w.ctx.Err(), err); err != nil {
-			return read, err
-		}
-		if err := w.step(commit); err != nil {
-			return read, err
-		}
-		read++
-		w.options.Progress(read)
-	}
-	return read, w.release()
 }
 
 // load returns an error only if the log cannot go on.
@@ -130,7 +117,7 @@ func (w *walk) step(commit port.Commit) error {
 	}
 	w.current = before
 
-	entry := report.Commit{Commit: commit.ID, Date: commit.Date, Author: commit.Author, Subject: commit.Subject}
+	entry := report.Commit{Commit: commit.ID, Date: commit.Date, Author: commit.Author, Subject: commit.Subject, Dir: w.label}
 	switch {
 	case after.problem != "":
 		entry.Note = "cannot be read: " + after.problem
@@ -168,11 +155,15 @@ func (w *walk) review(entry *report.Commit, before, after *version) error {
 		entry.Note = "the cluster is absent"
 		return nil
 	case areTwoClusters(before.Loaded, after.Loaded):
-		entry.Note = "another cluster takes the place of the one before"
+		entry.Note, entry.Refused = "another cluster takes the place of the one before", []diag.Code{diag.CodeEtcdDestroy}
 		return nil
 	}
 
-	change, err := between(before.Loaded, after.Loaded)
+	later, err := alike(w.ctx, before.Loaded, after.Loaded)
+	var change fileChange
+	if err == nil {
+		change, err = between(before.Loaded, later)
+	}
 	before.isEvaluated = true
 	if failure := cmp.Or(w.ctx.Err(), before.Tree.Err()); failure != nil {
 		return failure
@@ -180,9 +171,13 @@ func (w *walk) review(entry *report.Commit, before, after *version) error {
 	if err != nil {
 		entry.Note = "cannot be read: " + after.describe(err)
 	} else if change.differs() {
-		assessment := change.assess(gate.Policy{})
+		assessment, err := w.judge(change, later, *entry)
+		if err != nil {
+			return err
+		}
+		entry.Refused = refusals(assessment)
 		if anotherCluster(before.Loaded, after.Loaded, assessment.Clusters) != nil {
-			entry.Note = "the cluster is destroyed and made anew"
+			entry.Note, entry.Refused = "the cluster is destroyed and made anew", []diag.Code{diag.CodeEtcdDestroy}
 			return nil
 		}
 		if entry.Review = review.Of(assessment); entry.Review != nil {
@@ -191,9 +186,36 @@ func (w *walk) review(entry *report.Commit, before, after *version) error {
 		if entry.Review == nil || len(change.evidence.Doubts) > 0 {
 			entry.Note = "no whole review: " + slices.Concat(change.evidence.Doubts, assessment.Findings)[0].Message
 		}
+		if change.lacksData {
+			entry.Note = "Git does not have data/, so only the Terraform files are reviewed"
+			change.withoutAssurances(entry.Review)
+		}
 		assessment.Secrets.HideIn(&entry.Review, &entry.Note)
 	}
 	return nil
+}
+
+// judge holds a change to the policy and the spec of its own commit. A version may stand for later commits too, in
+// which those have changed.
+func (w *walk) judge(change fileChange, after *workspace.Loaded, entry report.Commit) (gate.Assessment, error) {
+	tree, err := w.history.Open(port.Version{Dir: after.Dir, Commit: entry.Commit})
+	if err != nil {
+		return gate.Assessment{}, err
+	}
+	policy := gate.Policy{Now: entry.Date}
+	files, err := tree.Read([]string{allow.FileName})
+	if content := files[allow.FileName]; content != nil {
+		policy.Standing, err = allow.ParseFile(allow.FileName, content, entry.Date)
+	}
+	change.evidence.Findings = append(change.evidence.Findings, diag.Of(err)...)
+	change.evidence = after.Sources.WithSpecs(change.evidence, tree)
+	return change.assess(policy), tree.Err()
+}
+
+// refusals returns the codes of the errors, each once.
+func refusals(assessment gate.Assessment) []diag.Code {
+	codes := list.Map(assessment.Findings.Errors(), func(finding *diag.Finding) diag.Code { return finding.Code })
+	return slices.Compact(slices.Sorted(slices.Values(codes)))
 }
 
 // release writes the entries that are held, but for those with nothing to say.

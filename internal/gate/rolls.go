@@ -32,6 +32,12 @@ func AwaitsARoll(finding *diag.Finding) bool {
 	return finding.Code == diag.CodeVersionSkew && finding.Severity == diag.SeverityError && finding.HasCure
 }
 
+// AdvisesStages reports whether a finding is of an upgrade that should begin with the control plane.
+func AdvisesStages(finding *diag.Finding) bool {
+	isStage := func(command shell.Command) bool { return command.Has("--stage") }
+	return finding.Code == diag.CodeVersionSkew && slices.ContainsFunc(finding.Fix.Commands(), isStage)
+}
+
 // scaleDowns finds the groups whose instances AWS terminates at the apply.
 func scaleDowns(pair cluster.Pair) diag.Findings {
 	var findings diag.Findings
@@ -56,6 +62,7 @@ func rollingUpdates(pair cluster.Pair, outcome needs.Outcome) diag.Findings {
 	var fix diag.Advice
 	switch commands := pair.RollingUpdate(); {
 	case slices.ContainsFunc(outcome.Findings, AwaitsARoll): // which has the one step that is due
+	case slices.ContainsFunc(outcome.Findings, AdvisesStages): // which has the safe order
 	case pair.MovesTheAPI():
 		fix = diag.Advise(notBeforeTheSteps)
 	case pair.RollsWorkersWithoutAddresses():

@@ -1,12 +1,14 @@
 package git
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"sync"
 
+	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
 )
 
@@ -120,7 +122,8 @@ func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
 }
 
 // IsSameAt reports whether every question so far has the same answer at another commit. It reads no file.
-func (s *Snapshot) IsSameAt(commit string) bool {
+// Of a listing, only the names count that matter to whoever has asked for it.
+func (s *Snapshot) IsSameAt(commit string, matters func(name string) bool) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	other := s.repository.At(commit)
@@ -138,7 +141,15 @@ func (s *Snapshot) IsSameAt(commit string) bool {
 		case wasListed:
 			ours, _ := s.children(here)
 			theirs, _ := other.children(there)
-			if !maps.EqualFunc(ours, theirs, func(a, b *entry) bool { return a.mode == b.mode }) {
+			differs := func(name string) bool {
+				if ours[name] != nil && theirs[name] != nil {
+					return ours[name].mode != theirs[name].mode
+				}
+				// A file with no extension is no folder.
+				lone := cmp.Or(ours[name], theirs[name])
+				return matters(name) && (path.Ext(name) != "" || !lone.mode.IsRegular())
+			}
+			if slices.ContainsFunc(list.Keys(ours, theirs), differs) {
 				return false
 			}
 		}

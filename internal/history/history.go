@@ -112,11 +112,31 @@ func (r *Reader) OnlyIn(version, other port.Version) ([]string, error) {
 
 	var dirs []string
 	for _, name := range onlyOwn {
-		if slices.Contains([]string{".tf", ".tofu"}, path.Ext(strings.TrimSuffix(name, ".json"))) {
+		if isTerraform(name) {
 			dirs = append(dirs, filepath.Join(at.top, filepath.FromSlash(path.Dir(name))))
 		}
 	}
 	return words.Union(dirs), cmp.Or(ownErr, othersErr)
+}
+
+func isTerraform(name string) bool {
+	return slices.Contains([]string{".tf", ".tofu"}, path.Ext(strings.TrimSuffix(name, ".json")))
+}
+
+// TerraformFiles implements port.History.
+func (r *Reader) TerraformFiles(version port.Version) ([]string, error) {
+	at := locate(version.Dir)
+	if !at.isRepository {
+		return nil, nil
+	}
+	names, err := r.repositoryAt(at.top).Files(version.Commit)
+	var below []string
+	for _, name := range list.Where(names, isTerraform) {
+		if inner, isBelow := strings.CutPrefix(name, at.name+"/"); isBelow || at.name == "." {
+			below = append(below, inner)
+		}
+	}
+	return below, err
 }
 
 // NotInGit implements port.History.

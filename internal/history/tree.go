@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/git"
@@ -91,7 +92,14 @@ func (t *tree) Given(name string) ([]byte, error) {
 	return t.files.readIfThere(t.path(name), name)
 }
 
-func (t *tree) IsSameAt(commit string) bool { return t.snapshot != nil && t.snapshot.IsSameAt(commit) }
+func (t *tree) IsSameAt(commit string) bool {
+	return t.snapshot != nil && t.snapshot.IsSameAt(commit, mayBeRead)
+}
+
+// mayBeRead reports whether a name in a listing could be of a configuration or a spec, or of a folder that has one.
+func mayBeRead(name string) bool {
+	return slices.Contains([]string{".tf", ".tofu", ".tfvars", ".yaml", ".yml", ".d", ""}, path.Ext(strings.TrimSuffix(name, ".json")))
+}
 
 func (t *tree) Err() error {
 	if t.repository == nil {

@@ -95,7 +95,7 @@ func (p *Pinner) Unguarded(plan *tfplan.Plan, known etcd.Known, overrides overri
 			continue
 		}
 		finding := diag.Warnf(diag.CodeUnguarded, "This etcd volume has no prevent_destroy, so only this check stands between it and an apply.").
-			At(change.Address).Fixf("Restore %s from version control, or write it again:", tfconfig.OverrideFile).Run(shell.Ours("import"))
+			At(change.Address).Fixf("Have import write that guard into %s, or restore the file if it was deleted:", tfconfig.OverrideFile).Run(shell.Ours("import"))
 		if declared.Vendored {
 			finding.Fixf("Its module is a download, so set prevent_destroy there.")
 		}

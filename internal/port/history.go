@@ -13,6 +13,8 @@ type History interface {
 	Commits(tip Version, since string) iter.Seq2[Commit, error]
 	// OnlyIn returns the directories in which one version has Terraform files that another lacks.
 	OnlyIn(version, other Version) ([]string, error)
+	// TerraformFiles lists those in and below the directory of a version, from there. Outside a repository it has none.
+	TerraformFiles(Version) ([]string, error)
 	// NotInGit returns those of some files in a directory that Git has no copy of. Outside a repository, that is all.
 	NotInGit(dir string, names []string) ([]string, error)
 	// ReadGiven returns a file that the command line names, as it is on disk.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/review"
 )
 
@@ -16,6 +17,9 @@ type Commit struct {
 	Subject string         `json:"subject"`
 	Review  *review.Review `json:"review"`
 	Note    string         `json:"note,omitempty"`
+	// Refused has the codes for which diff would have refused the commit, by the policy file that it had.
+	Refused []diag.Code `json:"refused,omitempty"`
+	Dir     string      `json:"dir,omitempty"` // in a log of several clusters
 }
 
 // Brief returns the rows of the review, less what only says that nothing differs.

@@ -79,13 +79,14 @@ func (r *reader) addonDetails(before, after *cluster.Manifest) (details []Detail
 	switch {
 	case !after.State.Exists():
 		// kOps's channels program only ever applies what the channel lists, and prunes within that.
-		return []Detail{note("its manifest goes, but kOps uninstalls nothing: its pods stay until you delete them")}, true
+		return []Detail{note("its manifest is removed, but kOps uninstalls nothing: its pods stay until you delete them")}, true
 	case !before.State.Exists() && !r.before.Channel.State.Exists() && len(r.before.Groups) > 0 && len(r.before.Addons) == 0:
-		return append([]Detail{note("now under Terraform")}, imagesOf(after.Read().Content)...), true
+		return append([]Detail{note("now under Terraform")}, imagesOf(after)...), true
 	case !before.State.Exists():
-		return append([]Detail{note("new")}, imagesOf(after.Read().Content)...), true
+		return append([]Detail{note("new")}, imagesOf(after)...), true
 	}
 	details, isRead = compareManifests(before.Read(), after.Read())
+	details = r.inBrief(after.Name, details)
 	if roles, nodes := r.pair().RolledBy(after.Folder); len(roles) > 0 {
 		text := "kOps then wants " + nodes + " replaced"
 		details = append(details, Detail{Kind: RollKind, Text: text})
@@ -96,12 +97,68 @@ func (r *reader) addonDetails(before, after *cluster.Manifest) (details []Detail
 	return details, isRead
 }
 
-func imagesOf(manifest kopsfile.Manifest) []Detail {
+// imagesOf is for a new add-on. All but its main image follow from that.
+func imagesOf(addon *cluster.Manifest) []Detail {
 	var details []Detail
-	for _, image := range manifest.Images {
+	for _, image := range addon.Read().Content.Images {
 		details = append(details, Detail{Kind: ImageKind, Name: image.Name(), To: image.String(), Text: image.Name() + " " + image.Version()})
 	}
-	return uniqueDetails(details)
+	details = uniqueDetails(details)
+	for i := range details {
+		details[i].Follows = i != mainImage(addon.Name, details)
+	}
+	return details
+}
+
+// mainImage returns the index of the image that is named after a manifest, or else of the first. It is -1 for none.
+func mainImage(name string, details []Detail) int {
+	isImage := func(detail Detail) bool { return detail.Kind == ImageKind && !detail.Follows && !detail.Minor }
+	if i := slices.IndexFunc(details, func(detail Detail) bool { return isImage(detail) && strings.HasPrefix(detail.Name, name) }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(details, isImage)
+}
+
+// inBrief is for a manifest that a new kOps has written: its main image is named, and the rest is counted.
+func (r *reader) inBrief(name string, details []Detail) []Detail {
+	if !r.changesKops() {
+		return details
+	}
+	details = list.Where(details, func(detail Detail) bool { return detail.Kind != SummaryKind })
+	for i, detail := range details {
+		isOfKops := detail.Kind == ImageKind && strings.HasSuffix(detail.Text, r.before.Kops.Content+" -> "+r.after.Kops.Content)
+		details[i].Follows = isOfKops || detail.Text == sameObjects
+	}
+	main := mainImage(name, details)
+	for i, detail := range details {
+		details[i].Minor = i != main && !detail.Follows && detail.Text != isEmptied
+	}
+	return details
+}
+
+const (
+	sameObjects = "its manifest is rewritten, with the same objects"
+	isEmptied   = "its manifest is emptied"
+)
+
+// foldSettingsOfImages is for a new kOps, whose settings name the versions that the add-ons' lines have too.
+func (r *reader) foldSettingsOfImages() {
+	var images []string
+	for _, line := range r.lines {
+		for _, detail := range line.Details {
+			if detail.Kind == ImageKind {
+				images = append(images, detail.To)
+			}
+		}
+	}
+	for _, line := range r.lines {
+		for i, detail := range line.Details {
+			isItsVersion := func(image string) bool { return image == detail.To || strings.HasSuffix(image, ":"+detail.To) }
+			if line.Topic == Settings && r.changesKops() && slices.ContainsFunc(images, isItsVersion) {
+				line.Details[i].Follows = true
+			}
+		}
+	}
 }
 
 func uniqueDetails(details []Detail) []Detail {
@@ -119,7 +176,7 @@ func compareManifests(before, after kopsfile.File[kopsfile.Manifest]) (details [
 	case before.State == kopsfile.Opaque || after.State == kopsfile.Opaque:
 		return nil, false
 	case after.State == kopsfile.Empty && before.State != kopsfile.Empty:
-		return []Detail{note("its manifest is emptied")}, true
+		return []Detail{note(isEmptied)}, true
 	}
 	images, moves := compareImages(before.Content.Images, after.Content.Images)
 	others, titles := compareObjects(before.Content.Objects, after.Content.Objects, moves)
@@ -130,7 +187,7 @@ func compareManifests(before, after kopsfile.File[kopsfile.Manifest]) (details [
 		others = append(others, Detail{Kind: SummaryKind, Text: fmt.Sprintf("%d changes in %s", len(others), words.List(titles, 2))})
 	}
 	if details = append(images, others...); len(details) == 0 {
-		details = []Detail{note("its manifest is rewritten, with the same objects")}
+		details = []Detail{note(sameObjects)}
 	}
 	return details, true
 }
@@ -193,7 +250,7 @@ func compareObjects(before, after map[string]*settings.Tree, moves map[move]bool
 		case was == nil:
 			details = append(details, note(title+" is new"))
 		case is == nil:
-			details = append(details, note(title+" goes"))
+			details = append(details, note(title+" is removed"))
 		case kopsfile.IsPrivate(was) || kopsfile.IsPrivate(is):
 			details = append(details, note(title+" changes"))
 		default:

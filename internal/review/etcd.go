@@ -95,7 +95,10 @@ func (r *reader) etcdFiles(before, after *cluster.Etcd) []Detail {
 			details = append(details, detail)
 		}
 	}
-	return details
+	if slices.ContainsFunc(details, func(detail Detail) bool { return detail.Text == opaque || detail.Name == "memberCount" }) {
+		return details
+	}
+	return r.inBrief("etcd-manager", details)
 }
 
 // etcdStatus calls etcd untouched only if nothing that its quorum rests on changes.

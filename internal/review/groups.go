@@ -160,7 +160,7 @@ func compareMachines(pair groupPair) []Detail {
 	}
 	var details []Detail
 	if before.Address != after.Address && !after.Fresh {
-		details = append(details, note("launches from the template "+after.Name))
+		details = append(details, note("moves to the launch template "+after.Name))
 	}
 	if from, to := strings.Join(pair.before.TypeNames(), ", "), strings.Join(pair.after.TypeNames(), ", "); from != to {
 		details = append(details, valueChange("instance_type", "", cmp.Or(from, "no type"), cmp.Or(to, "no type, or one known after apply")))
@@ -173,10 +173,20 @@ func compareMachines(pair groupPair) []Detail {
 			Text: "image " + before.Image.String() + " -> " + after.Image.String(),
 		})
 	}
+	if len(before.Disks) > 0 && len(after.Disks) > 0 && before.Disks[0].GiB != after.Disks[0].GiB {
+		details = append(details, valueChange("root_volume_size", "root volume ", sizeOf(before.Disks[0]), sizeOf(after.Disks[0])))
+	}
 	if market := map[bool]string{true: "spot", false: "on demand"}; pair.before.IsSpot() != pair.after.IsSpot() {
 		details = append(details, valueChange("market", "", market[pair.before.IsSpot()], market[pair.after.IsSpot()]))
 	}
 	return details
+}
+
+func sizeOf(disk cluster.Disk) string {
+	if !disk.GiB.IsKnown {
+		return "the image's size"
+	}
+	return fmt.Sprint(disk.GiB.Value, " GiB")
 }
 
 // inTheValue are the attributes that the comparisons above cover.
@@ -193,12 +203,15 @@ func (r *reader) restOfPart(change tfplan.Change, pair groupPair) []string {
 		return []string{"a lifecycle hook " + verbOf(change)}
 	case !isScaling && change.Address != pair.before.Template.Address && change.Address != pair.after.Template.Address:
 		return []string{strings.ReplaceAll(strings.TrimPrefix(change.Address.Type, "aws_"), "_", " ") + " " + change.Address.Name + " " + verbOf(change)}
+	case change.Action != tfplan.Update && pair.before.Template.To != nil && pair.after.Template.To != nil &&
+		pair.before.Template.Address != pair.after.Template.Address:
+		return nil // compareMachines has said that the group moves
 	case change.Action != tfplan.Update:
 		return []string{"its launch template " + verbOf(change)}
 	}
 	change.Diffs = change.DiffsWhere(func(diff tfplan.Diff) bool {
 		isTemplateOrTypes := diff.Path.Within("mixed_instances_policy[0].launch_template")
-		return !slices.Contains(inTheValue, string(diff.Path.Root())) && !isTemplateOrTypes
+		return !slices.Contains(inTheValue, string(diff.Path.Root())) && !isTemplateOrTypes && diff.Path != "block_device_mappings[0].ebs[0].volume_size"
 	})
 	return catalog.Describe(change)
 }

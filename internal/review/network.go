@@ -152,7 +152,7 @@ func (r *reader) readFirewall() {
 			phrases := phrasesOfRules(before, after)
 			for _, group := range r.before.SecurityGroups {
 				if group.Name == name && r.changes[group.Address].Action == tfplan.Delete {
-					phrases, changed = []string{"goes, with its rules"}, append(changed, group.Address)
+					phrases, changed = []string{"removed, with its rules"}, append(changed, group.Address)
 				}
 			}
 			r.say(Firewall, name, notes(phrases), changed...)

@@ -85,6 +85,7 @@ func (r *reader) readAll() {
 	r.readSettings()
 	r.readCertificates()
 	r.readAddons()
+	r.foldSettingsOfImages()
 	r.readGroups()
 	r.readCosmetic()
 	r.readAPI()

@@ -26,7 +26,7 @@ func verbOf(change tfplan.Change) string {
 	case change.Action == tfplan.Create:
 		return "is new"
 	case change.Action == tfplan.Delete:
-		return "goes"
+		return "is removed"
 	case change.Action == tfplan.Forget:
 		return "is no longer managed"
 	default:
@@ -53,7 +53,7 @@ func (r *reader) readCosmetic() {
 		r.sayOf(TagsOnly, "", []Detail{note(words.Count(len(tagged), "resource") + keysOf(tagged))}, tagged)
 	}
 	if harmless := r.takeWhere(isCosmetic); len(harmless) > 0 {
-		text := words.Count(len(harmless), "resource") + ", which kOps's Terraform output only spells otherwise than AWS"
+		text := words.Count(len(harmless), "resource") + " rewritten, with values that mean the same"
 		r.sayOf(Harmless, "", []Detail{note(text)}, harmless)
 	}
 }
@@ -102,7 +102,9 @@ func (r *reader) readStateStore() {
 	}
 	addFile("cluster-completed.spec", r.after.Spec.Address, r.before.Spec.Address)
 	if r.before.Kops.State == kopsfile.Read && r.after.Kops.State == kopsfile.Read && r.before.Kops.Content != r.after.Kops.Content {
-		details, addresses = append(details, versionChange("kOps", r.before.Kops.Content, r.after.Kops.Content)), append(addresses, r.after.Kops.Address)
+		version := versionChange("kOps", r.before.Kops.Content, r.after.Kops.Content)
+		version.Follows = len(r.lines) > 2 // the title has it
+		details, addresses = append(details, version), append(addresses, r.after.Kops.Address)
 	} else {
 		addFile("kops-version.txt", r.after.Kops.Address, r.before.Kops.Address)
 	}
@@ -113,7 +115,7 @@ func (r *reader) readStateStore() {
 			continue
 		}
 		if compared, isRead := compareManifests(before.Read(), after.Read()); isRead && before.State.Exists() && after.State.Exists() {
-			r.say(StateStore, folder, compared, at...)
+			r.say(StateStore, folder, r.inBrief(folder, compared), at...)
 		} else {
 			addFile(folder+".yaml", at...)
 		}

@@ -141,3 +141,15 @@ func annotated(lines []Line, findings diag.Findings) []Line {
 	}
 	return lines
 }
+
+// DropAssurances takes out each detail which says that something is untouched, or as before.
+func (r *Review) DropAssurances() {
+	assures := func(detail Detail) bool {
+		return detail.Kind == StatusKind && (strings.Contains(detail.Text, "untouched") || strings.Contains(detail.Text, "as before"))
+	}
+	for i, line := range r.Lines {
+		r.Lines[i].Details = slices.DeleteFunc(line.Details, assures)
+		r.Lines[i].Text = strings.Join(phrases(r.Lines[i].Details, false), "; ")
+	}
+	r.Lines = slices.DeleteFunc(r.Lines, func(line Line) bool { return len(line.Details)+len(line.Addresses) == 0 })
+}

@@ -33,7 +33,7 @@ func (r *reader) readRoles() {
 		}
 		if i := slices.IndexFunc(r.before.Roles, func(role *cluster.Role) bool { return role.Name == name }); i >= 0 {
 			if role := r.before.Roles[i].Address; r.changes[role].Action == tfplan.Delete {
-				r.say(IAM, name, []Detail{note("goes, with its policies")}, append(addresses, role)...)
+				r.say(IAM, name, []Detail{note("removed, with its policies")}, append(addresses, role)...)
 				continue
 			}
 		}

@@ -20,6 +20,9 @@ var (
 
 	ofAPI  = regexp.MustCompile(`^(api|kubeAPIServer|kubernetesApiAccess|authentication|authorization)\b`)
 	ofEtcd = regexp.MustCompile(`^etcdClusters\b`)
+
+	// ofNodeup are kOps's own notes to a node, which no spec has and which follow from the settings that it does have.
+	ofNodeup = regexp.MustCompile(`^(uses\w+|configStore|ApiserverAdditionalIPs|channels\w*|etcdManifests|warmPoolImages)$`)
 )
 
 // IsOfAPI reports whether a setting belongs under the topic API.
@@ -79,7 +82,7 @@ func (r *reader) nodeSettings(pair groupPair) []Detail {
 		section := change.Section()
 		detail := settingChange(change)
 		detail.Minor = isOtherKops && (was.Settings.At(section) == nil || is.Settings.At(section) == nil) && r.isLayout(section, before, after)
-		detail.Follows = r.onlyFollows(change, pair.after.Name)
+		detail.Follows = r.onlyFollows(change, pair.after.Name) || detail.Minor || (r.changesKops() || len(r.spec) > 0) && ofNodeup.MatchString(section)
 		details = append(details, detail)
 	}
 	return details

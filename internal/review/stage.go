@@ -41,7 +41,7 @@ func (r *reader) readHeldBack() {
 		if !r.isChanged(balancer.Address) {
 			r.lines = append(r.lines, Line{
 				Cluster: r.label, Topic: HeldBack, Subject: "API", Addresses: []addrs.Address{balancer.Address},
-				Details: []Detail{note("the classic load balancer goes")},
+				Details: []Detail{note("the classic load balancer is removed")},
 			})
 		}
 	}

@@ -3,12 +3,15 @@ package review
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/gate/needs"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
+	"github.com/kops-adopt/kops-adopt/internal/tf/tfplan"
 )
 
 // way is what one cluster needs done around the apply.
@@ -19,6 +22,9 @@ type way struct {
 	stage  string          // to which the apply should be held
 	rolls  []shell.Command // that are due right after the apply
 	after  diag.Advice     // all that follows the apply, if that is more than the rolls
+	// rest are the rolls of the workers, where the way goes on with a second apply.
+	rest []shell.Command
+
 	// instead is what to do where the change must not be applied as it is. No other step is listed then.
 	instead diag.Advice
 }
@@ -39,6 +45,11 @@ func (r *reader) way(findings diag.Findings) way {
 	default:
 		w.rolls = pair.RollingUpdate(cluster.NamesOf(r.held)...)
 	}
+	isOwnUpgrade := r.before.Kubernetes() != r.after.Kubernetes() || needs.RaisesWorkers(r.pair())
+	if i := slices.IndexFunc(findings, gate.AdvisesStages); i >= 0 && isOwnUpgrade && w.after == nil && r.whole == nil {
+		w.after, w.rest = needs.RollTheControlPlane(r.after), []shell.Command{shell.RollingUpdate(r.after.Name)}
+	}
+	w.before = append(w.before, r.drainRemovedGroups()...)
 	if losesItsBastion(r.pair()) {
 		w.before = append(w.before, r.retireTheBastion()...)
 	}
@@ -56,6 +67,20 @@ func (r *reader) way(findings diag.Findings) way {
 		w.after = append(gate.RestartTheController(r.after), w.afterTheApply()...)
 	}
 	return w
+}
+
+// drainRemovedGroups is for the workers that the apply terminates.
+func (r *reader) drainRemovedGroups() diag.Advice {
+	var drains []shell.Command
+	for _, g := range r.before.WithRole(cluster.Worker) {
+		if after := r.after.Group(g.Name); g.Scaling != nil && r.changes[g.Scaling.Address].Action == tfplan.Delete && (after == nil || after.Scaling == nil) {
+			drains = append(drains, shell.Drain(r.after.Name, g.Name))
+		}
+	}
+	if len(drains) == 0 || len(r.after.Groups) == 0 {
+		return nil
+	}
+	return diag.Advise("Drain the nodes that are removed. The apply terminates them at once:", drains...)
 }
 
 func (w way) afterTheApply() diag.Advice {
@@ -81,10 +106,10 @@ func (r *Review) follow(ways []way, input gate.Judged) {
 		all.instead = append(all.instead, w.instead...)
 		all.cures, all.allow = append(all.cures, w.cures...), append(all.allow, w.allow...)
 		all.before, all.after = append(all.before, w.before...), append(all.after, w.afterTheApply()...)
-		all.stage = cmp.Or(all.stage, w.stage)
+		all.stage, all.rest = cmp.Or(all.stage, w.stage), append(all.rest, w.rest...)
 		r.RollingUpdate = append(r.RollingUpdate, w.rolls...)
 	}
-	if slices.ContainsFunc(input.Findings, advisesStages) {
+	if slices.ContainsFunc(input.Findings, gate.AdvisesStages) {
 		all.stage = cmp.Or(all.stage, shell.ControlPlaneStage)
 	}
 	r.FirstStage = cmp.Or(input.Stage, all.stage)
@@ -104,14 +129,12 @@ func (r *Review) follow(ways []way, input gate.Judged) {
 	r.allowsErrors = len(all.allow) > 0 && len(all.allow) == len(input.Findings.Errors())
 	r.stepsToApply = len(r.Steps)
 	r.Steps = append(r.Steps, all.after...)
+	if len(all.rest) > 0 {
+		r.Steps = r.Steps.Then(needs.ApplyTheRest, append([]shell.Command{shell.SavePlan(), shell.ApplyPlan()}, all.rest...)...)
+	}
 	if input.Stage == shell.ControlPlaneStage {
 		r.Steps = r.Steps.Then("Then go on with what is held back:", checkTheRest(input))
 	}
-}
-
-func advisesStages(finding *diag.Finding) bool {
-	isStage := func(command shell.Command) bool { return command.Has("--stage") }
-	return finding.Code == diag.CodeVersionSkew && slices.ContainsFunc(finding.Fix.Commands(), isStage)
 }
 
 // applyStep allows only what the change cannot do without. Any other error is the user's to decide on.
@@ -127,6 +150,9 @@ func applyStep(w way, stage string, findings diag.Findings) diag.Advice {
 	case len(w.allow) > 0:
 		text = "Allow what the move cannot do without, and apply the plan:"
 	}
+	if len(w.rest) > 0 {
+		text = strings.Replace(text, "the plan:", "all but the workers' part:", 1)
+	}
 	return diag.Advise(text, save, shell.ApplyPlan())
 }
 
@@ -139,6 +165,11 @@ func checkTheRest(input gate.Judged) shell.Command {
 		}
 	}
 	return command
+}
+
+// StepsBeforeTheApply returns those that come before the step which saves and applies the plan.
+func (r *Review) StepsBeforeTheApply() diag.Advice {
+	return slices.Clone(r.Steps[:max(0, r.stepsToApply-1)])
 }
 
 // StepsAfterTheApply returns those that are left once the reviewed plan is applied.
@@ -155,4 +186,9 @@ func (r *Review) PastTheErrors() diag.Advice {
 // BeginInStages is the next step for a change that has a FirstStage.
 func (r *Review) BeginInStages() diag.Advice {
 	return diag.Advise("Apply it in stages. Save the plan of the first:", shell.SaveStage(r.FirstStage))
+}
+
+// AwaitsStages reports whether the plan is a whole upgrade, and the steps are those of its two stages.
+func (r *Review) AwaitsStages() bool {
+	return slices.ContainsFunc(r.Steps, func(step diag.Step) bool { return step.Text == needs.ApplyTheRest })
 }

@@ -60,4 +60,10 @@ func RestartController(cluster string) Command {
 	return Other("kubectl", "delete pods").DataFlag("--context", cluster).Flag("--namespace", "kube-system").Flag("--selector", "k8s-app=kops-controller")
 }
 
+// Drain moves the pods off the nodes of a group.
+func Drain(cluster, group string) Command {
+	return Other("kubectl", "drain").DataFlag("--context", cluster).DataFlag("--selector", "kops.k8s.io/instancegroup="+group).
+		Flag("--ignore-daemonsets", "").Flag("--delete-emptydir-data", "")
+}
+
 func kops(verb, cluster string) Command { return Other("kops", verb).DataFlag("--name", cluster) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/diag"
+	"github.com/kops-adopt/kops-adopt/internal/kops/spec"
 	"github.com/kops-adopt/kops-adopt/internal/parallel"
 	"github.com/kops-adopt/kops-adopt/internal/port"
 	"github.com/kops-adopt/kops-adopt/internal/tf/config"
@@ -22,6 +23,7 @@ type Loaded struct {
 	port.Version
 	Sources    // with no Config if the version has no such directory
 	Tree       port.Tree
+	LacksData  bool     // it has none of the files under data/ that it reads, as when Git ignores them
 	NotChecked []string // each "CHECK: why", of what was left unread
 }
 
@@ -115,17 +117,34 @@ func (l *Loaded) read(ctx context.Context) error {
 	for _, part := range l.Config.Unexpanded {
 		l.NotChecked = append(l.NotChecked, part.Prefix+": "+l.whyUnread(part))
 	}
-	return cmp.Or(l.Config.RequireVariables(), l.requireFiles(), l.Config.Err())
+	missing := l.Config.RequireFiles()
+	if l.LacksData = missing != nil && (l.options.WithoutData || !l.hasData()); l.LacksData {
+		missing = nil
+	}
+	return cmp.Or(l.Config.RequireVariables(), missing, l.Config.Err())
 }
 
-// requireFiles gives the cause, where the files are on disk and Git ignores them.
-func (l *Loaded) requireFiles() error {
-	err := l.Config.RequireFiles()
-	if err != nil && slices.Contains(l.Tree.Ignored(), "data") {
-		return diag.Errorf(diag.CodeMissingFile, "Git ignores data/, so no commit has the files that most of a change is in.").
-			Fixf("Take it out of .gitignore, and commit it.")
+func (l *Loaded) hasData() bool {
+	return slices.ContainsFunc(l.Config.OwnModules, func(dir string) bool {
+		names, err := l.Tree.List(path.Join(dir, spec.DataDir))
+		return len(names) > 0 || err != nil
+	})
+}
+
+// RequireData names a file that is missing under data/.
+func (l *Loaded) RequireData() error {
+	if !l.LacksData {
+		return nil
 	}
-	return err
+	return l.blame(l.Config.RequireFiles())
+}
+
+// WithoutData reads the version again, as if it had no data/.
+func (l *Loaded) WithoutData(ctx context.Context) (*Loaded, error) {
+	again := &Loaded{Version: l.Version, Tree: l.Tree}
+	again.options = l.options
+	again.options.WithoutData = true
+	return again, again.blame(again.read(ctx))
 }
 
 func (l *Loaded) whyUnread(part tfconfig.Unexpanded) string {

@@ -26,6 +26,9 @@ func MayBeSame(deleted, created tfplan.Change) bool {
 	if Family(deleted.Address.Type) != Family(created.Address.Type) {
 		return false
 	}
+	if deleted.Address.Type == RuleType && len(deleted.Before.List("ipv6_cidr_blocks")) != len(created.After.List("ipv6_cidr_blocks")) {
+		return false
+	}
 	asUpdate := tfplan.Change{Address: created.Address, Action: tfplan.Update, Before: deleted.Before, After: created.After}
 	return !slices.ContainsFunc(tfplan.Between(deleted.Before, created.After), func(diff tfplan.Diff) bool {
 		return diff.After.IsKnown() && !attrs.IsZero(diff.Before) && !attrs.IsZero(diff.After) && Replaces(asUpdate, diff)

@@ -90,7 +90,7 @@ func unknown(why string, restsOn ...addrs.Address) Link {
 
 // unasked is a link that only AWS can tell, and has not.
 func unasked(what string, restsOn ...addrs.Address) Link {
-	return Link{State: Unknown, Why: "AWS was not read for " + what, RestsOn: restsOn, IsAWS: true}
+	return Link{State: Unknown, Why: diag.NoAWS + " for " + what, RestsOn: restsOn, IsAWS: true}
 }
 
 // require is a link that holds if something is so.

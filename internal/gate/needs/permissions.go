@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/iampolicy"
+	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/tf/addrs"
@@ -39,7 +40,7 @@ func evaluate(policy cluster.Policy, request iampolicy.Request) (allowed, undeni
 	switch {
 	case policy.Document.IsKnown:
 	case policy.IsManaged && policy.DefinedBy.IsZero():
-		return unknown("AWS was not read for a role's managed policies", restsOn...), unasked("a role's managed policies", restsOn...)
+		return unknown(diag.NoAWS+" for a role's managed policies", restsOn...), unasked("a role's managed policies", restsOn...)
 	default:
 		unread := unknown("a role's policy cannot be read", restsOn...)
 		return unread, unread

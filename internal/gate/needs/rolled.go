@@ -85,10 +85,17 @@ func rollFirst(c *cluster.Cluster) diag.Advice {
 	return diag.Advise("Roll the control plane, with --yes, and check again:", rollControlPlane(c))
 }
 
+// ApplyTheRest introduces the second stage of an upgrade.
+const ApplyTheRest = "Apply the rest, and roll the workers:"
+
+// RollTheControlPlane is the step between the two stages of an upgrade.
+func RollTheControlPlane(c *cluster.Cluster) diag.Advice {
+	return diag.Advise("Roll the control plane, with --yes:", rollControlPlane(c))
+}
+
 func inStages(c *cluster.Cluster) diag.Advice {
-	return diag.Advise("Apply all but the workers' part:", shell.SaveStage(shell.ControlPlaneStage), shell.ApplyPlan()).
-		Then("Roll the control plane, with --yes:", rollControlPlane(c)).
-		Then("Apply the rest, and roll the workers:", shell.SavePlan(), shell.ApplyPlan(), shell.RollingUpdate(c.Name))
+	first := diag.Advise("Apply all but the workers' part:", shell.SaveStage(shell.ControlPlaneStage), shell.ApplyPlan())
+	return append(first, RollTheControlPlane(c)...).Then(ApplyTheRest, shell.SavePlan(), shell.ApplyPlan(), shell.RollingUpdate(c.Name))
 }
 
 func rollControlPlane(c *cluster.Cluster) shell.Command {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/review/compare"
@@ -27,13 +26,6 @@ func (p *page) differences(first, second string, differences []compare.Differenc
 			p.labelled(4, row.Subject, row.Phrases)
 		}
 	}
-}
-
-func (m *markdown) differences(first, second string, differences []compare.Difference) {
-	rows := rowsOf(differenceRows(differences), func(row review.Row) []string {
-		return []string{string(row.Topic), cell(row.Subject), longCell(strings.Join(row.Phrases, "\n"))}
-	})
-	m.table(cell(first+" vs "+second), reviewBudget, []string{"", "", "How they differ"}, rows)
 }
 
 // differenceRows has a row for each set of subjects that differ alike.

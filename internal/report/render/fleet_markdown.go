@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"html"
 	"slices"
 	"strings"
 
@@ -27,13 +28,14 @@ func fleetMarkdown(r *report.Report, style Style) string {
 	m.needingAttention(clusters)
 	m.etcdFindings(clusters)
 	m.clusterReports(clusters, style)
-	m.table("Findings", tableBudget/6, []string{"Finding"}, rowsOf(r.Findings, func(f *diag.Finding) []string {
-		return []string{prose(sentence(f))}
-	}))
-	header, rows := fleetTable(&report.Report{Command: r.Command, Clusters: clusters})
-	m.table("Clusters", endOfComment-m.Len(), header, rowsOf(rows, func(row []string) []string {
-		return append([]string{code(row[0]), code(row[1])}, row[2:]...)
-	}))
+	p := &page{}
+	p.findings(r.Findings, nil)
+	m.block("Findings", partBudget/6, p.String())
+	p.Reset()
+	for _, line := range fleetLines(&report.Report{Command: r.Command, Clusters: clusters}) {
+		p.line(0, line)
+	}
+	m.block("Clusters", endOfComment-m.Len(), p.String())
 	fmt.Fprintf(&m, "\n%s\n", conclusion(r))
 	return m.String()
 }
@@ -87,36 +89,27 @@ func howItFared(cluster report.Cluster) string {
 
 // etcdFindings says which volumes are meant, with the errors of all clusters before any warning.
 func (m *markdown) etcdFindings(clusters []report.Cluster) {
-	var errors, others [][]string
+	var errors, others page
 	for _, cluster := range clusters {
-		for _, alike := range grouped(aboutEtcd(cluster), func(f *diag.Finding) string { return fmt.Sprint(f.Severity, f.Code) }) {
-			var addresses []string
-			for _, finding := range alike {
-				addresses = append(addresses, code(finding.Address.String()))
-			}
-			first := alike[0]
-			row := []string{code(cluster.Dir), string(first.Severity), code(string(first.Code)), strings.Join(addresses, "<br>")}
-			if first.Severity == diag.SeverityError {
-				errors = append(errors, row)
-			} else {
-				others = append(others, row)
-			}
+		for _, finding := range aboutEtcd(cluster) {
+			p := map[bool]*page{true: &errors, false: &others}[finding.Severity == diag.SeverityError]
+			p.line(0, fmt.Sprintf("%s  %s  %s", cluster.Dir, finding.Code, finding.Address))
 		}
 	}
-	header := []string{"Directory", "Severity", "Code", "Volumes"}
-	m.table("Errors about etcd", endOfEtcdFindings-m.Len(), header, errors)
+	m.block("Errors about etcd", endOfEtcdFindings-m.Len(), errors.String())
 	// These must not crowd out the reports of the refused.
-	m.table("Warnings and notes about etcd", min(tableBudget, endOfEtcdFindings-m.Len()), header, others)
+	m.block("Warnings and notes about etcd", min(partBudget, endOfEtcdFindings-m.Len()), others.String())
 }
 
 // clusterReports writes each report whole or not at all.
 func (m *markdown) clusterReports(clusters []report.Cluster, style Style) {
 	leftOut := 0
 	for _, cluster := range clusters {
-		_, body, _ := strings.Cut(renderMarkdown(cluster.Report, style), "\n")
+		var body markdown
+		body.body(cluster.Report, style.in(cluster.Dir))
 		open := map[bool]string{false: " open"}[cluster.OK()]
-		section := fmt.Sprintf("\n<details%s><summary>%s: %s</summary>\n%s\n</details>\n",
-			open, code(cluster.Dir), cluster.Result, body)
+		section := fmt.Sprintf("\n<details%s><summary><code>%s</code>: %s</summary>\n%s\n</details>\n",
+			open, withoutLogCommands(html.EscapeString(Printable(cluster.Dir)), `\[`), cluster.Result, body.String())
 		if m.Len()+len(section) > endOfReports {
 			leftOut++
 		} else {

@@ -100,19 +100,26 @@ func (p *page) advice(indent int, label string, advice diag.Advice) {
 	}
 }
 
-// verbatim writes a command or another line to copy. One that is too long is continued at each long flag.
+// verbatim writes a command or another line to copy. One that is too long is continued before a long flag.
 func (p *page) verbatim(indent int, line string) {
+	const continued = ` \`
 	if indent+len(line) <= p.width() {
 		p.line(indent, line)
 		return
 	}
 	parts := splitAtFlags(line)
-	for i, part := range parts {
-		if i < len(parts)-1 {
-			part += ` \`
+	current, hanging := parts[0], 0
+	for _, part := range parts[1:] {
+		// Flags that are repeated stand one below the other.
+		name, _, _ := strings.Cut(part, " ")
+		if strings.Count(line, name+" ") > 1 || indent+hanging+len(current)+1+len(part)+len(continued) > p.width() {
+			p.line(indent+hanging, current+continued)
+			current, hanging = part, 2
+		} else {
+			current += " " + part
 		}
-		p.line(indent+2*min(i, 1), part)
 	}
+	p.line(indent+hanging, current)
 }
 
 // splitAtFlags cuts a shell command before each long flag that is not inside quotes.

@@ -54,17 +54,24 @@ func (p *page) sections(sections []review.Section) {
 
 const inThisOrder = "In this order:"
 
-// steps ends a review with what is to be done. Once a plan is saved, the report's own next steps have the rest.
+// showsSteps is false once a plan is saved. The report's own next steps then have the rest.
+func showsSteps(r *report.Report) bool {
+	return r.Review != nil && len(r.Review.Steps) > 0 && (!r.IsVerdict() || len(r.Written) == 0)
+}
+
+// steps ends a review with what is to be done. A change that is refused gets no advice to roll.
 func (p *page) steps(r *report.Report) {
 	switch reviewed := r.Review; {
-	case reviewed == nil || len(reviewed.Steps) > 0 && r.IsVerdict() && len(r.Written) > 0:
-	case len(reviewed.Steps) > 0:
+	case showsSteps(r) && len(reviewed.Steps) == 1:
+		p.gap()
+		p.advice(2, "", reviewed.Steps)
+	case showsSteps(r):
 		p.gap()
 		p.line(2, inThisOrder)
 		for i, step := range reviewed.Steps {
 			p.numbered(i+1, step)
 		}
-	case len(reviewed.RollingUpdate) > 0:
+	case reviewed != nil && len(reviewed.Steps) == 0 && len(reviewed.RollingUpdate) > 0 && !r.Findings.HasErrors():
 		p.gap()
 		p.advice(2, "", diag.Advise(gate.AfterTheApply, reviewed.RollingUpdate...))
 	}

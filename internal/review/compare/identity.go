@@ -20,6 +20,8 @@ type side struct {
 	// follows puts a word in place of its region and its versions, where the other has others. That is said once.
 	follows *strings.Replacer
 
+	buckets []string // those of its state store and its service accounts
+
 	all  map[string]*part
 	keys map[string]bool
 }
@@ -102,7 +104,10 @@ func (s *side) anonymous(text string) string {
 }
 
 // kOps cuts a name that is too long for AWS, and ends it with a hash. The tightest limit is a load balancer's.
-var hashedName = regexp.MustCompile(`[\w.-]+-[0-9a-v]{6}\b`)
+var (
+	wholeName  = regexp.MustCompile(`[\w.-]+`)
+	hashedName = regexp.MustCompile(`.-[0-9a-v]{6}$`)
+)
 
 const (
 	hashLength    = len("-000000")
@@ -111,7 +116,10 @@ const (
 
 // unnamed replaces the cluster's name, in each form that kOps gives it.
 func (s *side) unnamed(text string) string {
-	text = hashedName.ReplaceAllStringFunc(text, func(word string) string {
+	text = wholeName.ReplaceAllStringFunc(text, func(word string) string {
+		if !hashedName.MatchString(word) {
+			return word
+		}
 		stem := word[:len(word)-hashLength]
 		for start := range len(stem) {
 			if start > 0 && stem[start-1] != '.' && stem[start-1] != '-' {

@@ -39,6 +39,7 @@ const specKind = "spec"
 // parts takes a cluster apart: first what we have words for, and then every resource in full.
 func (s *side) parts(input Input) map[string]*part {
 	s.all, s.keys = map[string]*part{}, map[string]bool{}
+	s.noteBuckets(input.Resources)
 	bySpec := input.Generated != nil
 	s.addCluster(bySpec)
 	for _, g := range s.Groups {

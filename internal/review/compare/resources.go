@@ -58,6 +58,7 @@ func (s *side) addResource(resource tfplan.Change) {
 	if g != nil {
 		own = func(tree *settings.Tree) *settings.Tree { return ofGroup(g, tree) }
 	}
+	s.leaveOutRepeats(values, g)
 	if g != nil && g.Role == cluster.ControlPlane {
 		delete(values, "vpc_zone_identifier") // its zones say that
 	}
@@ -71,6 +72,34 @@ func (s *side) addResource(resource tfplan.Change) {
 	}
 	if len(tree.Keys()) > 0 {
 		s.add(topic, subject, kind, pathsOnly, own(tree))
+	}
+}
+
+// noteBuckets finds those that only say which cluster this is.
+func (s *side) noteBuckets(resources []tfplan.Change) {
+	discovery, _, _ := strings.Cut(strings.TrimPrefix(s.Spec.Content.Get("serviceAccountIssuerDiscovery.discoveryStore").Text(), "s3://"), "/")
+	s.buckets = []string{discovery}
+	for _, resource := range resources {
+		if resource.Address == s.Spec.Address {
+			s.buckets = append(s.buckets, resource.After.Text("bucket"))
+		}
+	}
+}
+
+// leaveOutRepeats deletes the values of a resource that are just what another part says.
+func (s *side) leaveOutRepeats(values attrs.Attributes, g *cluster.Group) {
+	if bucket := values.Text("bucket"); bucket != "" && slices.Contains(s.buckets, bucket) {
+		delete(values, "bucket")
+	}
+	if g != nil && slices.Equal(g.TypeNames(), []string{values.Text("instance_type")}) {
+		delete(values, "instance_type")
+	}
+	ranges := map[string]string{s.Name: s.Spec.Content.At("networkCIDR").Text()}
+	for _, subnet := range s.Spec.Content.At("subnets").Items() {
+		ranges[subnet.At("name").Text()+"."+s.Name] = subnet.At("cidr").Text()
+	}
+	if inSpec := ranges[values.Tags()["Name"]]; inSpec != "" && inSpec == values.Text("cidr_block") {
+		delete(values, "cidr_block")
 	}
 }
 
@@ -113,7 +142,7 @@ func (s *side) programsOf(assets []kopsfile.Asset) *settings.Tree {
 	versions := map[string][]string{}
 	for _, asset := range assets {
 		versions[asset.Name] = append(versions[asset.Name], asset.Version)
-		if slices.ContainsFunc(s.other.assets(), func(other kopsfile.Asset) bool { return other.Name == asset.Name && other.Version == asset.Version }) {
+		if s.versionsOf(asset.Name) == s.other.versionsOf(asset.Name) {
 			versions["source of "+asset.Name] = append(versions["source of "+asset.Name], fmt.Sprintf("%.4x", asset.Source))
 		}
 	}
@@ -124,12 +153,17 @@ func (s *side) programsOf(assets []kopsfile.Asset) *settings.Tree {
 	return tree
 }
 
-func (s *side) assets() []kopsfile.Asset {
-	var assets []kopsfile.Asset
+// versionsOf lists those of a program in all groups.
+func (s *side) versionsOf(program string) string {
+	var versions []string
 	for _, g := range s.Groups {
-		assets = append(assets, g.Config.Content.Assets...)
+		for _, asset := range g.Config.Content.Assets {
+			if asset.Name == program {
+				versions = append(versions, asset.Version)
+			}
+		}
 	}
-	return assets
+	return words.Distinct(versions)
 }
 
 func (s *side) addManifest(topic review.Topic, subject string, manifest kopsfile.Manifest, own func(*settings.Tree) *settings.Tree) {

@@ -92,7 +92,7 @@ func (c Comparison) lone(l leaf, d Difference, owner *side) Difference {
 	}
 	for _, other := range owner.other.all {
 		if other.topic == l.topic && other.subject == l.subject {
-			d.Name, d.Text = l.kind, "in "+owner.label+", one of its parts differs from the others, or has no counterpart"
+			d.Name, d.Text = l.kind, owner.label+" has a further "+l.kind+", unlike any in "+owner.other.label
 		}
 	}
 	return d

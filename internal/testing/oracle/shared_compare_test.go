@@ -12,7 +12,7 @@ import (
 
 func clustersOf(t *testing.T, prod, staging string) []compare.Input {
 	t.Helper()
-	return []compare.Input{clusterIn(t, shared("clusters", "full-1.36", prod)), clusterIn(t, shared("clusters", "full-1.36", staging))}
+	return []compare.Input{inputIn(t, shared("clusters", "full-1.36", prod)), inputIn(t, shared("clusters", "full-1.36", staging))}
 }
 
 func TestSharedGoldenComparison(t *testing.T) {

@@ -21,7 +21,7 @@ func TestStaleOutput(t *testing.T) {
 	}
 	const newer = "kubernetesVersion is 1.35.5 in the file and 1.34.7 in the output"
 
-	c := twinOfFixture(t, "demo", inSpec("  x: {cpu: 500m, memory: 1Gi, wait: 5m0s, enabled: true, password: SECRET-1}\n"))
+	c := twinOfFixture(t, "demo", inSpec("  x: {cpu: 500m, memory: 1Gi, wait: 5m0s, enabled: true, password: SECRET-1}\n")).Cluster
 	for name, test := range map[string]struct {
 		files []string
 		want  string

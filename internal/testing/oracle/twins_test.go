@@ -8,6 +8,7 @@ import (
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
 	"github.com/kops-adopt/kops-adopt/internal/gate/model"
+	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/review/compare"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/tf/fileplan"
@@ -15,7 +16,9 @@ import (
 )
 
 // clusterIn reads the one cluster of a directory.
-func clusterIn(t testing.TB, dir string) compare.Input {
+func clusterIn(t testing.TB, dir string) *cluster.Cluster { return inputIn(t, dir).Cluster }
+
+func inputIn(t testing.TB, dir string) compare.Input {
 	t.Helper()
 	return inputOf(fileplan.Unchanged(load(t, dir).AsFiles()))
 }
@@ -56,5 +59,5 @@ func twinOfFixture(t testing.TB, name string, rewrites ...rewrite) compare.Input
 			t.Fatalf("no %s of the fixture has %q", r.files, r.old)
 		}
 	}
-	return clusterIn(t, dir)
+	return inputIn(t, dir)
 }

@@ -30,6 +30,8 @@ type Options struct {
 	OpenTofu  bool       // read .tofu files too
 	Without   []string   // file names to pass over
 	Copy      tfconfig.Copy
+	// WithoutData takes the files in each data/ to be missing.
+	WithoutData bool
 	// FileSystem holds Dir, and bounds what the configuration can read. Without one, that is the whole machine.
 	FileSystem FileSystem
 }
@@ -39,7 +41,7 @@ type Config struct {
 	tfconfig.Configuration
 	Layout tfconfig.Layout
 
-	// Hash sums up what decides a plan and is not ours: the Terraform files, each module's data/ and the variables.
+	// Hash is left empty where there is a FileSystem, as nothing is written from such a configuration. It sums up what decides a plan and is not ours: the Terraform files, each module's data/ and the variables.
 	// It is the same wherever the directory is checked out.
 	Hash string
 	// OwnModules are the directories of the modules that are not downloads, where an override file can be kept.
@@ -124,7 +126,9 @@ func (c *Config) load() error {
 	}
 	slices.Sort(c.Layout.Providers)
 	c.Layout.Providers = slices.Compact(c.Layout.Providers)
-	c.Hash, err = c.hash()
+	if c.options.FileSystem == nil {
+		c.Hash, err = c.hash()
+	}
 	return err
 }
 

@@ -72,9 +72,10 @@ func (c *Config) fileBytes(name string) ([]byte, error) {
 		return nil, err
 	}
 	name = c.abs(name)
-	if _, err := c.disk.Stat(name); errors.Is(err, fs.ErrNotExist) {
+	isHidden := c.options.WithoutData && filepath.Base(filepath.Dir(name)) == "data"
+	if _, err := c.disk.Stat(name); errors.Is(err, fs.ErrNotExist) || isHidden {
 		return nil, diag.Errorf(diag.CodeMissingFile, "The configuration reads %s, which does not exist.", c.rel(name)).
-			Fixf("Keep kOps's data/ directory beside kubernetes.tf, and commit it; `kops update cluster --target=terraform` writes both again.")
+			Fixf("Keep kOps's data/ directory beside kubernetes.tf, and commit it; `kops-adopt generate` writes both again.")
 	}
 	return c.readFile(name)
 }

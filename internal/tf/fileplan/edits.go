@@ -86,7 +86,7 @@ func verbOf(before, after string) string {
 	case before == "":
 		return "is new"
 	case after == "":
-		return "goes"
+		return "is removed"
 	default:
 		return "changes"
 	}
