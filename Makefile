@@ -25,7 +25,10 @@ install:
 tools:
 	@$(TOOLS) current >/dev/null
 
-demo: tools build
+demo: tools
+	@echo 'Building kops-adopt. The first time, the AWS SDK takes a few minutes.'
+	@$(MAKE) --silent build
+	@echo 'Starting the emulator, and a cluster in it.'
 	@testdata/lab/with-cluster fixture '$(CURDIR)/testdata/lab/demo' '$(CURDIR)/bin/kops-adopt'
 
 test: tools test-unit

@@ -3,5 +3,5 @@ version: 3
 projects:
   - dir: clusters/prod
     autoplan:
-      # Most edits of a cluster, an upgrade among them, change only the files under data/.
-      when_modified: ["**/*.tf*", "data/**", "cluster.yaml", ".kops-adopt.hcl", ".terraform.lock.hcl"]
+      # With the spec among these, an edit that was not generated is planned, and refused.
+      when_modified: ["**/*.tf*", "data/**", "**/*.yaml", ".kops-adopt.hcl", ".terraform.lock.hcl"]

@@ -1,4 +1,5 @@
 # Reviews each pull request, applies on merge, and looks for drift every day. See docs/pipelines.md.
+# The author of a change runs `kops-adopt generate`, so no job needs kOps or the cluster's keys.
 name: cluster
 on:
   pull_request:
@@ -64,8 +65,17 @@ jobs:
           role-to-assume: arn:aws:iam::123456789012:role/terraform-read-only
           aws-region: eu-west-1
 
-      - name: Plan and check
-        run: kops-adopt check "$DIR" --format github --markdown "$RUNNER_TEMP/review.md"
+      - name: Plan and check, as the merge will
+        run: |
+          check() {
+            kops-adopt check "$DIR" --fail-on scale-down,traffic,drift,unreviewed,version-skew \
+              --format github --markdown "$RUNNER_TEMP/review.md" --report "$RUNNER_TEMP/report.json" "$@" >"$RUNNER_TEMP/annotations"
+          }
+          trap 'cat "$RUNNER_TEMP/annotations"' EXIT # only those of the last check
+          if ! check; then
+            jq -e '.review.first_stage == "control-plane"' "$RUNNER_TEMP/report.json" >/dev/null
+            check --stage control-plane
+          fi
 
       - name: Write the comment, or update it
         if: ${{ !cancelled() }}
@@ -103,7 +113,7 @@ jobs:
           fetch-depth: 2 # GitHub checks out the merge, whose first parent is the main branch as it is now
 
       - name: Review the change
-        run: kops-adopt diff HEAD^1 HEAD --dir "$DIR" --fail-on policy-edited --format github --markdown "$GITHUB_STEP_SUMMARY"
+        run: kops-adopt diff HEAD^1 HEAD --dir "$DIR" --fail-on policy-edited,scale-down,traffic,unreviewed --format github --markdown "$GITHUB_STEP_SUMMARY"
 
   apply:
     if: contains(fromJSON('["push", "workflow_dispatch"]'), github.event_name) && github.ref == 'refs/heads/main'
@@ -125,7 +135,7 @@ jobs:
 
       - name: Plan and check; of an upgrade, only the control plane's stage
         run: |
-          check() { # nobody sees this plan before it is applied, so it fails on more than a pull request does
+          check() { # nobody sees this plan before it is applied, so it fails on some warnings too
             kops-adopt check "$DIR" --fail-on scale-down,traffic,drift,unreviewed,version-skew \
               --save-plan "$RUNNER_TEMP/tfplan" --report "$RUNNER_TEMP/report.json" "$@"
           }
@@ -140,7 +150,7 @@ jobs:
       - name: Show what is left to do
         run: |
           jq -r 'if .stage then .review.rolling_update[]?, "Then run this workflow again, for the workers."
-            elif .review.steps then .next_steps[1:][] | .text, .commands[]?
+            elif .review.steps then .next_steps | .[(map(.text) | index("Apply that very plan:")) + 1:][] | .text, .commands[]?
             else .review.rolling_update // ["This change replaces no node."] | .[] end' "$RUNNER_TEMP/report.json" |
             sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
 

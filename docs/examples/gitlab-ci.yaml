@@ -1,4 +1,5 @@
 # Reviews each merge request, applies on merge, and looks for drift on a schedule. See docs/pipelines.md.
+# The author of a change runs `kops-adopt generate`, so no job needs kOps or the cluster's keys.
 variables:
   DIR: clusters/prod
 
@@ -12,8 +13,9 @@ review:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event" && $CI_MERGE_REQUEST_SOURCE_PROJECT_ID == $CI_MERGE_REQUEST_PROJECT_ID
       changes: [clusters/prod/**/*]
-  script:
-    - kops-adopt check "$DIR" --format junit --markdown review.md >review.xml
+  script: # as the merge will check it: whole, or if it is an upgrade, in stages
+    - check() { kops-adopt check "$DIR" --fail-on scale-down,traffic,drift,unreviewed,version-skew --format junit --markdown review.md "$@" >review.xml; }
+    - check || check --stage control-plane
   artifacts: &review
     when: always
     expose_as: review
@@ -33,7 +35,7 @@ review-fork: # from the files alone: it needs no credentials, and runs nothing o
     GIT_CONFIG_VALUE_0: $CI_PROJECT_DIR
   script:
     - rm -rf review.md review.xml # the fork may have put links there
-    - kops-adopt diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" HEAD --dir "$DIR" --fail-on policy-edited --format junit --markdown review.md >review.xml
+    - kops-adopt diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" HEAD --dir "$DIR" --fail-on policy-edited,scale-down,traffic,unreviewed --format junit --markdown review.md >review.xml
   artifacts: *review
 
 apply: &apply
@@ -43,7 +45,7 @@ apply: &apply
       changes: [clusters/prod/**/*]
   environment: prod # scope the credentials that write to this environment, and protect them and the branch
   resource_group: prod
-  script: # nobody sees this plan before it is applied, so it fails on more than a merge request does
+  script: # nobody sees this plan before it is applied, so it fails on some warnings too
     - kops-adopt check "$DIR" --fail-on scale-down,traffic,drift,unreviewed,version-skew --save-plan "$PWD/tfplan"
     - terraform -chdir="$DIR" apply -input=false -lock-timeout=5m "$PWD/tfplan"
 

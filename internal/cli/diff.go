@@ -45,7 +45,7 @@ judged. With --strict, any difference between them exits 2.`,
 
 func (a *app) runDiff(command *cobra.Command, operands []string) error {
 	a.discardReports()
-	debug.SetGCPercent(50) // the parser's tokens, of both sides at once, are most of the peak
+	collectSeldom()
 	reader := history.NewReader(command.Context())
 	defer reader.Close()
 	before, after, err := reader.Sides(a.flags.dir, operands)
@@ -95,6 +95,12 @@ func (a *app) diffEach(command *cobra.Command, history port.History, options dif
 		clusters = append(clusters, report.Cluster{Dir: dir, Report: result})
 	}
 	return report.OfFleet("diff", clusters)
+}
+
+// collectSeldom trades memory for time, up to a bound. What diff and log allocate is mostly soon garbage.
+func collectSeldom() {
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(256 << 20)
 }
 
 // readsHistory reports whether a command may be run on a stranger's files, and so reads only through package history.

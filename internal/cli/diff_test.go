@@ -7,7 +7,8 @@ import (
 
 func TestDiffTakesDirectoriesRevisionsAndRanges(t *testing.T) {
 	inRepository(t)
-	expect(t, "diff --dir prod --strict", 0, "Nothing differs", "drift: no plan was made")
+	expect(t, "diff --dir prod --strict", 0, "Nothing differs", "!no plan was made")
+	expect(t, "diff --dir prod --strict -v", 0, "drift: no plan was made")
 	sh(t, `cp -r prod ../old; git switch -qc topic; image ami-0b; commit B
 		git switch -q main; image ami-0c; commit C; git switch -q topic; image ami-0d`)
 	const untouched = "sha256sum .git/index; git --no-optional-locks status --short"
@@ -108,7 +109,7 @@ func TestDiffExplainsBadInput(t *testing.T) {
 	expect(t, "diff --dir prod --since HEAD", 1, "--since is for two different clusters")
 	expect(t, "diff ./prod ../other --since HEAD", 1, "lies in no Git repository")
 	expect(t, "diff a b c", 1, "too many")
-	expect(t, "diff", 1, "There is no kOps cluster", "below it, in prod")
+	expect(t, "diff --dir nowhere", 1, "There is no kOps cluster")
 
 	expect(t, "diff HEAD~1 --dir ../partial/prod", 1, "lacks files", "git fetch --refetch --no-filter")
 	expect(t, "log --dir ../partial/prod", 1, "lacks files")

@@ -110,7 +110,7 @@ func (f *flags) addOutput(command *cobra.Command, formats ...render.Format) {
 	oneOf(command, &f.format, "format", "the report's format", slices.Concat(commonFormats, formats)...)
 	f.addReport(command)
 	set.Var(outputFile(&f.markdownFile), "markdown", "write the Markdown report to this file too, on every exit")
-	set.BoolVarP(&f.verbose, "verbose", "v", false, "list every resource, and time each phase")
+	set.BoolVarP(&f.verbose, "verbose", "v", false, "list every resource and every skipped check, and time each phase")
 }
 
 func (f *flags) addReport(command *cobra.Command) {
@@ -148,7 +148,7 @@ func addAllow(command *cobra.Command, rules *allow.Rules) {
 		rule, err := allow.Parse(text)
 		*rules = append(*rules, rule)
 		return err
-	}}, "allow", "accept a finding about a resource, such as destroy:ADDR for an orphan; * is a wildcard; repeatable")
+	}}, "allow", "accept a finding about a resource, as CODE:ADDRESS or CODE:ADDRESS@HARM; * is a wildcard; repeatable")
 }
 
 func (f *flags) addVariable(text string) error {

@@ -49,6 +49,7 @@ diff, it needs only Git.`,
 
 func (a *app) runLog(command *cobra.Command, revisions, grep string, oneLine bool) error {
 	a.log = &render.Log{Out: a.Out, Format: a.flags.format, Style: a.style(a.Out), OneLine: oneLine}
+	collectSeldom()
 	reader := history.NewReader(command.Context())
 	defer reader.Close()
 	tip, since, err := reader.Span(a.flags.dir, revisions)

@@ -36,7 +36,7 @@ func between(before, after *workspace.Loaded) (fileChange, error) {
 	}
 	gaps := fileplan.Gaps(plan)
 	if after.LacksData {
-		gaps = []string{"the files under data/: Git does not have them"}
+		gaps = []string{"outage, version-skew: they rest on the files under data/"}
 	}
 	evidence := gate.Evidence{
 		IsOnlyFiles: true,
@@ -81,7 +81,11 @@ func (c fileChange) assess(policy gate.Policy) gate.Assessment {
 		c.evidence.Doubts = append(c.evidence.Doubts, diag.Errorf(diag.CodeMissingFile, "Without data/, --strict cannot show that nothing differs.").
 			Fixf("Take data/ out of .gitignore, and commit it."))
 	}
-	return gate.Assess(gate.Change{Plan: c.plan}, c.evidence, policy)
+	assessment := gate.Assess(gate.Change{Plan: c.plan}, c.evidence, policy)
+	if c.lacksData { // each need would only say so again
+		assessment.NotChecked = gate.NotChecked(c.evidence)
+	}
+	return assessment
 }
 
 // withoutAssurances takes out of a review that anything is as before, where the files that would tell are missing.

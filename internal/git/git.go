@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/shell"
 )
@@ -24,11 +26,21 @@ type Repository struct {
 	mutex           sync.Mutex // for all below
 	sizes, contents *batch
 	failure         error
+	recent          *lru.Cache[string, []byte] // small objects, which the commits of a log mostly share
 }
 
 // Open runs nothing yet. top is the directory that holds .git: left to search, Git would take a committed directory
 // that looks like a bare repository, with its configuration.
-func Open(ctx context.Context, top string) *Repository { return &Repository{ctx: ctx, top: top} }
+func Open(ctx context.Context, top string) *Repository {
+	recent, _ := lru.New[string, []byte](mostKept) // which fails only for a size below 1
+	return &Repository{ctx: ctx, top: top, recent: recent}
+}
+
+// The bounds on the objects that are kept.
+const (
+	mostKept    = 512
+	largestKept = 128 << 10
+)
 
 // safeOptions outweigh any configuration.
 var safeOptions = []string{

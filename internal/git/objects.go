@@ -65,16 +65,22 @@ func (r *Repository) request(of **batch, option, id string) (size int64, err err
 func (r *Repository) size(id string) (size int64, err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	if content, isKept := r.recent.Get(id); isKept {
+		return int64(len(content)), r.failure
+	}
 	if r.failure == nil {
 		size, r.failure = r.request(&r.sizes, "--batch-check", id)
 	}
 	return size, r.failure
 }
 
-// read returns an object as it is stored.
+// read returns an object as it is stored. Nobody may change it.
 func (r *Repository) read(id string) ([]byte, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	if content, isKept := r.recent.Get(id); isKept {
+		return content, r.failure
+	}
 	var size int64
 	if r.failure == nil {
 		size, r.failure = r.request(&r.contents, "--batch", id)
@@ -87,7 +93,10 @@ func (r *Repository) read(id string) ([]byte, error) {
 		r.contents.close()
 		r.failure = r.explain(err, r.contents.stderr)
 	}
-	return content[:size], r.failure
+	if size <= largestKept {
+		r.recent.Add(id, content[:size:size])
+	}
+	return content[:size:size], r.failure
 }
 
 // Err returns the first failure to read an object. Every later read fails too.

@@ -28,6 +28,7 @@ func (l *log) add(line string) {
 
 var (
 	noCredentials = regexp.MustCompile(`(?i)get (identity|credentials)|refresh cached credentials|NoCredentialProviders|ExpiredToken|InvalidClientTokenId|InvalidAccessKeyId`)
+	missingSecret = regexp.MustCompile(`could not find \w+ secret`)
 	denial        = regexp.MustCompile(`AccessDenied|UnauthorizedOperation|StatusCode: 403`)
 )
 
@@ -50,6 +51,9 @@ func (l *log) explain(exit error, args []string) error {
 		return finding.Fixf("kOps has no AWS credentials that work. Log in to the cluster's account.")
 	case denial.MatchString(said):
 		return finding.Fixf("Use a role that may generate, as docs/iam.md gives it. The gate's role cannot read the keys.")
+	case missingSecret.MatchString(said):
+		finding.Code = diag.CodeMissingKey
+		return finding.Fixf("generate never writes to the state store. Store it with `kops create secret`, and generate again.")
 	case strings.Contains(said, "no space left"):
 		return finding.Fixf("%s", diag.MakeRoom)
 	case !slices.Contains(args, "--state"):

@@ -154,7 +154,7 @@ func listOf[T any](argument *hcl.Attribute, parse func(string) (T, error)) ([]T,
 }
 
 func badPolicy(source diag.Source, format string, args ...any) *diag.Finding {
-	return diag.Errorf(diag.CodeBadPolicy, format, args...).In(source).Fixf("Correct the policy file; docs/policy.md describes it.")
+	return diag.Errorf(diag.CodeBadPolicy, format, args...).In(source).Fixf("Correct the policy file; docs/check.md describes it.")
 }
 
 func asBadPolicy(err error) error {

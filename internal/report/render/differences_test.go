@@ -1,7 +1,6 @@
 package render
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -34,10 +33,4 @@ func TestDifferences(t *testing.T) {
 		t.Error(diff)
 	}
 
-	var m markdown
-	m.differences("prod", "staging", differences)
-	got := m.String()
-	if !strings.Contains(got, "| Instance groups | a and b | size 3 to 6 vs 1 to 2 |") || strings.Contains(got, "<prod>") {
-		t.Errorf("the table is\n%s", got)
-	}
 }

@@ -30,14 +30,14 @@ func TestNoBoundHidesEtcdOrARefusal(t *testing.T) {
 		text := render(t, fleet, Markdown)
 		_, refused, _ := strings.Cut(text, "- **refused**: ")
 		refused, _, _ = strings.Cut(refused, "\n")
-		if named := strings.Count(refused, "<code>c"); named != size || len(text) > 65_536 {
+		if named := strings.Count(refused, "`c"); named != size || len(text) > 65_536 {
 			t.Errorf("%d of %d refusals are named, in %d bytes", named, size, len(text))
 		}
 		for _, want := range []string{
-			"- **refused**, with <code>etcd-destroy</code>: <code>fatal</code>\n",
-			"- **error**, with <code>etcd-retag</code>: <code>broken</code>\n",
-			"- **ok**, with <code>etcd-rival</code>: <code>warned</code>\n",
-			"| <code>fatal</code> | error | <code>etcd-destroy</code> | <code>aws_ebs_volume.main</code> |",
+			"- **refused**, with `etcd-destroy`: `fatal`\n",
+			"- **error**, with `etcd-retag`: `broken`\n",
+			"- **ok**, with `etcd-rival`: `warned`\n",
+			"fatal  etcd-destroy  aws_ebs_volume.main\n",
 		} {
 			if !strings.Contains(text, want) {
 				t.Errorf("among %d, %q is missing", size, want)
@@ -56,7 +56,7 @@ func TestFleetThatLosesEveryVolumeFitsOneComment(t *testing.T) {
 	}
 	text := render(t, report.OfFleet("check", clusters), Markdown)
 	list := strings.Split(text, "\n")[2]
-	if !strings.Contains(list, "etcd-destroy") || strings.Count(list, "<code>c") != 1000 || len(text) > 65_536 {
+	if !strings.Contains(list, "etcd-destroy") || strings.Count(list, "`c") != 1000 || len(text) > 65_536 {
 		t.Errorf("%d bytes:\n%.300s", len(text), text)
 	}
 }

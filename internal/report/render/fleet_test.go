@@ -52,7 +52,7 @@ func TestDirectoryNamesStayText(t *testing.T) {
 			t.Errorf("%s:\n%s", format, text)
 		}
 	}
-	if text := render(t, fleet, Markdown); strings.Contains(text, "<script>") {
+	if text := render(t, fleet, Markdown); strings.Contains(outsideCode(text), "<script>") {
 		t.Error(text)
 	}
 }

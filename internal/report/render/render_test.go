@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
-	"html"
 	"regexp"
 	"strings"
 	"testing"
@@ -68,21 +67,40 @@ func TestNoFormatHoldsALogCommand(t *testing.T) {
 	}
 }
 
-func TestMarkdownHasOnlyItsOwnMarkup(t *testing.T) {
-	text := render(t, hostileReport(), Markdown)
-	columns := 0
+// outsideCode is the part of some Markdown in which markup counts.
+func outsideCode(text string) string {
+	var outside strings.Builder
+	fence := ""
 	for line := range strings.Lines(text) {
-		if line == "\n" {
-			columns = 0
-		} else if n := strings.Count(line, "|"); columns == 0 {
-			columns = n
-		} else if n != columns {
-			t.Errorf("a row is broken: %s", line)
+		switch {
+		case fence == "" && strings.HasPrefix(line, "```"):
+			fence = backticks.FindString(line)
+		case fence == "":
+			outside.WriteString(regexp.MustCompile("`` .* ``").ReplaceAllString(line, ""))
+		case strings.HasPrefix(strings.TrimSpace(line), fence):
+			fence = ""
 		}
 	}
-	bare := strings.NewReplacer("<code>", "", "</code>", "", "<br>", "",
-		"<details><summary>", "", "</summary>", "", "</details>", "").Replace(text)
-	if strings.ContainsAny(bare, "<>`[]@$\x1b\r") || !strings.Contains(html.UnescapeString(bare), hostileAddress.String()) {
+	return outside.String()
+}
+
+func TestMarkdownHasOnlyItsOwnMarkup(t *testing.T) {
+	r := hostileReport()
+	r.Review.Lines[0].Details[0].Text += strings.Repeat(" ```", 40)
+	text := render(t, r, Markdown)
+	bare := strings.NewReplacer("<details><summary>", "", "</summary>", "", "</details>", "").Replace(outsideCode(text))
+	if strings.ContainsAny(bare, "<>`[]@$|") || strings.ContainsAny(text, "\x1b\r") || !strings.Contains(text, "a|b ${x} `c`") {
+		t.Error(text)
+	}
+	if strings.Contains(text, "&#") {
+		t.Errorf("it has entities, which a mail shows as they are:\n%s", text)
+	}
+}
+
+func TestNameOfARevisionStaysTextInMarkdown(t *testing.T) {
+	r := report.New("diff")
+	r.Summary = "Since <b>*v_1*"
+	if text := render(t, r, Markdown); !strings.Contains(text, `**Since \<b\>\*v\_1\***`) {
 		t.Error(text)
 	}
 }
@@ -101,7 +119,7 @@ func TestMarkdownIsBoundedAndKeepsEtcd(t *testing.T) {
 		r.Review.RollingUpdate, r.SuggestedPolicy = []shell.Command{shell.Other("kops", strings.Repeat("x", 5000))}, r.SuggestedPolicy+"rule\n"
 	}
 	r.Add(diag.Errorf(diag.CodeEtcdDestroy, "the last finding"))
-	if text := render(t, r, Markdown); len(text) > 65_000 || !strings.Contains(text, "the last finding") || !strings.Contains(text, "more are in the JSON report") {
+	if text := render(t, r, Markdown); len(text) > 65_000 || !strings.Contains(text, "the last finding") || !strings.Contains(text, "more lines are left out") {
 		t.Errorf("%d bytes:\n%.2000s", len(text), text)
 	}
 }
@@ -191,7 +209,7 @@ func TestCommandsAreCodeThatCannotBeLeft(t *testing.T) {
 	r.Next, r.SuggestedPolicy = diag.Advise("Run:", shell.Ours("check").Flag("--allow", "a.b[\"``` ##[x]\"]")), "reason = \"```` ##[x]\"\n"
 	r.Add(diag.Errorf(diag.CodeDestroy, "x").Fixf("Run `one`, or:\n  two"))
 	text := render(t, r, Markdown)
-	for _, want := range []string{"\n````sh\nkops-adopt check", "\n`````hcl\nreason = \"```` ##\\u005bx]", "<code>one</code>", "<code>two</code>"} {
+	for _, want := range []string{"\n````text\nNext: Run:\n  kops-adopt check", "\n`````hcl\nreason = \"```` ##\\u005bx]"} {
 		if !strings.Contains(text, want) || strings.Contains(text, "##[") {
 			t.Errorf("%q is not in:\n%s", want, text)
 		}

@@ -81,6 +81,7 @@ var ownTexts = []struct {
 }{
 	{regexp.MustCompile(`(?s)-----BEGIN (CERTIFICATE|(RSA )?PUBLIC KEY)-----.*?-----END [A-Z ]+-----`), "<certificate>"},
 	{regexp.MustCompile(`LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0t[\w+/=]+`), "<certificate>"}, // the same in base64
+	{regexp.MustCompile(`<certificate>(\s*<certificate>)+`), "<certificate>"},             // as during a rotation
 	{regexp.MustCompile(`[\w.<>-]+\.elb\.([\w-]+\.)?amazonaws\.com`), "<load balancer>"},
 	{regexp.MustCompile(`(s3://|:s3:::)[\w.<>-]+((/[\w.-]+)*/` + anyCluster + `)?`), "${1}<bucket>"},
 	{regexp.MustCompile(`[\w.<>-]+\.s3[\w.-]*\.amazonaws\.com`), "<bucket>"},

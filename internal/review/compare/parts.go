@@ -85,22 +85,25 @@ func texts(entries []string) *settings.Tree {
 }
 
 func (s *side) addCluster(bySpec bool) {
-	versions := facts("Kubernetes", s.Kubernetes(), "kOps", s.Kops.Content, "region", s.region())
+	versions := facts("Kubernetes", s.Kubernetes(), "kOps", s.Kops.Content, "etcd", s.etcdVersion(), "region", s.region())
 	s.all["versions"], s.keys["versions"] = &part{review.Kubernetes, "", "versions", "versions", plain, versions}, true
 
 	set := s.Spec.Content
+	if s.other.Spec.State == kopsfile.Opaque {
+		set = nil // each of its settings would seem to differ
+	}
 	if bySpec {
 		set = s.Stored.Content
 	} else if s.Stored.State == kopsfile.Read && s.other.Stored.State == kopsfile.Read {
 		s.add(review.Settings, "", "written spec", asSetting, s.Stored.Content.With("etcdClusters", nil).With("kubernetesVersion", nil))
 	}
 	etcdClusters, _ := set.At("etcdClusters").ByName()
-	s.add(review.Settings, "", specKind, asSetting, set.With("etcdClusters", nil).With("kubernetesVersion", nil).Put(nil, "kubeAPIServer", "apiServerCount"))
+	s.add(review.Settings, "", specKind, asSetting, set.With("etcdClusters", nil).Put(nil, "kubeAPIServer", "apiServerCount"))
 
 	for _, e := range s.Etcd {
-		s.add(review.Etcd, e.Name, "etcd", plain, facts("version", e.Version, "members", strconv.Itoa(len(e.Members))))
+		s.add(review.Etcd, e.Name, "etcd", plain, facts("members", strconv.Itoa(len(e.Members))))
 		own := etcdClusters.At(e.Name)
-		s.add(review.Etcd, e.Name, "settings of etcd", asSetting, own.With("etcdMembers", nil).With("version", nil))
+		s.add(review.Etcd, e.Name, "settings of etcd", asSetting, own.With("etcdMembers", nil))
 		for _, member := range own.At("etcdMembers").Items() {
 			s.add(review.Etcd, e.Name, "member", asSetting, settings.Mapping(nil).With("etcdMembers", member.With("name", nil).With("instanceGroup", nil)))
 		}
@@ -119,9 +122,7 @@ func (s *side) subjectOf(g *cluster.Group) string {
 func (s *side) addGroup(g *cluster.Group, bySpec bool) {
 	subject, role := s.subjectOf(g), string(g.Role)
 	set := facts("role", role, "type", strings.Join(g.TypeNames(), ", "), "market", map[bool]string{true: "spot", false: "on demand"}[g.IsSpot()])
-	if g.Kubernetes() != s.Kubernetes() {
-		set = set.With("Kubernetes", facts("", g.Kubernetes()).At(""))
-	}
+	set = set.With("Kubernetes", facts("", g.Kubernetes()).At(""))
 	if template := g.Template.To; template != nil {
 		set = set.With("image", facts("", template.Image.ID).At(""))
 		for _, disk := range template.Disks[:min(1, len(template.Disks))] {
@@ -161,7 +162,7 @@ func zonesOf(groups []*cluster.Group) []string {
 // ofGroup takes a group's own name out of its values, since its counterpart may have another.
 func ofGroup(g *cluster.Group, tree *settings.Tree) *settings.Tree {
 	name := regexp.QuoteMeta(g.Name)
-	own := regexp.MustCompile(`(?m)(^|: |\.)` + name + `($|[.-]masters[.-])|/` + name + `/nodeupconfig|-` + name + `\.yaml`)
+	own := regexp.MustCompile(`(?m)(^|: |\.)` + name + `($|[.-]masters[.-]|-NTHLifecycleHook)|/` + name + `/nodeupconfig|-` + name + `\.yaml`)
 	return tree.Rewritten(func(text string) string { return own.ReplaceAllString(text, "<group>") })
 }
 

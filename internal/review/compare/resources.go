@@ -27,7 +27,7 @@ import (
 var inWords = map[string]string{
 	catalog.GroupType:    "min_size max_size desired_capacity",
 	catalog.TemplateType: "image_id",
-	catalog.RuleType:     "type protocol from_port to_port cidr_blocks ipv6_cidr_blocks prefix_list_ids self source_security_group_id security_group_id",
+	catalog.RuleType:     "type protocol cidr_blocks ipv6_cidr_blocks prefix_list_ids self source_security_group_id security_group_id",
 }
 
 // addResource adds all that a resource says, with the files that it holds taken apart.
@@ -77,10 +77,8 @@ func (s *side) addResource(resource tfplan.Change) {
 
 // noteBuckets finds those that only say which cluster this is.
 func (s *side) noteBuckets(resources []tfplan.Change) {
-	discovery, _, _ := strings.Cut(strings.TrimPrefix(s.Spec.Content.Get("serviceAccountIssuerDiscovery.discoveryStore").Text(), "s3://"), "/")
-	s.buckets = []string{discovery}
 	for _, resource := range resources {
-		if resource.Address == s.Spec.Address {
+		if resource.Address == s.Spec.Address || strings.HasSuffix(resource.After.Text("key"), ".well-known/openid-configuration") {
 			s.buckets = append(s.buckets, resource.After.Text("bucket"))
 		}
 	}
@@ -98,7 +96,7 @@ func (s *side) leaveOutRepeats(values attrs.Attributes, g *cluster.Group) {
 	for _, subnet := range s.Spec.Content.At("subnets").Items() {
 		ranges[subnet.At("name").Text()+"."+s.Name] = subnet.At("cidr").Text()
 	}
-	if inSpec := ranges[values.Tags()["Name"]]; inSpec != "" && inSpec == values.Text("cidr_block") {
+	if inSpec := ranges[values.Tags()["Name"]]; inSpec != "" && inSpec == values.Text("cidr_block") && s.other.Spec.State == kopsfile.Read {
 		delete(values, "cidr_block")
 	}
 }

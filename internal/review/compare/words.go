@@ -71,7 +71,7 @@ func (c Comparison) worded(l leaf) Difference {
 		d.First, d.Second = strings.Join(change.Removed, ", "), strings.Join(change.Added, ", ")
 	}
 	if l.isOfLone {
-		d.Text = strings.TrimSuffix(d.Name+" "+d.First, " "+settings.Withheld) + " has changed, in what only " + owner.label + " has"
+		d.Text = strings.TrimSuffix(d.Name+" has changed to "+d.First, " to "+settings.Withheld) + ", in a part that only " + owner.label + " has"
 	}
 	if l.isOfLone && !l.isInFirst {
 		d.First, d.Second = "", d.First
@@ -92,7 +92,7 @@ func (c Comparison) lone(l leaf, d Difference, owner *side) Difference {
 	}
 	for _, other := range owner.other.all {
 		if other.topic == l.topic && other.subject == l.subject {
-			d.Name, d.Text = l.kind, owner.label+" has a further "+l.kind+", unlike any in "+owner.other.label
+			d.Name, d.Text = l.kind, owner.label+" has a further "+strings.Fields(l.kind)[0]+", unlike any in "+owner.other.label
 		}
 	}
 	return d

@@ -68,7 +68,7 @@ func findingsPage() string {
 	}
 	section("Refusals", "As errors, these give exit status 2: the command ran, and the answer is no.", diag.Decisive, diag.ResultRefused)
 	section("Reasons why a command could not run", "As errors, these give exit status 1, also beside a refusal.", diag.Decisive, diag.ResultError)
-	section("Warnings and notes", "These leave the exit status at 0, unless [`--fail-on` or the policy](policy.md) makes a refusal of them.", diag.Advisory, "")
+	section("Warnings and notes", "These leave the exit status at 0, unless [`--fail-on` or the policy](check.md#approving-a-change) makes a refusal of them.", diag.Advisory, "")
 	section("Said in passing", "These never change the exit status.", diag.Aside, "")
 	return page.String()
 }

@@ -62,7 +62,12 @@ func requireFaultsChangeNothing(t *testing.T, s *site, region string) {
 // documentedGrants returns the policy of docs/iam.md as the emulator takes it: each "ACTION RESOURCE".
 func documentedGrants(t *testing.T, stateStore, cluster, discoveryStore string) []string {
 	t.Helper()
-	page := string(must(os.ReadFile("../../../docs/iam.md"))(t))
+	return grantsIn(t, string(must(os.ReadFile("../../../docs/iam.md"))(t)), stateStore, cluster, discoveryStore)
+}
+
+// grantsIn reads the first policy of a text.
+func grantsIn(t *testing.T, page, stateStore, cluster, discoveryStore string) []string {
+	t.Helper()
 	page = strings.NewReplacer("STATE_STORE", stateStore, "CLUSTER_NAME", cluster, "DISCOVERY_STORE", discoveryStore).Replace(page)
 	_, document, _ := strings.Cut(page, "```json")
 	var policy struct {

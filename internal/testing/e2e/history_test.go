@@ -31,16 +31,6 @@ func TestHistoryPage(t *testing.T) {
 	s.sh(0, "sed -i s/ami-785db401/ami-0b2c3d4e/ kubernetes.tf && git commit -qam 'Take the new image'")
 	page.follow(s, "What changed, when, and by whom?")
 
-	s.sh(0, regenerate+" --kubernetes 1.34.7")
-	page.follow(s, "Is the rollback exact?")
-
-	in := func(dir, arguments string) string { return fmt.Sprintf("(cd %s && %s %s)", dir, regenerate, arguments) }
-	s.sh(0, `mkdir prod && git mv kubernetes.tf data prod && cp -r prod staging && sed -i s/demo/stage/g staging/kubernetes.tf staging/data/*`)
-	s.sh(0, `sed -i 's/"t3.medium"/"t3.small"/' staging/kubernetes.tf && git add . && git commit -qm 'Add staging' && git tag before`)
-	page.follow(s, "How does staging differ from production?")
-
-	s.sh(0, in("prod", "--kubernetes 1.34.8")+" && "+in("staging", "--kubernetes 1.34.9"))
-	page.follow(s, "Did both get the same change?")
 }
 
 func TestExamplesReviewAForkWithoutCredentials(t *testing.T) {

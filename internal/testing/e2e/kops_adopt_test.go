@@ -40,7 +40,7 @@ func TestKopsThatLosesTheAddressesIsRefused(t *testing.T) {
 	s := madeByKops(t, lab.OldKops, "a.example.com", "--dns", "none")
 	equal(t, "in direct mode", s.booting(), "control-plane 1.34.7, node 1.34.7 with addresses")
 
-	refused := s.generate().stops(2, diag.CodeOutage, "import", "--yes")
+	refused := s.renderedByKops().stops(2, diag.CodeOutage, "import", "--yes")
 	refused.finding(diag.CodeOutage, "no address of the API's load balancer", "such as 1.37")
 	equal(t, "a rule is suggested", refused.SuggestedPolicy, "")
 
@@ -54,14 +54,10 @@ func TestKopsThatLosesTheAddressesIsRefused(t *testing.T) {
 func TestKopsReadme(t *testing.T) {
 	t.Parallel()
 	readme := readManual(t, "README.md")
-	readme.follow(madeByKops(t, lab.NewKops(), "demo.example.com", "--dns", "public"), "Adopt a cluster")
-
-	// The other examples are those of the demo.
-	s := fixture(t).withStubs()
-	s.ok("import", "--yes")
-	s.sh(0, "git init -q && git add *.tf data && git commit -qm Adopt")
-	s.sh(0, "python "+lab.Root()+"/testdata/cluster/regenerate.py")
-	readme.follow(s, "kops-adopt", "Review from Git alone")
+	s := madeByKops(t, lab.NewKops(), "demo.example.com", "--dns", "public")
+	readme.follow(s, "Adopt a cluster")
+	s.commit("Adopt").editSpec(`(?s)(name: nodes-.*machineType:) t3.medium`, "$1 m5.large").generate()
+	readme.follow(s, "kops-adopt")
 }
 
 func TestKopsAdoptionPage(t *testing.T) {
@@ -76,7 +72,7 @@ client("elb", "us-east-1").create_load_balancer(LoadBalancerName="a0123456789abc
 	page.follow(s, "1. Generate the configuration")
 	noError(t, s.lab.ResetCalls())
 	page.follow(s, "2. Preview")
-	readManual(t, "docs/first-run.md").follow(s, "2. Rehearse", "What to send with a bug report")
+	page.follow(s, "Rehearse the first run", "What to send with a bug report")
 	s.remove("report.json")
 	page.follow(s, "3. Import", "4. Commit")
 	s.requireAdopted()

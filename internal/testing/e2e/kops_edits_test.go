@@ -80,7 +80,7 @@ func TestKopsEditsAreJudgedRightly(t *testing.T) {
 	t.Parallel()
 	base := madeByKops(t, lab.NewKops(), "a.example.com", "--dns", "public", "--topology", "private",
 		"--admin-access", "198.51.100.0/24", "--ssh-access", "198.51.100.0/24")
-	base.editSpec(`\z`, "").generate().commit("Adopt")
+	base.editSpec(`\z`, "").renderedByKops().commit("Adopt")
 
 	judge := func(t *testing.T, edit specEdit) outcome {
 		s := *base

@@ -32,6 +32,6 @@ func TestKopsMigrationPage(t *testing.T) {
 	equal(t, "without gossip", s.booting(), "control-plane 1.34.7, node 1.34.7 with addresses")
 	s.requireQuiet()
 
-	s.sh(0, `aws s3 rm "$KOPS_STATE_STORE/legacy.k8s.local/instancegroup/bastions"`)
-	page.follow(s.removeGroup("bastions").generate(), "Remove the bastion")
+	s.commit("Migrate")
+	page.follow(s.removeGroup("bastions"), "Remove the bastion")
 }

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
+
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
@@ -66,8 +69,38 @@ print(vpc)`)
 	return []string{"--network-id", id, "--network-cidr", "172.20.0.0/16"}
 }
 
-// generate stores cluster.yaml, if there is one, and has kOps write its files.
-func (s *site) generate() *site {
+// generate runs ours, and requires that it writes nothing to AWS.
+func (s *site) generate(flags ...string) *site {
+	s.t.Helper()
+	noError(s.t, s.lab.ResetCalls())
+	s.ok(append([]string{"generate", "--name", s.clusterName()}, flags...)...)
+	s.requireNoWrites()
+	return s
+}
+
+// requireStored requires that kOps's own reading of the state store is the spec here. It shares no code with the product.
+func (s *site) requireStored() {
+	s.t.Helper()
+	specsIn := func(text string) map[string]any {
+		specs := map[string]any{}
+		for document := range strings.SplitSeq(text, "\n---\n") {
+			var read struct {
+				Metadata struct{ Name string }
+				Spec     any
+			}
+			noError(s.t, yaml.Unmarshal([]byte(document), &read))
+			specs[read.Metadata.Name] = read.Spec
+		}
+		delete(specs, "")
+		return specs
+	}
+	if diff := cmp.Diff(specsIn(s.read("cluster.yaml")), specsIn(s.sh(0, "kops get all -o yaml").stdout)); diff != "" {
+		s.t.Errorf("the state store has another spec:\n%s", diff)
+	}
+}
+
+// renderedByKops is for those who do without generate. It stores cluster.yaml, if there is one, and has kOps write its files.
+func (s *site) renderedByKops() *site {
 	s.t.Helper()
 	if s.exists("cluster.yaml") {
 		s.sh(0, "kops replace -f cluster.yaml --force")
@@ -122,14 +155,21 @@ func (s *site) clusterName() string {
 
 func (s *site) adopted(flags ...string) *site {
 	s.t.Helper()
-	s.generate().ok(append([]string{"import", "--yes"}, flags...)...)
+	s.renderedByKops().ok(append([]string{"import", "--yes"}, flags...)...)
 	return s
+}
+
+// generatedAndAdopted leaves a repository whose plan has no changes.
+func (s *site) generatedAndAdopted() *site {
+	s.t.Helper()
+	s.generate().ok("import", "--yes", "--pin", "all")
+	return s.commit("Adopt")
 }
 
 func (s *site) commit(message string) *site {
 	s.t.Helper()
 	s.write(".gitignore", ".terraform/\n*.tfstate*\ntfplan\n")
-	s.sh(0, "git init -q && git add . && git commit -qm '"+message+"'")
+	s.sh(0, "git init -q -b main && git add . && git commit -qm '"+message+"'")
 	return s
 }
 

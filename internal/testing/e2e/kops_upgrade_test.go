@@ -25,7 +25,7 @@ func TestKopsUpgradeByThePrintedCommands(t *testing.T) {
 	s.addGroup("spare", "minSize: 0; maxSize: 1; warmPool: {}").sh(0, "kops replace -f cluster.yaml --force && kops update cluster --yes")
 	s.adopted()
 
-	refused := s.useKops(lab.NewKops()).generate().run(2, "check").requireNoDoubt()
+	refused := s.useKops(lab.NewKops()).renderedByKops().run(2, "check").requireNoDoubt()
 	equal(t, "errors", len(refused.Findings.Errors()), 1)
 	destroyed := refused.finding(diag.CodeDestroy, "writes no policy")
 	equal(t, "it advises to rebind the policy", strings.Contains(destroyed.Fix.String(), "import"), false)
@@ -34,7 +34,7 @@ func TestKopsUpgradeByThePrintedCommands(t *testing.T) {
 	s.shell(0, saved.Review.RollingUpdate[0].String())
 	s.requireQuiet()
 
-	s.setKubernetes(nextKubernetes).generate()
+	s.setKubernetes(nextKubernetes).renderedByKops()
 	above := s.fromAbove()
 	commands := commandsIn(above.ok("check", "--dir", "tf").requireNoDoubt().finding(diag.CodeVersionSkew).Fix[:3])
 	first := above.shell(0, commands[0]).requireNoDoubt()
@@ -65,7 +65,7 @@ func TestKopsStageKeepsKarpenterBooting(t *testing.T) {
 	s := emptyAccount(t, lab.NewKops())
 	s.aws(`client("s3", "us-east-1").create_bucket(Bucket="discovery")`)
 	s.create("a.example.com", "--dns", "public", "--instance-manager", "karpenter", "--discovery-store", "s3://discovery/a").adopted()
-	s.setKubernetes(nextKubernetes).generate()
+	s.setKubernetes(nextKubernetes).renderedByKops()
 
 	first := s.shell(0, shell.SaveStage(shell.ControlPlaneStage).String()).requireNoDoubt()
 	contains(t, first.stdout, "all wait, as Karpenter's")
@@ -80,11 +80,16 @@ func TestKopsStageKeepsKarpenterBooting(t *testing.T) {
 func TestKopsUpgradePage(t *testing.T) {
 	t.Parallel()
 	page := readManual(t, "docs/upgrade.md")
-	s := madeByKops(t, lab.NewKops(), "prod.example.com", "--dns", "public", "--zones", "us-east-1a,us-east-1b").adopted()
+	s := madeByKops(t, lab.NewKops(), "prod.example.com", "--dns", "public", "--zones", "us-east-1a,us-east-1b")
+	s.generate().ok("import", "--yes")
+	s.commit("Adopt")
 	page.follow(s.setKubernetes(nextKubernetes), "Two stages")
 	equal(t, "after two stages", s.booting(), "control-plane 1.35.5, node 1.35.5")
 
-	// A patch, too, takes two rounds.
+	s.requireStored()
+
+	// Without generate, a patch too takes two rounds.
+	s = madeByKops(t, lab.NewKops(), "prod.example.com", "--dns", "public", "--kubernetes-version", nextKubernetes).adopted()
 	s.setKubernetes("1.35.6").setenv("LAB_RUNNING_KUBERNETES=" + nextKubernetes)
 	page.follow(s, "Two rounds")
 	equal(t, "after the first round", s.booting(), "control-plane 1.35.6, node 1.35.5")

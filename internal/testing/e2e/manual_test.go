@@ -11,7 +11,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 )
 
-// withStubs gives a site stand-ins for aws and gh, and a Git that has no settings of the machine's.
+// withStubs gives a site a stand-in for gh, and a Git that has no settings of the machine's.
 func (s *site) withStubs() *site {
 	s.addToPath(filepath.Join(lab.Root(), "testdata", "lab", "stubs"))
 	s.setenv("GIT_CONFIG_GLOBAL=/dev/null", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",

@@ -84,7 +84,7 @@ func TestExamplesAreSafeToLeaveAlone(t *testing.T) {
 	read := func(name string) string { return string(must(os.ReadFile(examples + name))(t)) }
 	for _, name := range []string{"github-actions.yaml", "gitlab-ci.yaml", "../pipelines.md"} {
 		text := read(name)
-		equal(t, name+": saved plans that fail on all", strings.Count(text, "--fail-on "+unattended), strings.Count(text, "--save-plan "))
+		equal(t, name+": saved plans that fail on all, and the review", strings.Count(text, "--fail-on "+unattended), strings.Count(text, "--save-plan ")+1)
 		contains(t, text, "--strict --fail-on "+daily)
 	}
 	contains(t, read("flux-webhook.yaml"), `fail_on = ["`+strings.ReplaceAll(unattended, ",", `", "`)+`"]`)

@@ -103,7 +103,7 @@ func TestMatrixGitHubUpgrade(t *testing.T) {
 		s.aws(`client("autoscaling", "us-east-1").update_auto_scaling_group(AutoScalingGroupName="nodes-us-east-1a.` + cluster + `", MaxSize=` + size + `)`)
 	}
 
-	s.editSpec(`kubernetesVersion: .*`, "kubernetesVersion: 1.35.5").generate()
+	s.editSpec(`kubernetesVersion: .*`, "kubernetesVersion: 1.35.5").renderedByKops()
 	repo.sh(0, "git add . && git commit -qm Upgrade")
 	size := s.aws(`print(client("autoscaling", "us-east-1").describe_auto_scaling_groups(AutoScalingGroupNames=["nodes-us-east-1a.` + cluster + `"])["AutoScalingGroups"][0]["MaxSize"])`)
 	resize("50")

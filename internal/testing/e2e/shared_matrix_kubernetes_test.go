@@ -66,12 +66,12 @@ func (s *site) startAPIServer() func(method, path, body string) string {
 	return call
 }
 
-// It follows the hand-over that docs/flux.md describes.
+// It follows the hand-over that docs/pipelines.md describes.
 func TestMatrixKubernetesBackend(t *testing.T) {
 	t.Parallel()
 	s := recorded(t, "minimal-1.36", "tf")
 	call := s.startAPIServer()
-	page := string(must(os.ReadFile("../../../docs/flux.md"))(t))
+	page := string(must(os.ReadFile("../../../docs/pipelines.md"))(t))
 	_, backend, _ := strings.Cut(page, "```hcl\n")
 	backend, _, _ = strings.Cut(backend, "```")
 	s.write("backend_override.tf", strings.Replace(backend, "~/.kube/config", "../kubeconfig", 1))

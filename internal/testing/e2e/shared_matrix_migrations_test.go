@@ -18,7 +18,7 @@ func (s *site) followMigration() (refused outcome, between string) {
 	volumes := s.state().ids()
 	maps.DeleteFunc(volumes, func(address, _ string) bool { return !strings.HasPrefix(address, "aws_ebs_volume.") })
 
-	above := s.generate().fromAbove()
+	above := s.renderedByKops().fromAbove()
 	refused = above.run(2, "check", "--dir", "tf")
 	equal(s.t, "a rule is suggested for the deleted name", strings.Contains(refused.SuggestedPolicy, "control-plane"), false)
 	above.followAll(refused.Review.Steps[:2])
@@ -49,7 +49,7 @@ func TestMatrixBothMigrationsAtOnce(t *testing.T) {
 func TestMatrixMigrationInAVPCOfItsOwn(t *testing.T) {
 	t.Parallel()
 	s := madeByKops(t, lab.OldKops, "legacy.k8s.local", gossip...).adopted()
-	stranded := s.setNetworkBalancer().generate().run(2, "check")
+	stranded := s.setNetworkBalancer().renderedByKops().run(2, "check")
 	contains(t, stranded.stdout, "cannot join from the apply on")
 	contains(t, stranded.Review.Steps.String(), "set topology.dns.type to None as well, and use kOps 1.37")
 	equal(t, "a step leads to an apply", strings.Contains(stranded.Review.Steps.String(), "tfplan"), false)
@@ -71,7 +71,7 @@ func TestMatrixMigrationsWithAHostedZone(t *testing.T) {
 	equal(t, "the steps have --cloudonly", strings.Contains(refused.Review.Steps.String(), "--cloudonly"), false)
 	equal(t, "the kubeconfig names the old balancer", server() == old, false)
 
-	leaving := s.setNoDNS().generate().run(2, "check").requireNoDoubt()
+	leaving := s.setNoDNS().renderedByKops().run(2, "check").requireNoDoubt()
 	contains(t, oneLine(leaving.stdout), "old workers lose the API once the control plane is rolled, unless they are replaced first")
 	saved := s.follow(0, s.follow(0, leaving.Next).Next)
 	s.followAll(saved.Next[:2])

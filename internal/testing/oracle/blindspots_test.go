@@ -35,8 +35,7 @@ type mutation struct {
 	changes []tfplan.Change
 }
 
-func requireNoBlindSpot(t *testing.T, dir string) {
-	base := planOf(t, dir, dir)
+func mutationsOf(base *tfplan.Plan) []mutation {
 	var mutations []mutation
 	for _, change := range oneOfEachKind(base.Changes) {
 		if strings.Contains(change.Address.Name, "bastion") {
@@ -46,7 +45,12 @@ func requireNoBlindSpot(t *testing.T, dir string) {
 		mutations = append(mutations, mutation{"delete " + kindOf(change), []tfplan.Change{deleted}})
 		mutations = slices.Concat(mutations, ofAttributes(change), ofSettings(change, base))
 	}
+	return mutations
+}
 
+func requireNoBlindSpot(t *testing.T, dir string) {
+	base := planOf(t, dir, dir)
+	mutations := mutationsOf(base)
 	var passed []string
 	for _, m := range mutations {
 		plan := &tfplan.Plan{Changes: slices.Clone(base.Changes)}

@@ -92,30 +92,41 @@ func TestCompareClusters(t *testing.T) {
 			},
 			nil,
 		},
-		"Kubernetes":  {nil, rewrites{newKubernetes}, []string{"Kubernetes: 1.34.7 vs 1.35.5"}},
-		"the workers": {nil, rewrites{{"nodeupconfig-nodes.yaml", "1.34.7", "1.33.1"}}, []string{"Kubernetes workers: 1.34.7 vs 1.33.1"}},
+		"Kubernetes": {nil, rewrites{newKubernetes}, []string{"Kubernetes: 1.34.7 vs 1.35.5"}},
+		"the workers": {nil, rewrites{{"nodeupconfig-nodes.yaml", "1.34.7", "1.33.1"}}, []string{
+			"Instance groups nodes: Kubernetes 1.34.7 vs 1.33.1",
+			"Instance groups nodes: kubelet 1.34.7 vs 1.33.1",
+			"Instance groups nodes: kubeProxy.image v1.34.7 vs v1.33.1",
+		}},
 		"kube-proxy": {
 			nil, rewrites{{"*", "kube-proxy:v1.34.7", "kube-proxy:v1.34.1"}}, []string{"Settings: kubeProxy.image v1.34.7 vs v1.34.1"},
 		},
-		"kOps":       {nil, rewrites{{"*", "1.36.2", "1.36.3"}}, []string{"Kubernetes: kOps 1.36.2 vs 1.36.3"}},
-		"etcd":       {nil, rewrites{{"*", "3.6.12", "3.5.31"}}, []string{"etcd: version 3.6.12 vs 3.5.31"}},
-		"containerd": {nil, rewrites{{"*", "2.2.4", "2.2.5"}}, []string{"Runtime: containerd 2.2.4 vs 2.2.5"}},
-		"cilium":     {nil, rewrites{{"*", "v1.18.6", "v1.18.7"}}, []string{"Pod network: cilium 1.18.6 vs 1.18.7"}},
+		"kOps": {nil, rewrites{{"*", "1.36.2", "1.36.3"}}, []string{"Kubernetes: kOps 1.36.2 vs 1.36.3"}},
+		"etcd": {nil, rewrites{{"*", "3.6.12", "3.5.31"}}, []string{"Kubernetes: etcd 3.6.12 vs 3.5.31"}},
+		"containerd": {nil, rewrites{{"*", "2.2.4", "2.2.5"}}, []string{
+			"Settings: containerd.version 2.2.4 vs 2.2.5",
+			"Instance groups control plane: containerd 2.2.4 vs 2.2.5",
+			"Instance groups nodes: containerd 2.2.4 vs 2.2.5",
+		}},
+		"cilium": {nil, rewrites{{"*", "v1.18.6", "v1.18.7"}}, []string{
+			"Settings: networking.cilium.version v1.18.6 vs v1.18.7", "Add-ons cilium: cilium v1.18.6 vs v1.18.7",
+		}},
 		"an add-on's image": {
 			nil, rewrites{{"addon-cilium.yaml", "v1.18.6", "v1.18.7"}}, []string{"Add-ons cilium: cilium v1.18.6 vs v1.18.7"},
 		},
 		"machines": {nil, rewrites{newImage, moreWorkers}, []string{
 			"Instance groups control plane: image ami-785db401 vs ami-1e749f67",
-			"Instance groups nodes: size 1 vs 1 to 9",
 			"Instance groups nodes: image ami-785db401 vs ami-1e749f67",
+			"Instance groups nodes: maximum size 1 vs 9",
 		}},
 		"a control plane of another name": {nil, rewrites{
 			{"kubernetes.tf", `"control-plane"`, `"cp-1"`}, {"kubernetes.tf", "control-plane.masters.", "cp-1.masters."},
+			{"kubernetes.tf", "control-plane-masters-", "cp-1-masters-"},
 			{"kubernetes.tf", "/control-plane/nodeupconfig", "/cp-1/nodeupconfig"},
 			{"cluster-completed.spec", "instanceGroup: control-plane", "instanceGroup: cp-1"},
 		}, nil},
 		"a group of one": {rewrites{loneGroup}, nil, []string{
-			"Instance groups gpu: only in prod.example.com: 0 to 4 × g5.xlarge, image ami-785db401",
+			"Instance groups gpu: only in prod.example.com",
 		}},
 		"a node's setting": {
 			nil, rewrites{inKubelet("nodeupconfig-nodes.yaml", "maxPods: 60")}, []string{"Instance groups nodes: kubelet.maxPods unset vs 60"},
@@ -130,7 +141,7 @@ func TestCompareClusters(t *testing.T) {
 		},
 		"an opaque spec": {
 			rewrites{inSpec("[")}, nil,
-			[]string{"Settings: the spec is not compared: that of prod.example.com cannot be read"},
+			[]string{"Other aws_s3_object.cluster-completed-spec: content differs"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -170,7 +181,7 @@ func TestCompareSince(t *testing.T) {
 		"a lone group that stays":      {[2]rewrites{{loneGroup, loneImage("ami-785db401", "ami-0000aaaa")}}, both(newImage), nil},
 		"a lone group that departs": {
 			[2]rewrites{{loneGroup}}, [2]rewrites{{loneImage("ami-785db401", "ami-0000aaaa")}},
-			[]string{"Instance groups gpu: image ami-0000aaaa, in a group that only prod.example.com has"},
+			[]string{"Instance groups gpu: image has changed to ami-0000aaaa, in a part that only prod.example.com has"},
 		},
 		"another version": {[2]rewrites{{mirror}}, [2]rewrites{{newKubernetes}}, []string{"Kubernetes: 1.35.5 vs 1.34.7"}},
 		"another secret": {

@@ -26,7 +26,8 @@ func TestSharedGoldenComparison(t *testing.T) {
 
 func TestSharedSameChange(t *testing.T) {
 	const (
-		version = "Kubernetes: 1.34.7 vs 1.35.5, with 1 setting of add-ons"
+		version = "Kubernetes: 1.34.7 vs 1.35.5"
+		addon   = "Add-ons aws-ebs-csi-driver: CSIDriver ebs.csi.aws.com differs"
 		image   = "Instance groups nodes-a: image ami-785db401 vs ami-1e749f67"
 		podsOfA = "Instance groups nodes-a: kubelet.maxPods unset vs 60"
 		podsOfB = "Instance groups nodes-b: kubelet.maxPods unset vs 60"
@@ -35,8 +36,8 @@ func TestSharedSameChange(t *testing.T) {
 	for prod, missing := range map[string][]string{
 		"tf-promoted":  nil,
 		"tf-k8s-minor": {image, podsOfA, podsOfB},
-		"tf-image":     {version, podsOfA, podsOfB},
-		"tf-kubelet":   {version, image},
+		"tf-image":     {version, podsOfA, podsOfB, addon},
+		"tf-kubelet":   {version, image, addon},
 	} {
 		t.Run(prod, func(t *testing.T) {
 			requireDifferences(t, compare.Between(clustersOf(t, prod, "staging-next"), then), missing...)

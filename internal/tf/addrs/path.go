@@ -20,6 +20,9 @@ func TagPath(key string) Path { return Path("tags").Member(key) }
 
 // Traversal parses the path; it is nil for a malformed one.
 func (p Path) Traversal() hcl.Traversal {
+	if p != "" && strings.Trim(string(p), "abcdefghijklmnopqrstuvwxyz_") == "" { // as most are, which spares the parser
+		return hcl.Traversal{hcl.TraverseRoot{Name: string(p)}}
+	}
 	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(p), "", hcl.InitialPos)
 	if diags.HasErrors() || slices.ContainsFunc(traversal, isAbsurdIndex) {
 		return nil

@@ -27,7 +27,7 @@ func earlyParts(root *module) tfconfig.Files {
 	files := tfconfig.Files{}
 	for _, f := range root.files {
 		// The prefix keeps their order, and which of them are overrides.
-		if native, isNative := f.body.(*hclsyntax.Body); isNative {
+		if native, isNative := f.Body.(*hclsyntax.Body); isNative {
 			files["early_"+f.name] = earlyNative(native, f.content)
 		} else {
 			files["early_"+f.name] = earlyJSON(f.content)

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 	"github.com/kops-adopt/kops-adopt/internal/tf/hclfile"
@@ -17,9 +15,9 @@ import (
 )
 
 type file struct {
-	name     string // relative to the root module
-	content  []byte
-	body     hcl.Body
+	name    string // relative to the root module
+	content []byte
+	hclfile.File
 	override bool
 }
 
@@ -122,7 +120,7 @@ func (c *Config) parse(name string, content []byte) (*file, error) {
 		return nil, err
 	}
 	var err error
-	f.body, err = hclfile.Parse(f.name, content)
+	f.File, err = hclfile.ParseFile(f.name, content)
 	if f.isOldSyntax(err != nil) {
 		return nil, diag.Errorf(diag.CodeOldSyntax, "%s is in the syntax of Terraform 0.11, which no current Terraform reads.", f.name).
 			Fixf("Upgrade the cluster to kOps 1.19 or later, " +

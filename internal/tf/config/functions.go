@@ -8,6 +8,7 @@ import (
 	"net"
 	"path/filepath"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/apparentlymart/go-cidr/cidr"
@@ -25,8 +26,8 @@ import (
 // Each gives Terraform's answer or an error; one that might give another answer is left out.
 func (c *Config) newFunctions() map[string]function.Function {
 	all := map[string]function.Function{
-		"file":       stringFunc(c.fileText),
-		"filebase64": stringFunc(c.fileBase64),
+		"file":       onceForEach(c.fileText),
+		"filebase64": onceForEach(c.fileBase64),
 		"pathexpand": stringFunc(c.expandHome),
 		"cidrsubnet": cidrsubnetFunc,
 		"length":     lengthFunc,
@@ -53,6 +54,26 @@ func (c *Config) newFunctions() map[string]function.Function {
 		all[name] = guarded(name, f)
 	}
 	return all
+}
+
+// onceForEach is for a function that reads a file, which several evaluators ask for.
+func onceForEach(read func(name string) (string, error)) function.Function {
+	var known sync.Map // an evaluation that was abandoned at a limit may still be running
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Type: cty.String}},
+		Type:   function.StaticReturnType(cty.String),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			if value, isKnown := known.Load(args[0].AsString()); isKnown {
+				return value.(cty.Value), nil
+			}
+			text, err := read(args[0].AsString())
+			value := cty.StringVal(text)
+			if err == nil {
+				known.Store(args[0].AsString(), value)
+			}
+			return value, err
+		},
+	})
 }
 
 func stringFunc(apply func(string) (string, error)) function.Function {

@@ -146,7 +146,7 @@ func (c *Config) readVarFile(source Argument) (map[string]cty.Value, error) {
 	if err != nil {
 		return nil, withoutQuotes(err)
 	}
-	attributes, diags := parsed.body.JustAttributes()
+	attributes, diags := parsed.Body.JustAttributes()
 	values := map[string]cty.Value{}
 	for name, attribute := range attributes {
 		value, more := c.budget.Evaluate(attribute.Expr, nil)

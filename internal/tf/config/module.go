@@ -54,7 +54,7 @@ func (c *Config) loadModule(dir string, vendored bool) (*module, error) {
 	}
 	m := &module{dir: dir, files: files, blocks: map[blockKey]*block{}, locals: map[string]hcl.Expression{}}
 	for _, f := range files {
-		content, _, diags := f.body.PartialContent(fileSchema)
+		content, _, diags := f.Body.PartialContent(fileSchema)
 		if diags.HasErrors() {
 			return nil, hclfile.Invalid(diags)
 		}
@@ -232,7 +232,7 @@ func nameAt(traversal hcl.Traversal, i int) string {
 func (m *module) text(piece hcl.Range) string {
 	for _, f := range m.files {
 		if f.name == piece.Filename {
-			return string(piece.SliceBytes(f.content))
+			return f.Text(piece)
 		}
 	}
 	return ""

@@ -19,7 +19,7 @@ var (
 
 // isOldSyntax also looks at what could be parsed of an invalid file, such as one with `tag = {` twice in a block.
 func (f *file) isOldSyntax(isInvalid bool) bool {
-	native, isNative := f.body.(*hclsyntax.Body)
+	native, isNative := f.Body.(*hclsyntax.Body)
 	if !isNative || strings.HasSuffix(f.name, ".tfvars") {
 		return false
 	}

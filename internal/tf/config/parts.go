@@ -111,7 +111,7 @@ func unparsedParts(in *call) []tfconfig.Part {
 	parsed := []string{"resource", "data", "module", "provider", "variable", "output", "locals", "terraform"}
 	var parts []tfconfig.Part
 	for _, f := range in.files {
-		native, isNative := f.body.(*hclsyntax.Body)
+		native, isNative := f.Body.(*hclsyntax.Body)
 		if !isNative {
 			continue
 		}

@@ -61,7 +61,7 @@ func (c *Config) readWorkspace(backend body) error {
 func requiredVersions(root *module) tfconfig.Files {
 	file := hclwrite.NewEmptyFile()
 	for _, f := range root.files {
-		for _, settings := range blocksOf(f.body, "terraform") {
+		for _, settings := range blocksOf(f.Body, "terraform") {
 			constraint := body{settings.Body}.constant("required_version")
 			if constraint == "" {
 				continue
@@ -96,7 +96,7 @@ func (c *Config) splitBackend(root *module) error {
 
 // splitNative blanks the block out, so that Terraform's messages keep their line numbers.
 func splitNative(f *file) (backend, rest []byte, err error) {
-	for _, settings := range f.body.(*hclsyntax.Body).Blocks {
+	for _, settings := range f.Body.(*hclsyntax.Body).Blocks {
 		for _, nested := range settings.Body.Blocks {
 			if settings.Type != "terraform" || nested.Type != "backend" && nested.Type != "cloud" {
 				continue

@@ -121,8 +121,12 @@ func (p *planner) change(address addrs.Address) *tfplan.Change {
 		change.MovedFrom = origin
 	}
 	change.Before = p.before.object(origin)
-	kept := p.keeping(address, change.Before, wanted)
-	change.Diffs = append(p.differences(*change, origin, kept), p.movedRegion(origin, address)...)
+	kept := maps.Clone(change.Before)
+	if !areSurelyEqual(p.before.arguments(origin), wanted) { // as nearly all are
+		kept = p.keeping(address, change.Before, wanted)
+		change.Diffs = p.differences(*change, origin, kept)
+	}
+	change.Diffs = append(change.Diffs, p.movedRegion(origin, address)...)
 	change.IsTriggered = p.isTriggered(address)
 
 	switch {
@@ -137,6 +141,11 @@ func (p *planner) change(address addrs.Address) *tfplan.Change {
 		}
 	}
 	return change
+}
+
+// areSurelyEqual is false for values that only Terraform can tell.
+func areSurelyEqual(before, after attrs.Attributes) bool {
+	return maps.EqualFunc(before, after, func(was, is cty.Value) bool { return was.IsWhollyKnown() && was.RawEquals(is) })
 }
 
 // keeping returns an object after an update: what is wanted, and what the provider or ignore_changes leaves as it is.

@@ -19,11 +19,13 @@ type side struct {
 	values   tfconfig.Evaluator
 	declared map[addrs.Address]tfconfig.Declared
 	objects  map[addrs.Address]attrs.Attributes
-	regions  map[string]string // by provider block
+	said     map[addrs.Address]attrs.Attributes // the arguments of each
+	regions  map[string]string                  // by provider block
 }
 
 func newSide(files Files) *side {
 	s := &side{Files: files, declared: map[addrs.Address]tfconfig.Declared{}, objects: map[addrs.Address]attrs.Attributes{}, regions: map[string]string{}}
+	s.said = map[addrs.Address]attrs.Attributes{}
 	for _, declared := range files.Resources {
 		s.declared[declared.Address] = declared
 	}
@@ -33,6 +35,9 @@ func newSide(files Files) *side {
 
 // arguments returns what the files say of a resource, with its pins and its provider's default tags.
 func (s *side) arguments(address addrs.Address) attrs.Attributes {
+	if arguments := s.said[address]; arguments != nil {
+		return arguments
+	}
 	declared := s.declared[address]
 	arguments := attrs.Attributes{}
 	for name, value := range s.values.Arguments(address) {
@@ -51,6 +56,7 @@ func (s *side) arguments(address addrs.Address) attrs.Attributes {
 		maps.Copy(all, arguments.Get("tags").AsValueMap())
 		arguments["tags_all"] = cty.ObjectVal(all).WithSameMarks(arguments["tags"])
 	}
+	s.said[address] = arguments
 	return arguments
 }
 

@@ -57,7 +57,11 @@ func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value,
 	}
 	m := &meter{left: min(maxExpressionWork, maxTotalWork-b.spent)}
 	allowed := m.left
-	evaluated, err := inTime(b.ctx, func() (result, error) {
+	run := inTime[result]
+	if isQuick(expr) {
+		run = func(_ context.Context, work func() (result, error)) (result, error) { return work() }
+	}
+	evaluated, err := run(b.ctx, func() (result, error) {
 		value, diags := m.attachTo(expr, ctx).Value(ctx)
 		return result{value, diags}, cmp.Or(m.exceeded, checkValue(value))
 	})
@@ -67,6 +71,32 @@ func (b *Budget) Evaluate(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value,
 	}
 	b.spent += allowed - m.left
 	return evaluated.value, evaluated.diags
+}
+
+// isQuick reports whether the meter counts all the work of an expression, so that it needs no clock. Those of kOps are so.
+func isQuick(expr hcl.Expression) bool {
+	switch e := expr.(type) {
+	case *hclsyntax.LiteralValueExpr, *hclsyntax.ScopeTraversalExpr:
+		return true
+	case *hclsyntax.TemplateExpr:
+		return e.IsStringLiteral() || len(e.Parts) == 2 && isModulePath(e.Parts[0]) && Literal(e.Parts[1]).Type() == cty.String
+	case *hclsyntax.TupleConsExpr:
+		return !slices.ContainsFunc(e.Exprs, func(part hclsyntax.Expression) bool { return !isQuick(part) })
+	case *hclsyntax.ObjectConsExpr:
+		isSlow := func(item hclsyntax.ObjectConsItem) bool {
+			return Literal(item.KeyExpr).Type() != cty.String || !isQuick(item.ValueExpr)
+		}
+		return !slices.ContainsFunc(e.Items, isSlow)
+	case *hclsyntax.FunctionCallExpr:
+		return (e.Name == "file" || e.Name == "filebase64") && len(e.Args) == 1 && isQuick(e.Args[0])
+	default:
+		return false
+	}
+}
+
+func isModulePath(expr hcl.Expression) bool {
+	reference, isReference := expr.(*hclsyntax.ScopeTraversalExpr)
+	return isReference && reference.Traversal.RootName() == "path"
 }
 
 // Convert runs a conversion of a value within the limits. Past one, the value is unknown and Err says why.

@@ -3,6 +3,7 @@ package hclfile
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -34,6 +35,22 @@ func CheckLimits(name string, content []byte) error {
 	}
 	tokens, _ := hclsyntax.LexConfig(content, name, hcl.InitialPos)
 	return checkTokens(name, tokens)
+}
+
+var longNumber = regexp.MustCompile(`\d[eE][-+]?\d{4}`)
+
+// isFarFromLimits spares a short text the lexer. Each level opens with a bracket, or is the one string inside such.
+func isFarFromLimits(content []byte) bool {
+	const longest = 8000 // which bounds the operators
+	brackets, digits := 0, 0
+	for _, c := range content {
+		if c == '{' || c == '[' || c == '(' {
+			brackets++
+		} else if c >= '0' && c <= '9' {
+			digits++
+		}
+	}
+	return len(content) < longest && brackets < maxNesting/4 && digits < 900 && !longNumber.Match(content)
 }
 
 // CountTokens counts words and signs, which is at least as many as the lexer will make tokens of, and takes no memory.
