@@ -118,7 +118,7 @@ func planLine(tool port.Tool, plan *plansummary.Summary) string {
 
 func concludeImport(proof prove.Proof, plan string, dryRun bool) (summary string, next diag.Advice) {
 	afterAdoption := diag.Advise("Commit the configuration, with data/, the lock file and any "+tfconfig.OverrideFile+". "+
-		"From now on, use `kops update cluster --target=terraform`, never --yes, and gate each apply with:", shell.Ours("check"))
+		"From now on, never run `kops update cluster --yes`. Change the spec, generate the files again, and gate each apply with:", shell.Ours("check"))
 	switch {
 	case !proof.ChangesAnything():
 		return "Already adopted; nothing was written. " + plan, nil

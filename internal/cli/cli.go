@@ -134,10 +134,10 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "kops-adopt",
 		Short: "Bring a running kOps cluster on AWS under Terraform without destroying anything",
-		Long: `kops-adopt reads what "kops update cluster --target=terraform" wrote, finds the
-live resources, and builds a Terraform state whose plan destroys nothing. It
-only reads AWS, and writes the state once, after Terraform's own plan on a copy
-has proved it.
+		Long: `kops-adopt has kOps write a cluster as Terraform files, finds the live
+resources, and builds a Terraform state whose plan destroys nothing. From then
+on it reviews each change, and refuses one that does harm. It only reads AWS,
+and writes the state once, after Terraform's own plan on a copy has proved it.
 
 Exit status: 0 done, or passed; 1 could not run; 2 refused.`,
 		Example: `  kops-adopt generate --name my.example.com

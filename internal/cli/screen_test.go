@@ -53,6 +53,14 @@ func TestOnlyAnAdoptedClusterIsUnguarded(t *testing.T) {
 	expect(t, "diff --dir prod", 0, "unguarded", "a-etcd-main")
 }
 
+func TestPinnedLatestVersionIsNoDoubt(t *testing.T) {
+	inRepository(t)
+	sh(t, `sed -n '1,/^}/p' `+fixturePath+`/../formats/override-1.tf >prod/kops-adopt_override.tf
+		sed -i 's/launch_template\[0\].version/mixed_instances_policy[0].launch_template[0].launch_template_specification[0].version/' prod/kops-adopt_override.tf
+		commit Pin; image ami-0b`)
+	expect(t, "diff --dir prod", 0, "3 nodes will need replacing", "!unreviewed")
+}
+
 func TestDiffAndLogAtTheRoot(t *testing.T) {
 	inRepository(t)
 	sh(t, `mkdir -p more/staging; cp -r prod more/staging/kops; sed -i s/demo/stage/g more/staging/kops/kubernetes.tf more/staging/kops/data/*

@@ -48,7 +48,8 @@ def rest_action(request: Request, service: str) -> str:
     if request.method not in ("GET", "HEAD"):
         return request.method
     if service == "route53":
-        for part, action in (("/rrset", "ListResourceRecordSets"), ("hostedzonesbyvpc", "ListHostedZonesByVPC"), ("hostedzone/", "GetHostedZone")):
+        for part, action in (("/rrset", "ListResourceRecordSets"), ("hostedzonesbyvpc", "ListHostedZonesByVPC"), ("hostedzone/", "GetHostedZone"),
+                             ("hostedzonesbyname", "ListHostedZonesByName"), ("hostedzone", "ListHostedZones")):
             if part in path:
                 return action
     if service == "s3" and "/" in path:

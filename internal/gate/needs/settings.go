@@ -3,6 +3,7 @@ package needs
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
@@ -46,13 +47,20 @@ func sourcesOf(was, c *cluster.Cluster) []source {
 				s.before, s.after = pair.Told(before, g, false)
 			}
 		} else if len(sources) > 0 {
-			s.before, s.wasFor = was.Spec.Content, was.Kubernetes() // which is what a new group would have been told
+			s.before, s.wasFor = sectionsOf(was.Spec.Content, s.after), was.Kubernetes() // which a new group would have been told
 		} else {
 			continue
 		}
 		sources = append(sources, s)
 	}
 	return sources
+}
+
+// sectionsOf keeps of a spec the sections that another file has too.
+func sectionsOf(spec, other *settings.Tree) *settings.Tree {
+	members := spec.Members()
+	maps.DeleteFunc(members, func(section string, _ *settings.Tree) bool { return other.At(section) == nil })
+	return settings.Mapping(members)
 }
 
 func losesASection(before, after *cluster.Group) bool {

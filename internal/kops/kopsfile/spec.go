@@ -32,7 +32,11 @@ func MeaningOfStored(content string) string {
 		return ""
 	}
 	unstamped := list.Map(documents, func(d *settings.Tree) *settings.Tree {
-		return d.Put(nil, "metadata", "generation").Put(nil, "metadata", "creationTimestamp")
+		labels := d.At("metadata", "labels").With("kops.k8s.io/cluster", nil) // which kOps adds as it reads a group
+		if len(labels.Keys()) == 0 {
+			labels = nil
+		}
+		return d.Put(labels, "metadata", "labels").Put(nil, "metadata", "generation").Put(nil, "metadata", "creationTimestamp")
 	})
 	return fmt.Sprintf("%x", settings.List(unstamped...).Digest())
 }

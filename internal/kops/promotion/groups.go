@@ -19,7 +19,7 @@ func familyOf(group spec.Document) string {
 	if role := strings.ToLower(group.At("spec", "role").Text()); role == "master" || strings.HasPrefix(role, "control") {
 		return controlPlane
 	}
-	return zone.ReplaceAllString(group.Name(), "")
+	return spec.WithoutZone(group.Name(), "")
 }
 
 func inFamily(s spec.Spec, family string) []spec.Document {
@@ -128,7 +128,7 @@ func (m *merger) decideAlone(item Item) bool {
 
 // nameInTarget puts the target's zone into the name of a group that has the source's.
 func (m *merger) nameInTarget(group spec.Document) string {
-	return zone.ReplaceAllStringFunc(group.Name(), func(own string) string {
+	return spec.Zone.ReplaceAllStringFunc(group.Name(), func(own string) string {
 		ours, theirs := zonesOf(m.Source), zonesOf(m.Target)
 		if i := slices.Index(ours, own); i >= 0 && i < len(theirs) && !slices.Contains(theirs, own) {
 			return theirs[i]

@@ -175,10 +175,8 @@ var (
 		`dnsZone|master\w+Name|bastionPublicName|additionalSans|sshKeyName|configBase|\w+Store|topology\.dns)($|\.)`)
 
 	// ownValue matches an address, a zone, an ID, an ARN of an account and a bucket. A machine image is what is promoted.
-	ownValue = regexp.MustCompile(`\b\d{1,3}(\.\d{1,3}){3}\b|[0-9a-f]*::?[0-9a-f:]*/\d+$|` + zone.String() +
+	ownValue = regexp.MustCompile(`\b\d{1,3}(\.\d{1,3}){3}\b|[0-9a-f]*::?[0-9a-f:]*/\d+$|` + spec.Zone.String() +
 		`|\b(vpc|subnet|sg|nat|igw|tgw|rtb|eipalloc|pl|vpce|snap|cr)-[0-9a-f]{8,}|arn:[\w-]+:(s3:|\w+:[\w-]*:\d{12})|s3://|\b\d{12}\.dkr`)
-
-	zone = regexp.MustCompile(`\b[a-z]{2}(-gov)?-[a-z]+-\d[a-z]\b`)
 )
 
 // whyNot says why a value is not copied unasked. It is empty for one that is.

@@ -30,6 +30,12 @@ const (
 	SSHKeyKind  = "SSHCredential"
 )
 
+// Zone matches the name of an availability zone.
+var Zone = regexp.MustCompile(`\b[a-z]{2}(-gov)?-[a-z]+-\d[a-z]\b`)
+
+// WithoutZone puts another text in place of the zone that kOps gives a group's name.
+func WithoutZone(name, text string) string { return Zone.ReplaceAllLiteralString(name, text) }
+
 // File is a YAML file beside the output, which may be a part of the spec.
 type File struct {
 	Name    string

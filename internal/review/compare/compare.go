@@ -31,6 +31,7 @@ type Input struct {
 type Comparison struct {
 	first, second *side
 	leaves        []leaf
+	ofLone        []leaf // every value of the parts that only one cluster has
 }
 
 // leaf is one of the smallest differences.
@@ -61,9 +62,9 @@ func Clusters(first, second Input) Comparison {
 		if ofFirst[key] != nil && ofSecond[key] != nil {
 			c.leaves = append(c.leaves, leavesOf(ofFirst[key], ofFirst[key].tree, ofSecond[key].tree)...)
 		} else if ofFirst[key] != nil {
-			c.leaves = append(c.leaves, leavesOfLone(ofFirst[key], true, ofSecond)...)
+			c.addLone(ofFirst[key], true, ofSecond)
 		} else {
-			c.leaves = append(c.leaves, leavesOfLone(ofSecond[key], false, ofFirst)...)
+			c.addLone(ofSecond[key], false, ofFirst)
 		}
 	}
 	c.leaves = withoutRepeats(c.leaves)
@@ -74,6 +75,11 @@ func leavesOf(p *part, first, second *settings.Tree) []leaf {
 	return list.Map(settings.Diff(first, second), func(d settings.Difference) leaf {
 		return leaf{part: p, Difference: d, marks: marksOf(d)}
 	})
+}
+
+func (c *Comparison) addLone(p *part, isInFirst bool, others map[string]*part) {
+	c.leaves = append(c.leaves, leavesOfLone(p, isInFirst, others)...)
+	c.ofLone = append(c.ofLone, leavesOf(p, p.tree, nil)...)
 }
 
 // leavesOfLone has one leaf for the part, and one for each value that no part of its kind has in the other cluster.
@@ -134,7 +140,7 @@ func withoutRepeats(leaves []leaf) []leaf {
 	inSpec := map[mark]bool{}
 	addMarks(inSpec, list.Where(leaves, func(l leaf) bool { return l.kind == specKind }))
 	return list.Where(leaves, func(l leaf) bool {
-		return l.kind == specKind || slices.ContainsFunc(l.marks, func(m mark) bool { return !inSpec[m] })
+		return l.kind == specKind || l.Path == nil || slices.ContainsFunc(l.marks, func(m mark) bool { return !inSpec[m] })
 	})
 }
 
@@ -160,6 +166,9 @@ func (c Comparison) since(then Comparison) Comparison {
 			}
 			addMarks(known[name], []leaf{l})
 		}
+	}
+	for _, l := range then.ofLone {
+		addMarks(known[l.key], []leaf{l})
 	}
 	hadOtherZones := !slices.Equal(then.first.zones(), then.second.zones())
 

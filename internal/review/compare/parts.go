@@ -10,6 +10,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/kops/cluster"
 	"github.com/kops-adopt/kops-adopt/internal/kops/kopsfile"
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
+	"github.com/kops-adopt/kops-adopt/internal/kops/spec"
 	"github.com/kops-adopt/kops-adopt/internal/list"
 	"github.com/kops-adopt/kops-adopt/internal/review"
 	"github.com/kops-adopt/kops-adopt/internal/words"
@@ -112,11 +113,27 @@ func (s *side) addCluster(bySpec bool) {
 
 const controlPlane = "control plane"
 
+// subjectOf is the same for the groups that differ only in their zone, unless the other cluster has just the same ones.
 func (s *side) subjectOf(g *cluster.Group) string {
-	if g.Role == cluster.ControlPlane {
-		return controlPlane
+	family := spec.WithoutZone(g.Name, anyZone)
+	namesIn := func(c *side) []string {
+		return list.Where(cluster.NamesOf(c.Groups), func(name string) bool { return spec.WithoutZone(name, anyZone) == family })
 	}
-	return s.anonymous(g.Name)
+	switch {
+	case g.Role == cluster.ControlPlane:
+		return controlPlane
+	case len(namesIn(s.other)) > 0 && !slices.Equal(namesIn(s), namesIn(s.other)):
+		return s.anonymous(family)
+	default:
+		return s.anonymous(g.Name)
+	}
+}
+
+const anyZone = "<zone>"
+
+// standsForSeveral reports whether a group is compared as one of a family, whose zones are then said once.
+func (s *side) standsForSeveral(g *cluster.Group) bool {
+	return g.Role == cluster.ControlPlane || strings.Contains(s.subjectOf(g), anyZone)
 }
 
 func (s *side) addGroup(g *cluster.Group, bySpec bool) {
@@ -130,8 +147,8 @@ func (s *side) addGroup(g *cluster.Group, bySpec bool) {
 		}
 	}
 	alike := []*cluster.Group{g}
-	if g.Role == cluster.ControlPlane {
-		alike = s.WithRole(cluster.ControlPlane)
+	if s.standsForSeveral(g) {
+		alike = list.Where(s.Groups, func(other *cluster.Group) bool { return s.subjectOf(other) == subject })
 		set = set.With("groups", settings.Scalar(strconv.Itoa(len(alike))))
 	}
 	if g.Scaling != nil {
@@ -144,7 +161,7 @@ func (s *side) addGroup(g *cluster.Group, bySpec bool) {
 		for _, said := range strings.Fields("role machineType image rootVolumeSize minSize maxSize") {
 			written = written.With(said, nil)
 		}
-		if g.Role == cluster.ControlPlane {
+		if s.standsForSeveral(g) {
 			written = written.With("subnets", nil) // its zones say that
 		}
 		s.add(review.Groups, subject, "spec of a "+role, asSetting, ofGroup(g, written))

@@ -59,7 +59,7 @@ func (s *side) addResource(resource tfplan.Change) {
 		own = func(tree *settings.Tree) *settings.Tree { return ofGroup(g, tree) }
 	}
 	s.leaveOutRepeats(values, g)
-	if g != nil && g.Role == cluster.ControlPlane {
+	if g != nil && s.standsForSeveral(g) {
 		delete(values, "vpc_zone_identifier") // its zones say that
 	}
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,14 +20,22 @@ func TestGeneratedPagesAreCurrent(t *testing.T) {
 	}
 }
 
+func anchorsIn(page string) (anchors []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(strings.ToLower(page), -1) {
+		anchors = append(anchors, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(heading[1], ""), " ", "-"))
+	}
+	return anchors
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
 	names, _ := filepath.Glob("../../../docs/*.md")
 	readme, _ := os.ReadFile("../../../README.md")
 	for _, name := range append(names, "../../../README.md") {
 		content, _ := os.ReadFile(name)
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`).FindAllStringSubmatch(string(content), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(name), link[1])); err != nil {
-				t.Errorf("%s links to %s", name, link[1])
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(string(content), -1) {
+			target, err := os.ReadFile(filepath.Join(filepath.Dir(name), cmp.Or(link[1], filepath.Base(name))))
+			if err != nil || link[2] != "" && !slices.Contains(anchorsIn(string(target)), link[2]) {
+				t.Errorf("%s has %s, which leads nowhere", name, link[0])
 			}
 		}
 		if page := "docs/" + filepath.Base(name); strings.HasSuffix(name, page) && !strings.Contains(string(readme), page) {

@@ -58,7 +58,7 @@ func TestKopsChangePage(t *testing.T) {
 	page.follow(s.removeGroup("nodes-us-east-1b"), "Remove an instance group")
 	s.commit("Remove a group").requireStored()
 
-	s.sh(0, "kops edit cluster --set spec.kubelet.maxPods=70 && kops create instancegroup stray --edit=false --subnet us-east-1a")
+	s.sh(0, "kops edit cluster --set spec.kubelet.maxPods=70 && kops get instancegroup batch -o yaml | sed s/batch/stray/ | kops create -f -")
 	edited := s.ok("check")
 	edited.finding(diag.CodeDrift, "kops edit")
 	edited.finding(diag.CodeUnmanaged, "stray")

@@ -24,7 +24,7 @@ func TestKopsPromotionPage(t *testing.T) {
 	prod.editSpec(`  kubernetesVersion`, "  # Raised by promote.\n$0")
 	repo.commit("Adopt").sh(0, "git tag v1")
 
-	staging.setKubernetes("1.34.8").editSpec(`(?s)(name: nodes-.*maxSize:) 1`, "$1 2").generate()
+	staging.setKubernetes("1.34.8").editSpec(`(?s)(name: nodes-.*maxSize:) 1`, "$1 3").generate()
 	page.follow(repo.commit("Upgrade staging"), "The first promotion")
 	contains(t, prod.read("cluster.yaml"), "  # Raised by promote.\n  kubernetesVersion: 1.34.8\n", "maxSize: 2\n  minSize: 2")
 

@@ -47,6 +47,12 @@ func (s *side) arguments(address addrs.Address) attrs.Attributes {
 		}
 	}
 	maps.Copy(arguments, s.Pins[declared.BlockID()].Values)
+	for _, path := range s.Pins[declared.BlockID()].Ignored {
+		// The one live value for which a group's version of its template is ever pinned.
+		if address.Type == catalog.GroupType && strings.HasSuffix(string(path), "].version") && !path.In(arguments).IsNull() {
+			arguments = withValue(arguments, path, cty.StringVal("$Latest"))
+		}
+	}
 
 	if rules := s.TagRules(declared.Provider); len(rules.Defaults) > 0 && attrs.IsMap(arguments.Get("tags")) {
 		all := attrs.OfStrings(rules.Defaults)
