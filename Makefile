@@ -13,7 +13,7 @@ TEST := go test -vet=off
 # processors runs at once, as some wait for the provider's own delays.
 E2E = $(TEST) -count=1 -timeout 60m -parallel $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
-.PHONY: build install demo test test-unit test-kops test-shared test-matrix lint docs kubernetes-facts bench snapshot tools
+.PHONY: build install demo test test-unit test-long test-kops test-shared test-matrix lint docs kubernetes-facts bench snapshot tools
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/kops-adopt ./cmd/kops-adopt
@@ -32,7 +32,10 @@ demo: tools
 	@testdata/lab/with-cluster fixture '$(CURDIR)/testdata/lab/demo' '$(CURDIR)/bin/kops-adopt'
 
 test: tools test-unit
-	$(E2E) ./internal/testing/e2e
+	$(E2E) -skip '^TestLong' ./internal/testing/e2e
+
+test-long: tools
+	$(E2E) -run '^TestLong' ./internal/testing/e2e
 
 # The race detector needs cgo, and so a C compiler. The AWS SDK is not ours to test, and compiles in half the
 # time without it. The oracles have nothing to race, and would take ten times as long.

@@ -12,7 +12,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 )
 
-// historySettings say what to measure of diff and log. Each part may be left out.
+// historySettings say what to measure of diff and log. The last two may be left out.
 type historySettings struct {
 	next    string // a later output of kOps's, beside a recording's tf
 	large   string // a recording
@@ -26,14 +26,16 @@ func measureHistory(history historySettings, s settings) (err error) {
 	}
 	defer os.RemoveAll(temp)
 	fmt.Printf("Medians of %d runs\n\n| Command | Seconds | Own CPU seconds | Own peak MiB | Ratio |\n|---|--:|--:|--:|---|\n", s.runs)
-	if history.next != "" {
-		err = measureDiff(history.next, s)
+	if err := measureDiff(history.next, s); err != nil {
+		return err
 	}
+	small := filepath.Join(temp, "small")
+	one, err := measureOneEdit(filepath.Dir(filepath.Clean(history.next)), small, 0, s)
 	if history.large != "" && err == nil {
-		err = measureLargeDiff(history.large, filepath.Join(temp, "large"), s)
+		_, err = measureOneEdit(history.large, filepath.Join(temp, "large"), one, s)
 	}
 	if history.commits > 0 && err == nil {
-		err = measureLog(history.commits, filepath.Join(temp, "repository"), s)
+		err = measureLog(history.commits, filepath.Join(small, "tf"), one, s)
 	}
 	return err
 }
@@ -86,67 +88,71 @@ func measureDiff(next string, s settings) error {
 	return nil
 }
 
-// measureLargeDiff compares a commit with a working tree in which one instance type differs.
-func measureLargeDiff(recording, temp string, s settings) error {
+// measureOneEdit compares a commit with a working tree in which one instance type differs, and returns the seconds.
+func measureOneEdit(recording, temp string, smaller float64, s settings) (float64, error) {
 	if err := padToRealSizes(recording, temp); err != nil {
-		return err
+		return 0, err
 	}
 	dir := filepath.Join(temp, "tf")
 	generated, err := commitCluster(dir)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if err := os.WriteFile(filepath.Join(dir, "kubernetes.tf"), withInstanceType(generated, "m7i.large"), 0o600); err != nil {
-		return err
+		return 0, err
 	}
-	var diffs []sample
-	for range s.runs {
-		one, err := runAlone(dir, "diff")
-		if err != nil {
-			return err
-		}
-		diffs = append(diffs, one)
+	diffs, err := repeat(s, dir, "diff")
+	if err != nil {
+		return 0, err
 	}
-	printRow("`diff` of "+filepath.Base(recording), diffs, "")
-	return nil
+	ratio := ""
+	if smaller > 0 {
+		ratio = fmt.Sprintf("%.1f times the smaller", median(diffs, secondsOf)/smaller)
+	}
+	printRow("`diff` of one edit of "+filepath.Base(recording), diffs, ratio)
+	return median(diffs, secondsOf), nil
 }
 
-// measureLog is the worst case: each commit changes the cluster, so each is loaded and reviewed.
-func measureLog(commits int, dir string, s settings) error {
-	if err := os.CopyFS(dir, os.DirFS(filepath.Join(lab.Root(), "testdata", "cluster"))); err != nil {
-		return err
+func repeat(s settings, dir string, args ...string) (samples []sample, err error) {
+	for range s.runs {
+		one, err := runAlone(dir, args...)
+		if err != nil {
+			return nil, err
+		}
+		samples = append(samples, one)
 	}
-	generated, err := commitCluster(dir)
+	return samples, nil
+}
+
+// measureLog times the worst case, in which each commit changes the cluster, and the best, in which none does.
+func measureLog(commits int, dir string, oneDiff float64, s settings) error {
+	generated, err := os.ReadFile(filepath.Join(dir, "kubernetes.tf"))
 	if err != nil {
 		return err
 	}
-	var stream bytes.Buffer
-	for i := range commits {
-		fmt.Fprintf(&stream, "commit refs/heads/edits\ncommitter bench <bench@example.com> %d +0000\ndata 5\nEdit\n", 1_800_000_000+i)
-		if i == 0 {
-			stream.WriteString("from refs/heads/main\n")
-		}
-		edited := withInstanceType(generated, fmt.Sprintf("m5.%dxlarge", i+2))
-		fmt.Fprintf(&stream, "M 100644 inline kubernetes.tf\ndata %d\n%s\n", len(edited), edited)
-	}
-	if err := runGit(dir, stream.Bytes(), "fast-import", "--quiet"); err != nil {
-		return err
-	}
-
-	samples := map[int][]sample{}
-	for range s.runs {
-		for _, count := range []int{commits / 10, commits} {
-			one, err := runAlone(dir, "log", fmt.Sprintf("edits~%d..edits", count))
-			if err != nil {
-				return err
+	for _, branch := range []string{"edits", "unrelated-files"} {
+		var stream bytes.Buffer
+		for i := range commits {
+			fmt.Fprintf(&stream, "commit refs/heads/%s\ncommitter bench <bench@example.com> %d +0000\ndata 5\nEdit\n", branch, 1_800_000_000+i)
+			if i == 0 {
+				stream.WriteString("from refs/heads/main\n")
 			}
-			samples[count] = append(samples[count], one)
+			name, content := "kubernetes.tf", withInstanceType(generated, fmt.Sprintf("m5.%dxlarge", i+2))
+			if branch != "edits" {
+				name, content = fmt.Sprintf("note-%d.md", i), []byte("A note.")
+			}
+			fmt.Fprintf(&stream, "M 100644 inline %s\ndata %d\n%s\n", name, len(content), content)
 		}
+		if err := runGit(dir, stream.Bytes(), "fast-import", "--quiet"); err != nil {
+			return err
+		}
+		logs, err := repeat(s, dir, "log", "main.."+branch)
+		if err != nil {
+			return err
+		}
+		perCommit := median(logs, secondsOf) / float64(commits)
+		printRow(fmt.Sprintf("`log` of %d commits of %s", commits, branch), logs, fmt.Sprintf("a commit takes %.2f of one `diff`", perCommit/oneDiff))
 	}
-	few, many := samples[commits/10], samples[commits]
-	printRow(fmt.Sprintf("`log` of %d commits", commits/10), few, "")
-	printRow(fmt.Sprintf("`log` of %d commits", commits), many, fmt.Sprintf("%.1f times the time, %.2f times the memory",
-		median(many, secondsOf)/median(few, secondsOf), median(many, peakOf)/median(few, peakOf)))
 	return nil
 }
 

@@ -35,17 +35,23 @@ func main() {
 	flag.StringVar(&s.change, "change", "", "a later output of the cluster, the `directory` that check gets as its change (default: another instance type)")
 	var history historySettings
 	flag.StringVar(&history.next, "diff", "", "time diff from the tf beside this `directory` of a recorded cluster to it")
-	flag.StringVar(&history.large, "diff-memory", "", "measure the memory of diff on this recorded cluster's `directory`")
-	flag.IntVar(&history.commits, "log", 0, "time log on this many commits, and on a tenth as many")
+	flag.StringVar(&history.large, "diff-large", "", "with -diff, time one edit of that cluster and of the larger one in this `directory`")
+	flag.IntVar(&history.commits, "log", 0, "with -diff, time log on this many commits of that cluster")
+	generate := flag.Bool("generate", false, "time generate beside the real kOps")
 	flag.Parse()
 	if s.runs < 1 || s.sample < 1 {
 		log.Fatal("-runs and -sample must be at least 1")
 	}
-	if history != (historySettings{}) {
+	if *generate {
+		if err := measureGenerate(s); err != nil {
+			log.Fatal(err)
+		}
+	}
+	if history.next != "" {
 		if err := measureHistory(history, s); err != nil {
 			log.Fatal(err)
 		}
-	} else if clusters == nil {
+	} else if clusters == nil && !*generate {
 		clusters = []lab.Cluster{{Groups: 1}, {Groups: 111}}
 	}
 

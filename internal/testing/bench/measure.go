@@ -223,7 +223,7 @@ func (r *runner) run(name string, args ...string) []byte {
 	}
 	program, verb := strings.Fields(name)[0], strings.Fields(name)[1]
 	counter := r.programs["terraform"] + ".count"
-	if program == "kops-adopt" {
+	if program == "kops-adopt" && verb != "generate" {
 		args = append(args, "--terraform", r.programs["terraform"])
 	}
 	var stdout, stderr bytes.Buffer

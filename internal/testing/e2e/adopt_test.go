@@ -107,7 +107,7 @@ func TestDryRunWritesNothing(t *testing.T) {
 	s.stops(1, diag.CodeUsage, "import", "--forget", orphan).finding(diag.CodeUsage, "--yes")
 }
 
-func TestWhatDiffersIsNeverFilledIn(t *testing.T) {
+func TestLongWhatDiffersIsNeverFilledIn(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	key := s.read("data/public_key")
@@ -136,7 +136,7 @@ s3.put_object_acl(Bucket="demo-oidc", Key="demo.example.com/.well-known/openid-c
 }
 
 // The types that the fixture leaves out, as only older or unusual clusters have them, and values that older ones kept.
-func TestRareTypesAndOldValues(t *testing.T) {
+func TestLongRareTypesAndOldValues(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	zone := s.aws(`vpc = ec2.describe_vpcs(Filters=[{"Name": "tag:Name", "Values": ["demo.example.com"]}])["Vpcs"][0]["VpcId"]

@@ -85,7 +85,7 @@ func (s *site) fromAbove() *site {
 }
 
 // A group goes, API access narrows, and a rule is added that exists already: each command is the one printed before.
-func TestPrintedCommandsLeadToAnApply(t *testing.T) {
+func TestLongPrintedCommandsLeadToAnApply(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	s.write("own.tf", "variable \"team\" {}\nvariable \"token\" { sensitive = true }")
@@ -121,7 +121,7 @@ client("autoscaling").delete_auto_scaling_group(AutoScalingGroupName="nodes.demo
 	equal(t, "the plan has no changes", s.plan("-var", "team=a b").noChanges, true)
 }
 
-func TestRestoredEtcdVolumeIsRebound(t *testing.T) {
+func TestLongRestoredEtcdVolumeIsRebound(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t).volumesOnly()
 	s.ok("import", "--yes")

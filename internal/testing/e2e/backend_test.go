@@ -9,7 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
-func TestS3BackendWithLockAndWorkspace(t *testing.T) {
+func TestLongS3BackendWithLockAndWorkspace(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	const object = `Bucket="states", Key="env:/prod/demo.tfstate`
@@ -86,7 +86,7 @@ func TestBackendsThatAreRefused(t *testing.T) {
 	s.stops(2, diag.CodeUnsafeBackend, "import", "--yes").finding(diag.CodeUnsafeBackend, "is empty", "cp ")
 }
 
-func TestColleagueWritesMeanwhile(t *testing.T) {
+func TestLongColleagueWritesMeanwhile(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		before string // the command that their write comes just before

@@ -45,7 +45,7 @@ func TestRemovedInstanceGroup(t *testing.T) {
 }
 
 // Addresses of an older kOps, hand imports with their traps, and resources of the user's own, all in one state.
-func TestHalfAdoptedState(t *testing.T) {
+func TestLongHalfAdoptedState(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
 	s.write("own.tf", `
@@ -114,7 +114,7 @@ moved {
 	equal(t, "the backup", s.read("before.tfstate"), before)
 }
 
-func TestRootMovedIntoAModule(t *testing.T) {
+func TestLongRootMovedIntoAModule(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
 	before := s.state().ids()
@@ -180,7 +180,7 @@ func TestOverrideFileWithOwnWorkIsNotRewritten(t *testing.T) {
 	s.stops(2, diag.CodeForeignFile, "import", "--yes").finding(diag.CodeForeignFile, "instance_tenancy")
 }
 
-func TestSavedMapping(t *testing.T) {
+func TestLongSavedMapping(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	s.ok("plan", "--out", "mapping.json", "--pin", "needed")

@@ -28,7 +28,7 @@ func TestDiagnoses(t *testing.T) {
 		"vpc = true under provider 6": {
 			func(s *site) { s.replace("kubernetes.tf", `domain = "vpc"`, "vpc = true") }, diag.CodeProviderVersion, []string{"vpc = true", "~> 5.0"},
 		},
-		"a missing data file": {func(s *site) { s.remove("data/role_policy.json") }, diag.CodeMissingFile, []string{"data/role_policy.json", "kops update cluster"}},
+		"a missing data file": {func(s *site) { s.remove("data/role_policy.json") }, diag.CodeMissingFile, []string{"data/role_policy.json", "kops-adopt generate"}},
 		"another cloud": {func(s *site) {
 			s.write("kubernetes.tf", "locals { cluster_name = \"a\" }\nresource \"google_compute_disk\" \"etcd\" {}\n")
 		}, diag.CodeOtherCloud, []string{"Google Cloud", "AWS only"}},

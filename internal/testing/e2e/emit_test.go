@@ -8,7 +8,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
-func TestEmittedBlocksMoveForgetAndImport(t *testing.T) {
+func TestLongEmittedBlocksMoveForgetAndImport(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
 	s.addOrphan()

@@ -10,7 +10,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/tf/tfconfig"
 )
 
-func TestTwinVolumes(t *testing.T) {
+func TestLongTwinVolumes(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	ids := strings.Fields(s.aws(`real = volume("a.etcd-main")
@@ -53,7 +53,7 @@ func TestWrongTarget(t *testing.T) {
 	s.stops(2, diag.CodeNothingMatches, "import", "--yes").finding(diag.CodeEtcdAbsent, "region")
 }
 
-func TestVolumeThatDiffersIsPinned(t *testing.T) {
+func TestLongVolumeThatDiffersIsPinned(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	s.aws(`ec2.create_tags(Resources=[volume("a.etcd-cilium")["VolumeId"]], Tags=[{"Key": 'backup "a|b" ${c}\n::<d>', "Value": "%{ daily"}])`)

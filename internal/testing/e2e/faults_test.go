@@ -16,7 +16,7 @@ import (
 
 func (o outcome) mapping() string { return string(must(json.Marshal(o.Resources))(o.t)) }
 
-func TestFaults(t *testing.T) {
+func TestLongFaults(t *testing.T) {
 	t.Parallel()
 	requireFaultsChangeNothing(t, ownFixture(t), "eu-west-1")
 }
@@ -100,7 +100,7 @@ func documentedPolicy(t *testing.T) []string {
 	return actions
 }
 
-func TestDocumentedPolicyReadsKopsFilesAndNoSecrets(t *testing.T) {
+func TestLongDocumentedPolicyReadsKopsFilesAndNoSecrets(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	// readable lists the keys that the caller can get. One that is allowed and missing gives NoSuchKey.
@@ -132,7 +132,7 @@ for key in "`+strings.Join(keys, " ")+`".split():
 	equal(t, "changes", len(checked.Plan.Changes), 0)
 }
 
-func TestDocumentedPolicyIsEnough(t *testing.T) {
+func TestLongDocumentedPolicyIsEnough(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	s.aws(`ec2.create_launch_template_version(LaunchTemplateName="nodes.demo.example.com", LaunchTemplateData=ec2.describe_launch_template_versions(

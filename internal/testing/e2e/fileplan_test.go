@@ -8,7 +8,7 @@ import (
 )
 
 // The third oracle: the same edits, planned by diff and by Terraform, give each resource the same action.
-func TestDiffPlansAsTerraformDoes(t *testing.T) {
+func TestLongDiffPlansAsTerraformDoes(t *testing.T) {
 	t.Parallel()
 	for name, edit := range map[string]func(*site){
 		"in place": func(s *site) {

@@ -64,7 +64,7 @@ func (s *site) killedDuring(terraformCommand string) {
 	equal(s.t, "b has a state", s.exists("b/"+stateFile), false)
 }
 
-func TestFleetStopsWhenItsParentIsKilled(t *testing.T) {
+func TestLongFleetStopsWhenItsParentIsKilled(t *testing.T) {
 	t.Parallel()
 	s := fixture(t).volumesOnly().twoDirectories()
 	s.killedDuring("plan")

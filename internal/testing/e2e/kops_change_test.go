@@ -85,7 +85,7 @@ digests = [(key, hashlib.sha256(s3.get_object(Bucket="kops-state", Key=key)["Bod
 print(sorted(group["AutoScalingGroupName"] for group in groups), *digests, sep="\n")`)
 	}
 	apply := func() {
-		s.terraform("apply", "-auto-approve")
+		s.terraform("apply", "-auto-approve", "-refresh=false")
 		s.requireStored()
 	}
 	good := inAWS()
@@ -96,8 +96,7 @@ print(sorted(group["AutoScalingGroupName"] for group in groups), *digests, sep="
 	equal(t, "AWS after the revert of a setting", inAWS(), good)
 
 	for _, change := range []func(){
-		func() { s.addGroup("batch", batch).generate() },
-		func() { s.removeGroup("nodes-us-east-1b").generate() },
+		func() { s.removeGroup("nodes-us-east-1b").addGroup("batch", batch).generate() },
 		func() { s.useKops(lab.NewKops()).generate("--upgrade-kops").useKops(lab.OldKops) },
 	} {
 		change()

@@ -15,7 +15,7 @@ import (
 )
 
 // What years in AWS leave on a cluster, and kOps's direct mode never minded.
-func TestClusterThatHasLived(t *testing.T) {
+func TestLongClusterThatHasLived(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	s.aws(`disk = lambda name, size: {"DeviceName": name, "Ebs": {"VolumeSize": size, "VolumeType": "gp2"}}

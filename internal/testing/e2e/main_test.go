@@ -1,6 +1,7 @@
 // Package e2e runs the built binary with real Terraform and the real AWS provider against the emulator.
 // An adoption is judged by Terraform's own plan and the emulator's call counts, never by our report.
 //
+// Those whose names start with TestLong are left out of `make test`, to keep that short; CI runs them.
 // The tests that run the real kOps have the build tag "kops". Those that need recorded clusters, which are not part of
 // the repository, have the tag "shared". Those that repeat a test on further clusters also have the tag "matrix", and
 // CI does not run them.

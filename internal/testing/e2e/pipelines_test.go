@@ -21,7 +21,7 @@ func readExample[T any](t *testing.T, name string) (example T) {
 	return example
 }
 
-func TestGitLabJobs(t *testing.T) {
+func TestLongGitLabJobs(t *testing.T) {
 	t.Parallel()
 	type job struct{ Script []string }
 	jobs := readExample[struct {
@@ -52,7 +52,7 @@ func TestGitLabJobs(t *testing.T) {
 	equal(t, "in the state", len(s.state().ids()), 3)
 }
 
-func TestAtlantisStep(t *testing.T) {
+func TestLongAtlantisStep(t *testing.T) {
 	t.Parallel()
 	type step struct{ Run string }
 	steps := readExample[struct {

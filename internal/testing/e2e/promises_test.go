@@ -49,7 +49,7 @@ func TestTwoImportsInOneDirectory(t *testing.T) {
 	s.requireNoChanges()
 }
 
-func TestTwoCheckoutsOnOneBackend(t *testing.T) {
+func TestLongTwoCheckoutsOnOneBackend(t *testing.T) {
 	t.Parallel()
 	a := ownFixture(t).volumesOnly()
 	a.aws(`client("s3", "us-east-1").create_bucket(Bucket="states")`)
@@ -97,7 +97,7 @@ func TestReaderThatLeaves(t *testing.T) {
 	s.requireNoWorkingCopies()
 }
 
-func TestVolumesWhoseTagsAreIgnored(t *testing.T) {
+func TestLongVolumesWhoseTagsAreIgnored(t *testing.T) {
 	t.Parallel()
 	s := fixture(t).volumesOnly()
 	s.replace("kubernetes.tf", "#provider", `ignore_tags { key_prefixes = ["k8s.io/"] }`)

@@ -21,7 +21,7 @@ func lastLine(text string) string {
 	return text[strings.LastIndex(strings.TrimSuffix(text, "\n"), "\n")+1:]
 }
 
-func TestWhatWasDoneOutsideTerraform(t *testing.T) {
+func TestLongWhatWasDoneOutsideTerraform(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t)
 	s.aws(`client("autoscaling").update_auto_scaling_group(AutoScalingGroupName="nodes.demo.example.com", MaxSize=2)`)

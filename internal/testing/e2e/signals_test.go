@@ -65,7 +65,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func TestSignalBeforeThePush(t *testing.T) {
+func TestLongSignalBeforeThePush(t *testing.T) {
 	t.Parallel()
 	s := adoptedFixture(t)
 	s.editState(func(st *state) { st.resource(etcdMain).Name = "old" })
@@ -88,7 +88,7 @@ func TestSignalBeforeThePush(t *testing.T) {
 	s.requireAdopted()
 }
 
-func TestSignalDuringThePush(t *testing.T) {
+func TestLongSignalDuringThePush(t *testing.T) {
 	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} { // SIGINT takes the same way as SIGTERM
 		t.Run(signal.String(), func(t *testing.T) {

@@ -40,7 +40,7 @@ const localBesideTheUnit = `remote_state {
   config   = { path = "${get_terragrunt_dir()}/terraform.tfstate" }
 }`
 
-func TestTerragruntUnit(t *testing.T) {
+func TestLongTerragruntUnit(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t).asUnit(`remote_state {
   backend  = "s3"
@@ -67,7 +67,7 @@ func TestTerragruntUnit(t *testing.T) {
 	s.stops(2, diag.CodeEtcdReplace, "check")
 }
 
-func TestTerragruntDownloadDirectory(t *testing.T) {
+func TestLongTerragruntDownloadDirectory(t *testing.T) {
 	t.Parallel()
 	s := fixture(t).asUnit(localBesideTheUnit)
 	s.setenv("TG_TF_PATH=tofu")
@@ -100,7 +100,7 @@ func TestTerragruntPlacesThatNobodyWouldRead(t *testing.T) {
 	equal(t, "the command", strings.Join(commandsIn(fix), ""), "kops-adopt plan prod")
 }
 
-func TestTerragruntMockOutputs(t *testing.T) {
+func TestLongTerragruntMockOutputs(t *testing.T) {
 	t.Parallel()
 	s := fixture(t).asUnit(localBesideTheUnit)
 	s.write("../network/terragrunt.hcl", "")

@@ -77,7 +77,7 @@ func TestHCPTerraformInAFreshCheckout(t *testing.T) {
 	contains(t, s.read(tfconfig.BlocksFile), "moved {", etcdMain)
 }
 
-func TestWhatOnlyOpenTofuTakes(t *testing.T) {
+func TestLongWhatOnlyOpenTofuTakes(t *testing.T) {
 	t.Parallel()
 	s := fixture(t).volumesOnly()
 	s.replace("kubernetes.tf", `provider "aws" \{[^}]*\}\n`, "")
@@ -134,7 +134,7 @@ resource "aws_vpc" "off" {
 	s.stops(2, diag.CodeEtcdUpdate, append([]string{"check"}, flags...)...)
 }
 
-func TestProviderThatOnlyTheStateNames(t *testing.T) {
+func TestLongProviderThatOnlyTheStateNames(t *testing.T) {
 	t.Parallel()
 	s := adoptedVolumes(t)
 	// The lab has one provider, which here goes by a second name too.
@@ -160,7 +160,7 @@ func TestProviderThatOnlyTheStateNames(t *testing.T) {
 	contains(t, s.read(".terraform.lock.hcl"), "example/aws", "hashicorp/aws")
 }
 
-func TestVersionManagerPicksOneVersionThroughout(t *testing.T) {
+func TestLongVersionManagerPicksOneVersionThroughout(t *testing.T) {
 	t.Parallel()
 	s := fixture(t).volumesOnly()
 	s.write("versions.tf", `terraform { required_version = "1.15.5" }`)
@@ -172,7 +172,7 @@ func TestVersionManagerPicksOneVersionThroughout(t *testing.T) {
 	equal(t, "state_written", s.ok("import", "--yes", "--terraform", "../manager").StateWritten, true)
 }
 
-func TestOwnImportBlocksGoIntoTheSameWrite(t *testing.T) {
+func TestLongOwnImportBlocksGoIntoTheSameWrite(t *testing.T) {
 	t.Parallel()
 	s := ownFixture(t).volumesOnly()
 	s.aws(`for name in "ab": client("logs").create_log_group(logGroupName="/demo/" + name)`)

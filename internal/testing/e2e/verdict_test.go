@@ -127,12 +127,14 @@ func TestVerdictTable(t *testing.T) {
 
 			allowable := map[string]string{etcdMain: "etcd-update", "aws_ebs_volume.new": "etcd-create", hook: "replace", otherDoomed: "destroy"}
 			errors, allowances = rows("error", allowable)
+			// Both the nodes and the API's clients take that route.
+			ofRoute := []string{"warning traffic " + route, "warning unreviewed " + route, "warning unreviewed " + route}
 			notes, _ := rows("note", allowable)
-			s.judge(2, plans.allowable).requireFindings(append(errors, "warning traffic "+route, "warning unreviewed "+route)...)
+			s.judge(2, plans.allowable).requireFindings(append(errors, ofRoute...)...)
 			s.judge(2, plans.allowable, allowances[1:]...)
-			s.judge(0, plans.allowable, allowances...).requireFindings(append(notes, "warning traffic "+route, "warning unreviewed "+route)...)
+			s.judge(0, plans.allowable, allowances...).requireFindings(append(notes, ofRoute...)...)
 
-			safe := s.judge(0, plans.safe)
+			safe := s.judge(0, plans.safe, "--verbose")
 			safe.requireFindings("note rolling-update " + template)
 			contains(t, safe.stdout, "instance_type", "t3.large", "create terraform_data.new", "Not checked", "duplicate")
 			s.judge(2, plans.safe, "--strict").requireFindings("error change "+template, "error change terraform_data.new", "note rolling-update "+template)
@@ -172,7 +174,7 @@ func TestFormatsOfARealPlan(t *testing.T) {
 
 	contains(t, in("github"), fmt.Sprintf("::error file=kubernetes.tf,line=%d,title=kops-adopt etcd-update::", line), otherDoomed)
 	contains(t, in("sarif"), fmt.Sprintf(`"startLine": %d`, line))
-	contains(t, in("markdown"), "&#60;b&#62;&#124;&#36;&#36;{c}")
+	contains(t, in("markdown"), "```text\n", otherDoomed)
 	var junit struct {
 		Cases []struct {
 			Name string `xml:"name,attr"`

@@ -10,7 +10,10 @@ import (
 	"testing"
 
 	"github.com/kops-adopt/kops-adopt/internal/aws/cloud"
+	"github.com/kops-adopt/kops-adopt/internal/diff"
+	"github.com/kops-adopt/kops-adopt/internal/history"
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
+	"github.com/kops-adopt/kops-adopt/internal/report/render"
 	"github.com/kops-adopt/kops-adopt/internal/testing/lab"
 	"github.com/kops-adopt/kops-adopt/internal/words"
 )
@@ -63,10 +66,19 @@ func TestSharedGoldenReviews(t *testing.T) {
 	}
 }
 
-func TestSharedPatchUpgradeTakesTenLines(t *testing.T) {
-	plan := planOf(t, shared("clusters", "full-1.36", "tf"), shared("clusters", "full-1.36", "tf-k8s-patch"))
-	if text := reviewText(assess(plan, cloud.Facts{})); len(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })) > 10 {
-		t.Errorf("it takes more:\n%s", text)
+func TestSharedReviewsFitOneScreen(t *testing.T) {
+	for dir, most := range map[string]int{"tf-k8s-patch": 24, "tf-kubelet": 24, "tf-apiserver": 24, "tf-addon-version": 24, "tf-k8s-minor": 40} {
+		reader := history.NewReader(t.Context())
+		defer reader.Close()
+		before, after, err := reader.Sides(".", []string{shared("clusters", "full-1.36", "tf"), shared("clusters", "full-1.36", dir)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result := diff.Run(t.Context(), reader, diff.Options{Old: before, New: after})
+		text := rendered(result, render.Text, false)
+		if t.Logf("%s: %d lines", dir, strings.Count(text, "\n")); strings.Count(text, "\n") > most || !result.OK() {
+			t.Errorf("%s takes more than %d lines, or does not pass:\n%s", dir, most, text)
+		}
 	}
 }
 
