@@ -112,7 +112,9 @@ func imagesOf(addon *cluster.Manifest) []Detail {
 
 // mainImage returns the index of the image that is named after a manifest, or else of the first. It is -1 for none.
 func mainImage(name string, details []Detail) int {
-	isImage := func(detail Detail) bool { return detail.Kind == ImageKind && !detail.Follows && !detail.Minor }
+	isImage := func(detail Detail) bool {
+		return detail.Kind == ImageKind && detail.To != "" && !detail.Follows && !detail.Minor
+	}
 	if i := slices.IndexFunc(details, func(detail Detail) bool {
 		return isImage(detail) && (detail.Name == name || detail.Name == name+"-controller" || detail.Name == name+"-slim")
 	}); i >= 0 {

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kops-adopt/kops-adopt/internal/kops/settings"
@@ -104,6 +105,9 @@ func phrases(details []Detail, verbose bool) []string {
 			texts = append(texts, detail.Text)
 			isSummed = isSummed || detail.Kind == SummaryKind
 		}
+	}
+	if minor == 1 && len(texts) == 0 { // to count it would say nothing
+		return []string{details[slices.IndexFunc(details, func(detail Detail) bool { return detail.Minor && !detail.Follows })].Text}
 	}
 	if minor > 0 && !isSummed {
 		texts = append(texts, words.Count(minor, "smaller change"))
