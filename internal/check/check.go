@@ -44,7 +44,7 @@ func Run(ctx context.Context, env Env, options Options) *report.Report {
 		if err != nil {
 			return err
 		}
-		ofSources := w.Sources.Faults()
+		ofSources := w.Faults()
 		if stopsTerraform := len(w.Pinner.Gone(w.Overrides.Blocks)) > 0; stopsTerraform {
 			r.Skipped = []string{"the plan and its changes: Terraform cannot make one with these pins"}
 			return ofSources.Err()
@@ -59,7 +59,7 @@ func Run(ctx context.Context, env Env, options Options) *report.Report {
 			return errors.Join(ofSources.Err(), err)
 		}
 		evidence.Findings = append(ofSources, evidence.Findings...)
-		evidence = w.Sources.WithSpecs(evidence, env.Files)
+		evidence = w.WithSpecs(evidence, env.Files)
 		if options.Stage != "" {
 			if planned, err = planFirstStage(ctx, w.Backend, planned, options.Stage, env.Progress); err != nil {
 				return errors.Join(ofSources.Err(), err)

@@ -46,7 +46,7 @@ func between(before, after *workspace.Loaded) (fileChange, error) {
 	// A volume stays etcd's though the change takes its guard away.
 	evidence.Etcd.Guarded = slices.Concat(before.Etcd.Guarded, after.Etcd.Guarded)
 	if after.Config != nil {
-		evidence.Findings = after.Sources.Faults()
+		evidence.Findings = after.Faults()
 	}
 	if isAdopted := len(before.Overrides.Blocks)+len(after.Overrides.Blocks) > 0; isAdopted && after.Config != nil {
 		evidence.Findings = append(evidence.Findings, after.Pinner.Unguarded(plan, after.Etcd, after.Overrides)...)

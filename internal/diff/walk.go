@@ -178,7 +178,7 @@ func (w *walk) review(entry *report.Commit, before, after *version) error {
 		entry.Refused = refusals(assessment)
 		if anotherCluster(before.Loaded, after.Loaded, assessment.Clusters) != nil {
 			entry.Note, entry.Refused = "the cluster is destroyed and made anew", []diag.Code{diag.CodeEtcdDestroy}
-			return nil
+			return nil //nolint:nilerr // a log tells of such a commit, and goes on
 		}
 		if entry.Review = review.Of(assessment); entry.Review != nil {
 			entry.Review.Steps = nil // they are for a change that has yet to be applied

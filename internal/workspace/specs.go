@@ -72,7 +72,7 @@ func ReadSpec(files port.Files, dir string, known []string) (spec.Spec, error) {
 func yamlFiles(files port.Files, dir, folder string, depth int) ([]spec.File, error) {
 	names, err := files.List(path.Join(dir, folder))
 	if folder != "" && (err != nil || len(withExtension(names, ".tf", ".tofu")) > 0) {
-		return nil, nil
+		return nil, nil //nolint:nilerr // a name without an extension may be a plain file
 	}
 	var found []spec.File
 	for _, name := range names {

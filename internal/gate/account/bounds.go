@@ -15,28 +15,25 @@ import (
 
 // The bounds within which a value is routine. To unset one brings its default back, which is within all of them.
 
-func amountOf(text string) (float64, bool) {
+// amountOf reads a duration, in seconds, or a quantity. Anything else is zero.
+func amountOf(text string) float64 {
 	if duration, err := time.ParseDuration(text); err == nil {
-		return duration.Seconds(), true
+		return duration.Seconds()
 	}
 	quantity, isQuantity := settings.Quantity(text)
 	if !isQuantity {
-		return 0, false
+		return 0
 	}
 	amount, _ := quantity.Float64()
-	return amount, true
+	return amount
 }
 
 func isPositive(c change) bool {
-	amount, _ := amountOf(c.After.Text())
-	return c.After == nil || amount > 0
+	return c.After == nil || amountOf(c.After.Text()) > 0
 }
 
 func isAtLeast(least float64) func(change) bool {
-	return func(c change) bool {
-		amount, _ := amountOf(c.After.Text())
-		return c.After == nil || amount >= least
-	}
+	return func(c change) bool { return c.After == nil || amountOf(c.After.Text()) >= least }
 }
 
 func isAmong(values string) func(change) bool {

@@ -86,7 +86,7 @@ func (s setting) broken(why string) Link {
 	from, to := cmp.Or(change.From, "unset"), cmp.Or(change.To, "unset")
 	if from == settings.Withheld || to == settings.Withheld || strings.Contains(from+to, "…") {
 		link := broken(fmt.Sprintf(why, ""))
-		link.values = settings.Fingerprint(s.source.before, s.to)
+		link.values = settings.Fingerprint(s.before, s.to)
 		return link
 	}
 	if from == to {
