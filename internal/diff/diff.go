@@ -71,7 +71,7 @@ func Run(ctx context.Context, history port.History, options Options) *report.Rep
 		r.Compared = &report.Compared{Old: sideOf(before.Version), New: sideOf(after.Version), Differs: change.differs()}
 		change.evidence.Findings = slices.Concat(absence(before, after), edits, change.evidence.Findings)
 		if after.Config != nil {
-			change.evidence = after.Sources.WithSpecs(change.evidence, after.Tree)
+			change.evidence = after.WithSpecs(change.evidence, after.Tree)
 		}
 		assessment := change.assess(policy)
 		if another := anotherCluster(before, after, assessment.Clusters); another != nil {

@@ -89,7 +89,7 @@ func inputsOf(r *record.Recorder, sides [2]*workspace.Loaded) ([]compare.Input, 
 		}
 		inputs = append(inputs, compare.Input{Cluster: built.Clusters[0].After, Resources: plan.Changes, Generated: generatedIn(side)})
 		r.Skipped = slices.Concat(r.Skipped, side.NotChecked, fileplan.Gaps(plan))
-		r.Add(side.Sources.WithSpecs(gate.Evidence{}, side.Tree).Findings.Where(func(*diag.Finding) bool { return side.Commit == "" })...)
+		r.Add(side.WithSpecs(gate.Evidence{}, side.Tree).Findings.Where(func(*diag.Finding) bool { return side.Commit == "" })...)
 	}
 	r.Skipped = words.Unique(slices.Concat(r.Skipped, compare.Gaps(inputs[0].Cluster, inputs[1].Cluster)))
 	return inputs, nil

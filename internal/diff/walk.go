@@ -208,7 +208,7 @@ func (w *walk) judge(change fileChange, after *workspace.Loaded, entry report.Co
 		policy.Standing, err = allow.ParseFile(allow.FileName, content, entry.Date)
 	}
 	change.evidence.Findings = append(change.evidence.Findings, diag.Of(err)...)
-	change.evidence = after.Sources.WithSpecs(change.evidence, tree)
+	change.evidence = after.WithSpecs(change.evidence, tree)
 	return change.assess(policy), tree.Err()
 }
 
