@@ -31,8 +31,8 @@ type LogOptions struct {
 // ErrEnough ends a log early and well, as when its reader has left.
 var ErrEnough = errors.New("no more entries are wanted")
 
-// Log reviews each commit that changed the cluster, newest first. It holds two versions at a time, and hands each entry
-// on as soon as it is known, so the report has only the outcome.
+// Log reviews each commit that changed the cluster, newest first. It holds a few versions at a time, and hands each entry
+// on as it goes, so the report has only the outcome.
 func Log(ctx context.Context, history port.History, options LogOptions) *report.Report {
 	return record.Run(ctx, "log", nil, func(r *record.Recorder) error {
 		walks := []*walk{{ctx: ctx, history: history, options: options, dir: options.Tip.Dir}}
@@ -41,7 +41,8 @@ func Log(ctx context.Context, history port.History, options LogOptions) *report.
 				return &walk{ctx: ctx, history: history, options: options, dir: dir, label: dir}
 			})
 		}
-		read, err := walkAll(ctx, history, options, walks)
+		out := &output{LogOptions: options}
+		read, err := walkAll(ctx, history, out, walks)
 		if errors.Is(err, ErrEnough) {
 			return nil
 		} else if err != nil {
@@ -50,46 +51,82 @@ func Log(ctx context.Context, history port.History, options LogOptions) *report.
 
 		w := walks[0]
 		for _, other := range walks[1:] {
-			w.cluster, w.written = w.cluster+", "+other.cluster, w.written+other.written
+			w.cluster += ", " + other.cluster
 		}
 		if w.isCut {
 			r.Add(diag.Warnf(diag.CodeGit, "The clone is shallow, so the log ends before the history does.").
 				Fixf("Fetch the rest:").Run(shell.Other("git", "fetch --unshallow")))
 		}
-		if w.cluster == "" && w.found == 0 && read > 0 {
+		if w.cluster == "" && out.found == 0 && read > 0 {
 			return diag.Errorf(diag.CodeNoCluster, "No commit has a kOps cluster in %s.", options.Tip.Dir).
 				Fixf("Point --dir at kOps's output, or at the root module that calls it, and commit that.")
 		}
 		r.Target.Cluster = w.cluster
-		r.Summary = "Listed " + words.Count(w.written, "commit") + " of " + strconv.Itoa(read) + "."
+		r.Summary = "Listed " + words.Count(out.written, "commit") + " of " + strconv.Itoa(read) + "."
 		if len(walks) > 1 {
-			r.Summary = "Listed " + words.Count(w.written, "change") + " in " + words.Count(read, "commit") + "."
+			r.Summary = "Listed " + words.Count(out.written, "change") + " in " + words.Count(read, "commit") + "."
 		}
 		return nil
 	})
 }
 
 // walkAll takes the clusters through the commits side by side, so that their entries come in the order of time.
-func walkAll(ctx context.Context, history port.History, options LogOptions, walks []*walk) (read int, err error) {
+func walkAll(ctx context.Context, history port.History, out *output, walks []*walk) (read int, err error) {
 	for _, w := range walks {
-		if w.current, err = w.load(w.dir, options.Tip.Commit); err != nil {
+		if w.current, err = w.load(w.dir, out.Tip.Commit); err != nil {
 			return 0, err
 		}
 	}
-	for commit, err := range history.Commits(options.Tip, options.Since) {
+	for commit, err := range history.Commits(out.Tip, out.Since) {
+		earlier := takeReady(walks) // they are judged while this commit is read
 		for _, w := range walks {
 			if err = cmp.Or(ctx.Err(), err); err == nil {
 				err = w.step(commit)
 			}
 		}
-		if err != nil {
+		if err := cmp.Or(out.write(earlier), err); err != nil {
 			return read, err
 		}
 		read++
-		options.Progress(read)
+		out.Progress(read)
 	}
 	for _, w := range walks {
-		err = cmp.Or(err, w.release())
+		w.release()
 	}
-	return read, err
+	return read, out.write(takeReady(walks))
+}
+
+func takeReady(walks []*walk) (entries []entry) {
+	for _, w := range walks {
+		entries, w.ready = append(entries, w.ready...), nil
+	}
+	return entries
+}
+
+// output writes the entries of a log, and counts them.
+type output struct {
+	LogOptions
+	found, written int
+}
+
+// write leaves out the entries with nothing to say.
+func (o *output) write(entries []entry) error {
+	for _, e := range entries {
+		commit, err := e.finished()
+		if err != nil {
+			return err
+		}
+		if commit.Review == nil && commit.Note == "" {
+			continue
+		}
+		o.found++
+		if !commit.Says(o.Grep) {
+			continue
+		}
+		o.written++
+		if err := o.Write(commit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
