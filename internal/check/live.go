@@ -35,7 +35,7 @@ func planWithEvidence(ctx context.Context, w workspace.Workspace, keepFile bool)
 	// With no state, matching asks nearly all that it will with one, and AWS's answers are kept.
 	reading := parallel.Start(func() (cloud.Inventory, error) {
 		bodies := w.AWS.List(ctx, w.Pinner.StoreEvidence(w.Match(ctx, nil, match.Choices{})))
-		facts.Prefetch(ctx, w)
+		facts.Prefetch(ctx, w, facts.Expected(w))
 		return bodies, nil
 	})
 	planned, err := planForApply(ctx, w.Backend, keepFile)

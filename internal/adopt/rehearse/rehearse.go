@@ -50,12 +50,13 @@ func OnCopy(ctx context.Context, proposal propose.Proposal, sandbox port.Sandbox
 	hadLegacyProviders := state.ReplaceLegacyProviders(addressesOf(w.Directory.Providers()))
 
 	// The evidence for the fills and for the proof is read while Terraform starts.
-	listings := w.Pinner.Evidence(proposal.Mapping)
+	listings, expected := w.Pinner.Evidence(proposal.Mapping), facts.Expected(w)
 	job := importJob{sandbox, w.Tool, proposal.Pins.Files(), w.Config.Imported, progress}
 	reading := parallel.Start(func() (workspace.Answers, error) {
-		facts.Prefetch(ctx, w)
+		facts.Prefetch(ctx, w, expected)
 		return w.AWS.ListUnlessDenied(ctx, listings)
 	})
+	defer func() { _, _ = reading.Wait() }() // so that it does not outlive a panic
 	state, warnings, importErr := job.importAll(ctx, state, edits.Imports)
 	evidence, readErr := reading.Wait()
 	if err := cmp.Or(readErr, importErr); err != nil {

@@ -76,7 +76,7 @@ print(key["Arn"])`)
 	plan := must(tfplan.Parse([]byte(s.tryTerraform("show", "-json", "plan").stdout)))(t)
 
 	w := s.matched()
-	facts.Prefetch(t.Context(), w)
+	facts.Prefetch(t.Context(), w, facts.Expected(w))
 	ahead := must(s.lab.Calls())(t)
 	equal(t, "calls", fmt.Sprint(ahead.Calls), "map[ec2:DescribeImages:1 ec2:DescribeInstanceTypeOfferings:1 "+
 		"ec2:DescribeInstanceTypes:1 ec2:DescribeInstances:1 ec2:DescribeLaunchTemplateVersions:1 iam:GetPolicy:1 iam:GetPolicyVersion:1 kms:DescribeKey:1]")

@@ -19,10 +19,15 @@ type Failure struct {
 	Why    string // a sentence
 }
 
-// Prefetch asks, while Terraform plans, what the configuration alone shows will be needed.
-// AWS's answers are kept by workspace.AWS, which nothing else may use meanwhile.
-func Prefetch(ctx context.Context, w workspace.Workspace) {
-	w.AWS.List(ctx, listingsFor(w, fileplan.Unchanged(w.AsFiles())))
+// Expected is what the configuration alone shows that Read will ask.
+func Expected(w workspace.Workspace) []cloud.Listing {
+	return listingsFor(w, fileplan.Unchanged(w.AsFiles()))
+}
+
+// Prefetch asks what is expected while Terraform plans. AWS's answers are kept by workspace.AWS, which nothing else
+// may use meanwhile.
+func Prefetch(ctx context.Context, w workspace.Workspace, expected []cloud.Listing) {
+	w.AWS.List(ctx, expected)
 	readInstances(ctx, w, &failures{})
 }
 

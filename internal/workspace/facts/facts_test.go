@@ -185,7 +185,7 @@ func TestPrefetchAsksWhatTheConfigurationShows(t *testing.T) {
 		"aws KMS keys: key", "aws instance types: t", "aws instance types: u", "aws machine images: ami-1",
 		"aws managed IAM policies: p",
 	}
-	Prefetch(t.Context(), w.opened)
+	Prefetch(t.Context(), w.opened, Expected(w.opened))
 	equal(t, "asked ahead", w.asked, want)
 
 	w.read(t, usingRoleA(`"image_id": "ami-1"`, `"image_id": "ami-1"`)...)
