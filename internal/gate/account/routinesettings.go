@@ -131,3 +131,6 @@ const (
 		kubelet.networkPluginName kubelet.nonMasqueradeCIDR kubelet.protectKernelDefaults kubelet.cloudProvider kubeAPIServer.cloudProvider kubeControllerManager.cloudProvider
 		cloudControllerManager.image cloudControllerManager.enableLeaderMigration`
 )
+
+// goesWithDNS is what has no use once a cluster gives up gossip or its hosted zone. The review has that change itself.
+const goesWithDNS = "dnsZone masterPublicName externalDns gossipConfig dnsControllerGossipConfig"

@@ -46,6 +46,9 @@ func (l *ledger) isAccountedFor(c change, file addrs.Address) bool {
 	if isRead || l.changesKops && isOneOfSettings(setting, followsKops) || l.changesMinor() && isOneOfSettings(setting, followsKubernetes) {
 		return true
 	}
+	if l.TurnsDNSOff() && c.After == nil && isOneOfSettings(setting, goesWithDNS) {
+		return true
+	}
 
 	switch class := classOf(c.Path.Keys()); {
 	case class == nil: // a section that only a node is told, which each kOps lays out anew

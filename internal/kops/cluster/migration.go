@@ -63,12 +63,16 @@ func (c *Cluster) hostNamesOfTheAPI() []string {
 	return words.Union(names)
 }
 
-// LeavesWorkersBehind reports whether the cluster gives up gossip or its hosted zone, while running workers know the
-// API only by name. Nothing keeps that name up to date any more, so it ends with the old control plane's instances.
+// TurnsDNSOff reports whether the cluster gives up gossip or its hosted zone.
+func (p Pair) TurnsDNSOff() bool {
+	return p.Before.Spec.State == kopsfile.Read && !p.Before.HasNoDNS() && p.After.HasNoDNS()
+}
+
+// LeavesWorkersBehind reports whether DNS is turned off while running workers know the API only by name. Nothing
+// keeps that name up to date any more, so it ends with the old control plane's instances.
 func (p Pair) LeavesWorkersBehind() bool {
 	knowsOnlyAName := func(g *Group) bool { return g.Boot.State == kopsfile.Read && !g.HasAPIAddresses() }
-	turnsDNSOff := p.Before.Spec.State == kopsfile.Read && !p.Before.HasNoDNS() && p.After.HasNoDNS()
-	return turnsDNSOff && slices.ContainsFunc(p.Before.WithRole(Worker), knowsOnlyAName)
+	return p.TurnsDNSOff() && slices.ContainsFunc(p.Before.WithRole(Worker), knowsOnlyAName)
 }
 
 // StrandsTheWorkers reports whether a move needs addresses that this kOps will never write.

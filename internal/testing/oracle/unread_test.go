@@ -9,6 +9,7 @@ import (
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
+	"github.com/kops-adopt/kops-adopt/internal/words"
 )
 
 func TestWhatNoListWouldHaveCaught(t *testing.T) {
@@ -46,6 +47,35 @@ func TestWhatNoListWouldHaveCaught(t *testing.T) {
 			d.rewrite("data/nodeupconfig-nodes*", "KubeletConfig:\n", "KubeletConfig:\r\n")
 		}},
 	})
+}
+
+func TestSettingsOfDNSMayGoOnlyWithIt(t *testing.T) {
+	const noDNS, settingsOfDNS = "dns:\n      type: None", `(?m)^  (dnsZone|masterPublicName|gossipConfig): .*\n`
+	for name, c := range map[string]struct{ dns, replacement, doubted string }{
+		"they go with it":     {dns: noDNS},
+		"they go alone":       {dns: "$0", doubted: "dnsZone gossipConfig"},
+		"they change with it": {dns: noDNS, replacement: "  $1: other\n", doubted: "dnsZone gossipConfig masterPublicName"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			before, after := fixture().draft(t), fixture().draft(t)
+			for _, d := range []draft{before, after} {
+				d.regenerate("*.spec", atTheSpec, "${0}  gossipConfig: {protocol: mesh}\n")
+			}
+			after.regenerate("*.spec", settingsOfDNS, c.replacement)
+			after.regenerate("*.spec", "dns:\n      type: Public", c.dns)
+
+			var doubted []string
+			for _, finding := range after.assess(before).Findings {
+				if finding.Code == diag.CodeUnreviewed {
+					doubted = append(doubted, regexp.MustCompile(`The plan changes (\w+)`).FindStringSubmatch(finding.Message)[1])
+				}
+			}
+			if got := strings.Join(words.Union(doubted), " "); got != c.doubted {
+				t.Errorf("doubted: got %q, want %q", got, c.doubted)
+			}
+		})
+	}
 }
 
 // The rule that is suggested for one harm accepts that, and no other at the same address.
