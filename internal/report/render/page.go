@@ -87,6 +87,15 @@ func (p *page) prose(indent int, text string) {
 	}
 }
 
+// item wraps one entry of a list with a hanging indent, so that its start stands out.
+func (p *page) item(indent int, text string) {
+	const hanging = "  "
+	wrapped := wordwrap.WrapString(Printable(text), uint(p.width()-indent-len(hanging)))
+	for line := range strings.SplitSeq(strings.ReplaceAll(wrapped, "\n", "\n"+hanging), "\n") {
+		p.line(indent, line)
+	}
+}
+
 func isQuotation(line string) bool { return strings.HasPrefix(line, "  ") }
 
 // advice writes each step after a label, which only the first has.

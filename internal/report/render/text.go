@@ -186,7 +186,7 @@ func (p *page) skipped(checks []string) {
 		p.heading(bold, "Not checked")
 	}
 	for _, skipped := range checks {
-		p.prose(2, skipped)
+		p.item(2, skipped)
 	}
 }
 
