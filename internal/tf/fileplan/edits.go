@@ -74,6 +74,8 @@ func subjectOf(part tfconfig.Part) string {
 		return "Its " + part.Argument
 	case part.Kind == tfconfig.ProviderPart:
 		return "The " + part.Argument + " of provider " + part.Name
+	case part.Name == "terraform" && part.Argument != "":
+		return "The setting " + part.Argument
 	case part.Argument != "":
 		return "The " + part.Argument + " of " + part.Name
 	default:
