@@ -41,10 +41,14 @@ func (s *site) requireSameAsDiff(checked outcome) {
 			return f.Code == diag.CodeDuplicate && slices.Contains(line.Addresses, f.Address)
 		})
 	}
+	// A plan has nothing of what the earlier files said outside their resources.
+	isOfTheFiles := func(line review.Line) bool { return line.Topic == review.Terraform }
 	said := func(o outcome) []string {
 		var lines, codes []string
-		for _, line := range slices.DeleteFunc(slices.Clone(o.Review.Lines), isOfAWS) {
-			lines = append(lines, fmt.Sprintf("%s %s: %s", line.Topic, line.Subject, imageName.ReplaceAllString(line.Text, "$1")))
+		for _, line := range o.Review.Lines {
+			if !isOfAWS(line) && !isOfTheFiles(line) {
+				lines = append(lines, fmt.Sprintf("%s %s: %s", line.Topic, line.Subject, imageName.ReplaceAllString(line.Text, "$1")))
+			}
 		}
 		for _, finding := range o.Findings {
 			if !slices.Contains(unchecked, string(finding.Code)) {

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -48,9 +48,11 @@ func (s *site) requireReview(name string, status int) outcome {
 	return first
 }
 
-// reviewIn leaves out the parts of a text report that have the emulator's IDs.
+var afterTheReview = regexp.MustCompile(`(?m)^\n(Error: |Warning: |Note: |Not checked|Passed: )`)
+
+// reviewIn only counts the findings of a text report, as they have the emulator's IDs.
 func reviewIn(o outcome) string {
-	review, _, _ := strings.Cut(o.stdout, "\nCluster ")
+	review := afterTheReview.Split(o.stdout, 2)[0]
 	var kinds []string
 	count := map[string]int{}
 	for _, finding := range o.Findings {
