@@ -89,11 +89,15 @@ func (p *page) prose(indent int, text string) {
 
 // item wraps one entry of a list with a hanging indent, so that its start stands out.
 func (p *page) item(indent int, text string) {
-	const hanging = "  "
-	wrapped := wordwrap.WrapString(Printable(text), uint(p.width()-indent-len(hanging)))
-	for line := range strings.SplitSeq(strings.ReplaceAll(wrapped, "\n", "\n"+hanging), "\n") {
+	for _, line := range wrap(text, p.width()-indent, "  ") {
 		p.line(indent, line)
 	}
+}
+
+// wrap breaks a text into lines of a width. All but the first start with hanging.
+func wrap(text string, width int, hanging string) []string {
+	wrapped := wordwrap.WrapString(Printable(text), uint(width-len(hanging)))
+	return strings.Split(strings.ReplaceAll(wrapped, "\n", "\n"+hanging), "\n")
 }
 
 func isQuotation(line string) bool { return strings.HasPrefix(line, "  ") }

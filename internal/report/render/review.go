@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mitchellh/go-wordwrap"
-
 	"github.com/kops-adopt/kops-adopt/internal/diag"
 	"github.com/kops-adopt/kops-adopt/internal/gate"
 	"github.com/kops-adopt/kops-adopt/internal/gate/allow"
@@ -80,7 +78,7 @@ func (p *page) steps(r *report.Report) {
 func (p *page) numbered(number int, step diag.Step) {
 	const indent = 5
 	label := fmt.Sprintf("%d.", number)
-	for line := range strings.SplitSeq(wordwrap.WrapString(Printable(step.Text), uint(p.width()-indent)), "\n") {
+	for _, line := range wrap(step.Text, p.width()-indent, "") {
 		p.line(0, fmt.Sprintf("%*s %s", indent-1, label, line))
 		label = ""
 	}
@@ -98,8 +96,7 @@ func (p *page) labelled(indent int, label string, paragraphs []string) {
 	// Among several, each goes on with a hanging indent, so that their starts stand out.
 	hanging := strings.Repeat(" ", 2*min(max(len(paragraphs)-1, 0), 1))
 	for _, paragraph := range paragraphs {
-		wrapped := wordwrap.WrapString(Printable(paragraph), uint(p.width()-topicWidth-len(hanging)))
-		for line := range strings.SplitSeq(strings.ReplaceAll(wrapped, "\n", "\n"+hanging), "\n") {
+		for _, line := range wrap(paragraph, p.width()-topicWidth, hanging) {
 			p.line(indent, fmt.Sprintf("%-*s%s", topicWidth-indent, label, line))
 			label = ""
 		}
