@@ -41,8 +41,8 @@ func (s *site) requireSameAsDiff(checked outcome) {
 			return f.Code == diag.CodeDuplicate && slices.Contains(line.Addresses, f.Address)
 		})
 	}
-	// A plan has nothing of what the earlier files said outside their resources.
-	isOfTheFiles := func(line review.Line) bool { return line.Topic == review.Terraform }
+	// A plan does not say which providers the earlier files required.
+	isOfTheFiles := func(line review.Line) bool { return line.Text == "the setting required_providers changes" }
 	said := func(o outcome) []string {
 		var lines, codes []string
 		for _, line := range o.Review.Lines {
@@ -76,4 +76,21 @@ func requireDiffAgrees(t *testing.T, cluster, folder string) {
 func TestSharedDiffAgreesWithALiveCheck(t *testing.T) {
 	t.Parallel()
 	requireDiffAgrees(t, "full-1.36", "tf-promoted")
+}
+
+func TestSharedCheckIsLittleLongerThanDiff(t *testing.T) {
+	t.Parallel()
+	for _, folder := range []string{"tf-k8s-patch", "tf-k8s-minor"} {
+		t.Run(folder, func(t *testing.T) {
+			t.Parallel()
+			s := adoptedRecording(t, "full-1.36")
+			s.commitSources()
+			s.regenerate("full-1.36", folder)
+			fromFiles, checked := s.ok("diff").stdout, s.ok("check").stdout
+			added := strings.Count(checked, "\n") - strings.Count(fromFiles, "\n")
+			if t.Logf("check adds %d lines", added); added > 5 {
+				t.Errorf("that is more than five:\n%s\n%s", fromFiles, checked)
+			}
+		})
+	}
 }
